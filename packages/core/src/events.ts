@@ -1,0 +1,175 @@
+export type Phase = 'idle' | 'thinking' | 'executing' | 'waiting' | 'compacting' | 'paused';
+
+/** Who a message is from: the user, the user to every run, another agent, or Longhaul itself. */
+export type MessageSource = 'direct' | 'commander' | 'swarm' | 'nudge';
+
+export type EndReason = 'done' | 'error' | 'loop' | 'limit' | 'idle' | 'interrupted';
+
+export type PermissionChoice = 'allow' | 'always' | 'deny' | 'deny-always' | 'continue' | 'stop';
+
+export interface SessionInfo {
+  id: string;
+  cwd: string;
+  model: string;
+  contextWindow: number;
+  /** The shares of the window at which the context level becomes `warning` and `critical`. */
+  warningAt: number;
+  criticalAt: number;
+}
+
+export interface Usage {
+  /** Includes the cached ones. */
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  /** In dollars. Absent while no price is known. */
+  cost?: number;
+}
+
+/** Totals since the session was created. */
+export interface Counters extends Usage {
+  /** Starts at 1 and rises with each restart. */
+  session: number;
+  turns: number;
+  steps: number;
+  toolCalls: number;
+  compactions: number;
+  loops: number;
+}
+
+export interface ContextReading {
+  tokens: number;
+  contextWindow: number;
+  level: 'none' | 'warning' | 'critical';
+  /** False when `tokens` is an estimate. */
+  exact: boolean;
+  /** What fills the window, in tokens. */
+  parts: Record<'system' | 'tools' | 'task' | 'summary' | 'stubs' | 'recent', number>;
+}
+
+/** What one run did, from its start to its `run.completed`. */
+export interface RunReport extends Usage {
+  steps: number;
+  toolCalls: number;
+  compactions: number;
+  loops: number;
+  filesChanged: string[];
+  durationMs: number;
+}
+
+/** A question to the user, answered by a `menu.answer` command. */
+export interface Menu {
+  id: string;
+  options: { value: string; label: string; detail?: string }[];
+  /** When present, an answer may also be typed, and this says what to type. */
+  freeText?: string;
+}
+
+interface Message {
+  id: string;
+  text: string;
+  source: MessageSource;
+}
+
+interface OfStep {
+  /** Counts from 1 through the whole session. */
+  step: number;
+}
+
+interface OfCall extends OfStep {
+  /** Unique within its step only: some providers number their calls by position. */
+  callId: string;
+}
+
+interface ToolResult extends OfCall {
+  tool: string;
+  /** One line. */
+  summary: string;
+  /** All that the model was given. */
+  output: string;
+  durationMs: number;
+}
+
+interface Payloads {
+  /** Also begins the replay of a stored session: whatever was drawn before is over. */
+  'session.created': SessionInfo;
+  /** `files` answers a `files.list` command. */
+  'session.updated': Partial<SessionInfo> & { files?: string[] };
+  'session.restarted': { session: number; reason: 'requested' | 'context' | 'loop' | 'idle' };
+
+  /** A message for the model entered the history, and left the queue if it was there. */
+  'message.added': Message;
+  'message.queued': Message & { withdrawn?: true };
+
+  'step.started': OfStep;
+  'step.completed': OfStep & { durationMs: number };
+  'run.completed': { reason: EndReason; message: string; answer: string; report: RunReport };
+  'phase.changed': { phase: Phase };
+
+  'text.delta': OfStep & { channel: 'text' | 'reasoning'; text: string };
+  /** The model's whole reply for a step. It replaces that step's deltas. */
+  'thought.completed': OfStep & { text: string; reasoning: string };
+
+  'tool.started': OfCall & { tool: string; args: unknown };
+  'tool.output': OfCall & { text: string };
+  /** `diff` is a unified diff of what a file tool changed. */
+  'tool.completed': ToolResult & { diff?: string };
+  'tool.failed': ToolResult & { reason: 'error' | 'skipped' | 'interrupted' };
+
+  'context.pressure': OfStep & ContextReading;
+  'context.compacted': OfStep & {
+    reason: string;
+    tokensBefore: number;
+    tokensAfter: number;
+    messagesRemoved: number;
+    durationMs: number;
+    /** The summary now in the prompt, if there is one. */
+    summary?: string;
+  };
+
+  'loop.detected': OfStep & {
+    /** Absent when the loop is in the model's text. */
+    callId?: string;
+    status: 'suspicious' | 'likely' | 'confirmed';
+    kind: string;
+    count: number;
+    message: string;
+    evidence: string[];
+  };
+  'permission.requested': OfCall & {
+    id: string;
+    kind: 'permission' | 'loop';
+    tool: string;
+    args: unknown;
+    reason: string;
+    /** The rules that `always` and `deny-always` would remember. */
+    patterns: string[];
+    evidence: string[];
+    diff?: string;
+  };
+  'permission.answered': { id: string; choice: PermissionChoice; message?: string };
+
+  'counters.updated': Counters;
+  /** Steps begun in this run, and the most that it may take. */
+  'progress.updated': { current: number; max: number };
+
+  /** The deltas of the failed attempt are void. */
+  'request.retried': OfStep & { attempt: number; delayMs: number; reason: string };
+  'notice.raised': { level: 'info' | 'warning'; message: string; menu?: Menu };
+  'error.occurred': { message: string };
+
+  /** Stays in the process: never logged, printed or reduced. */
+  'state.changed': { name: string; oldValue: unknown; newValue: unknown };
+}
+
+export type EventType = keyof Payloads;
+
+/** An event before the bus has given it a timestamp. */
+export type EventDraft<T extends EventType = EventType> = {
+  [K in T]: { type: K; timestamp?: number } & Payloads[K];
+}[T];
+
+/** What flows out of an agent, as plain JSON. `timestamp` is in milliseconds since 1970. */
+export type AgentEvent<T extends EventType = EventType> = {
+  [K in T]: { type: K; timestamp: number } & Payloads[K];
+}[T];

@@ -1,0 +1,22 @@
+export { AgentState } from './agent-state.js';
+export type { AgentCommand } from './commands.js';
+export { EventBus, type EventBusOptions } from './event-bus.js';
+export type {
+  AgentEvent,
+  ContextReading,
+  Counters,
+  EndReason,
+  EventDraft,
+  EventType,
+  Menu,
+  MessageSource,
+  PermissionChoice,
+  Phase,
+  RunReport,
+  SessionInfo,
+  Usage,
+} from './events.js';
+export { ReactiveState, type StateChange, type StateOptions } from './reactive-state.js';
+export { RunControl } from './run-control.js';
+export type { AgentSnapshot } from './snapshot.js';
+export { StateRegistry } from './state-registry.js';
