@@ -1,18 +1,26 @@
-import { get_encoding, type Tiktoken } from 'tiktoken';
+import { profileOf } from './models.js';
+import { Tokenizer } from './tokenizer.js';
+import type { EncodingName } from './vocabulary.js';
 
-let encoder: Tiktoken | undefined;
+const tokenizers: Partial<Record<EncodingName, Tokenizer>> = {};
 
-/** The number of tokens that tiktoken gives for `text`. Special tokens count as plain text. */
+/**
+ * The number of tokens that tiktoken gives for `text`: by cl100k_base for GPT-4 and GPT-3.5, and by
+ * o200k_base for any other model or none. Special tokens such as `<|endoftext|>` count as text.
+ * The first call for a vocabulary reads it from the `tiktoken` package.
+ */
 export function countTokens(text: string, model?: string): number {
-  void model;
-  encoder ??= get_encoding('o200k_base');
-  let count = 0;
-  for (let at = 0; at < text.length; at += 2000)
-    count += encoder.encode_ordinary(text.slice(at, at + 2000)).length;
-  return count;
+  if (typeof text !== 'string') {
+    throw new TypeError(
+      `countTokens takes a string, and was given ${text === null ? 'null' : typeof text}.`,
+    );
+  }
+  if (text === '') return 0;
+  const { encoding } = profileOf(model);
+  return (tokenizers[encoding] ??= new Tokenizer(encoding)).count(text);
 }
 
-/** Whether `model` uses one of tiktoken's vocabularies. Counts for any other model are estimates. */
+/** Whether `model` is known to use one of the two vocabularies. Other counts are estimates. */
 export function hasExactTokenizer(model: string): boolean {
-  return /^(gpt-|o\d|chatgpt-)/.test(model);
+  return profileOf(model).exact;
 }
