@@ -1,0 +1,18 @@
+export { listen, type Listening } from './listen.js';
+export { scratchDir } from './scratch-dir.js';
+export type {
+  ChatMessage,
+  ChatRequest,
+  ReceivedRequest,
+  Script,
+  ScriptedCall,
+  ScriptedReply,
+  Turn,
+} from './strict-server/script.js';
+export {
+  CANNED_SUMMARY,
+  startStrictServer,
+  type StrictServer,
+  type StrictServerOptions,
+} from './strict-server/server.js';
+export { waitFor } from './wait-for.js';
