@@ -3,7 +3,13 @@ export type LoopStatus = 'none' | 'suspicious' | 'likely' | 'confirmed';
 
 /** The rule that fired. Later releases may add kinds. */
 export type LoopKind =
-  'exact-repeat' | 'cycle' | 'no-progress' | 'same-error' | 'edit-revert' | 'text-repeat';
+  | 'exact-repeat'
+  | 'cycle'
+  | 'no-progress'
+  | 'same-error'
+  | 'same-answer'
+  | 'edit-revert'
+  | 'text-repeat';
 
 export interface LoopVerdict {
   status: LoopStatus;
@@ -16,3 +22,25 @@ export interface LoopVerdict {
   /** The latest attempts that show it, one line each, oldest first. */
   evidence: string[];
 }
+
+export const STATUSES: readonly LoopStatus[] = ['none', 'suspicious', 'likely', 'confirmed'];
+
+export const noLoop = (): LoopVerdict => ({
+  status: 'none',
+  kind: null,
+  count: 0,
+  message: '',
+  evidence: [],
+});
+
+/** With threshold 3: the third attempt is suspicious, the fourth likely, the sixth confirmed. */
+export function statusOf(count: number, threshold: number): LoopStatus {
+  if (count >= confirmedAt(threshold)) return 'confirmed';
+  if (count >= threshold + 1) return 'likely';
+  return count >= threshold ? 'suspicious' : 'none';
+}
+
+export const confirmedAt = (threshold: number): number => threshold + 3;
+
+export const isAlarm = ({ status }: LoopVerdict): boolean =>
+  status === 'likely' || status === 'confirmed';

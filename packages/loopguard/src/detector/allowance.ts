@@ -1,0 +1,23 @@
+import type { Finding, Scene } from './rules/rule.js';
+
+const POLLING = 10;
+/** A server that is starting refuses connections for a while. A job that has died stays dead. */
+const POLLING_AN_ERROR = 2;
+/** Above 1, one reread is free; finite, so that reading and compacting for ever is still caught. */
+const REREADING = 2;
+
+/** What a finding weighs in plain repeats, once the good reasons to repeat are allowed for. */
+export function weigh(finding: Finding, scene: Scene, requested: number): number {
+  const unasked = finding.count - Math.max(0, requested - 1);
+  const reread = scene.last.reread ? REREADING : 1;
+  return unasked / Math.max(finding.patience, pollingPatience(finding, scene), reread);
+}
+
+/** An agent that waits between its tries is polling. */
+function pollingPatience({ attempts, count }: Finding, { history }: Scene): number {
+  const from = attempts.at(-3) ?? attempts[0];
+  if (!from || count < 2) return 1;
+  const recent = history.slice(history.indexOf(from));
+  if (!recent.some(({ waited }) => waited)) return 1;
+  return recent.some(({ outcome }) => outcome === 'error') ? POLLING_AN_ERROR : POLLING;
+}

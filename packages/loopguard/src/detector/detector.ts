@@ -1,0 +1,190 @@
+import type { ToolCall, ToolResult } from '../call.js';
+import { weigh } from './allowance.js';
+import { countTurns, describe, isRepeat, toAttempt, type Attempt } from './attempt.js';
+import { callKey, fingerprint, type Fingerprint } from './fingerprint/index.js';
+import { wholeNumber, type DetectorOptions, type ToolPolicy } from './options.js';
+import { RULES } from './rules/index.js';
+import type { Finding } from './rules/rule.js';
+import { emptyMemory, restoreMemory, type DetectorState, type Memory } from './state.js';
+import { judgeText, replyKey } from './text/index.js';
+import { isBareContinue, requestedRepeats } from './user-message.js';
+import { confirmedAt, noLoop, STATUSES, statusOf, type LoopVerdict } from './verdict.js';
+
+const EVIDENCE_LINES = 6;
+const MAX_DISMISSED = 128;
+
+export interface RecentCall {
+  tool: string;
+  /** The start of the arguments and of the result, each on one line. */
+  args: string;
+  output: string;
+  isError: boolean;
+  skipped: boolean;
+}
+
+/** Watches one conversation for lack of progress. It never reads the clock, prints or stops anything. */
+export class DoomLoopDetector {
+  readonly #threshold: number;
+  readonly #windowSize: number;
+  readonly #tools: ReadonlyMap<string, ToolPolicy>;
+  /** What each verdict was about, for `dismiss`. */
+  readonly #findings = new WeakMap<LoopVerdict, Finding>();
+  #memory: Memory;
+
+  constructor({ threshold = 3, windowSize = 10, tools = {}, state }: DetectorOptions = {}) {
+    this.#threshold = wholeNumber('threshold', threshold, 1000);
+    this.#windowSize = wholeNumber('windowSize', windowSize, 10_000);
+    this.#tools = new Map(Object.entries(tools));
+    this.#memory = state === undefined ? emptyMemory() : restoreMemory(state);
+  }
+
+  /** The verdict that this call would get if it went as it did last time. Changes nothing. */
+  check(call: ToolCall): LoopVerdict {
+    const expected = this.#expect(call);
+    if (!expected) return noLoop();
+    // The way out stays open: only a call that is already part of a loop is held to account for it.
+    return this.#judge([...this.#memory.history, expected], ({ attempts }) =>
+      attempts.some((attempt) => attempt !== expected && attempt.call === expected.call),
+    );
+  }
+
+  record(call: ToolCall, result: ToolResult): LoopVerdict {
+    if (this.#tools.get(call.tool)?.exempt) return noLoop();
+    return this.#append(call, this.#place(call, fingerprint(call, this.#identity(call), result)));
+  }
+
+  /** Counts a call that was not run, because of what `check` said, as one more fruitless try. */
+  recordSkipped(call: ToolCall): LoopVerdict {
+    const expected = this.#expect(call);
+    return expected ? this.#append(call, { ...expected, skipped: true }) : noLoop();
+  }
+
+  /** Judges a reply or reasoning. With `partial`, pass a stream's text so far; nothing is stored. */
+  recordText(text: string, { partial = false }: { partial?: boolean } = {}): LoopVerdict {
+    if (!text) return noLoop();
+    let times = 0;
+    if (!partial && text.trim()) {
+      const key = replyKey(text);
+      this.#memory.replies = [...this.#memory.replies, key].slice(-this.#capacity);
+      times = this.#memory.replies.filter((reply) => reply === key).length;
+    }
+    return judgeText(text, { partial, times, threshold: this.#threshold });
+  }
+
+  /** A real message starts afresh. A bare "continue" does not. */
+  recordUserMessage(text: string): void {
+    this.#memory.step = null;
+    if (isBareContinue(text)) return;
+    const { dismissed } = this.#memory;
+    this.#memory = { ...emptyMemory(), dismissed, requested: requestedRepeats(text) };
+  }
+
+  /** The model has lost sight of earlier results, so it may fetch each of them once more. */
+  recordCompaction(): void {
+    for (const attempt of this.#memory.history) attempt.forgotten = true;
+  }
+
+  /** Stops reporting the loop of calls behind a verdict of this detector. Others are still caught. */
+  dismiss(verdict: LoopVerdict): void {
+    const finding = this.#findings.get(verdict);
+    if (!finding) return;
+    const keys = finding.attempts.map(({ call }) => call).concat(finding.key ?? []);
+    this.#memory.dismissed = [...new Set([...this.#memory.dismissed, ...keys])].slice(
+      -MAX_DISMISSED,
+    );
+  }
+
+  reset(): void {
+    this.#memory = emptyMemory();
+  }
+
+  resetForTool(tool: string): void {
+    this.#memory.history = this.#memory.history.filter((attempt) => attempt.tool !== tool);
+  }
+
+  /** The calls in the window, oldest first. */
+  recentCalls(): RecentCall[] {
+    return this.#memory.history.slice(-this.#windowSize).map((attempt) => {
+      const { tool, asked, got, outcome, skipped } = attempt;
+      return { tool, args: asked, output: got, isError: outcome === 'error', skipped };
+    });
+  }
+
+  toJSON(): DetectorState {
+    return structuredClone(this.#memory);
+  }
+
+  /** Replaces all that the detector remembers. Its options stay. */
+  restore(state: DetectorState): void {
+    this.#memory = restoreMemory(state);
+  }
+
+  /** Enough calls for the most patient rule to reach `confirmed`. */
+  get #capacity(): number {
+    return Math.max(8 * confirmedAt(this.#threshold), this.#windowSize);
+  }
+
+  #identity({ tool, args }: ToolCall): unknown {
+    const key = this.#tools.get(tool)?.key;
+    return key ? { key: key(args) } : args;
+  }
+
+  #place({ step }: ToolCall, print: Fingerprint): Attempt {
+    const { history, step: latest } = this.#memory;
+    return toAttempt(print, (history.at(-1)?.turn ?? 0) + (step === latest ? 0 : 1), history);
+  }
+
+  /** The call with its last result, unless something has happened since that could change it. */
+  #expect(call: ToolCall): Attempt | undefined {
+    const key = callKey(call.tool, this.#identity(call));
+    const previous = this.#memory.history.findLast((a) => a.call === key || a.progress);
+    return previous?.call === key ? this.#place(call, previous) : undefined;
+  }
+
+  #append({ step }: ToolCall, attempt: Attempt): LoopVerdict {
+    const memory = this.#memory;
+    const { history } = memory;
+    memory.step = Number.isFinite(step) ? (step as number) : null;
+    memory.replies = [];
+    // Copies within one step are one try, and must not crowd out the history.
+    const twin = history.findIndex((a) => a.turn === attempt.turn && isRepeat(a, attempt));
+    if (twin >= 0) return this.#judge(history.slice(0, twin + 1));
+    history.push(attempt);
+    while (this.#isOverfull()) history.shift();
+    return this.#judge(history);
+  }
+
+  /** Wide parallel steps get more room, so that enough turns stay in view. */
+  #isOverfull(): boolean {
+    const { history } = this.#memory;
+    if (history.length <= this.#capacity) return false;
+    const enoughTurns = countTurns(history) > 2 * confirmedAt(this.#threshold);
+    return enoughTurns || history.length > 5 * this.#capacity;
+  }
+
+  #judge(history: Attempt[], applies: (finding: Finding) => boolean = () => true): LoopVerdict {
+    const { dismissed, requested } = this.#memory;
+    const last = history.at(-1);
+    let verdict = noLoop();
+    if (!last || dismissed.includes(last.call)) return verdict;
+
+    const scene = { history, last, windowSize: this.#windowSize };
+    for (const rule of RULES) {
+      const finding = rule(scene);
+      if (!finding || (finding.key && dismissed.includes(finding.key))) continue;
+      const status = statusOf(weigh(finding, scene, requested), this.#threshold);
+      if (STATUSES.indexOf(status) <= STATUSES.indexOf(verdict.status) || !applies(finding))
+        continue;
+      const { kind, count, message, attempts } = finding;
+      verdict = {
+        status,
+        kind,
+        count,
+        message,
+        evidence: attempts.slice(-EVIDENCE_LINES).map(describe),
+      };
+      this.#findings.set(verdict, finding);
+    }
+    return verdict;
+  }
+}

@@ -1,0 +1,77 @@
+import { isRecord } from './serialize.js';
+
+/** Arguments under names that ignore spelling: `file_path` and `filePath` are both `filepath`. */
+export type Fields = ReadonlyMap<string, unknown>;
+
+const PATH = /^(?:(?:target|absolute|relative)?(?:file|dir|directory)?(?:path)?|filename)$/;
+const ACTION = /^(?:command|cmd|script|code|query|sql|pattern|url|prompt)$/;
+const COSMETIC =
+  /^(?:description|explanation|justification|reason|reasoning|rationale|thought|intent|timeout\w*)$/;
+
+export interface Arguments {
+  /** The file or folder that the call is about, in one spelling. Empty if there is none. */
+  path: string;
+  /** Whatever else decides what the call does. */
+  fields: Fields;
+}
+
+/** Reads arguments by the names that agents commonly use, and drops those that change nothing. */
+export function readArguments(args: unknown): Arguments {
+  const value = typeof args === 'string' ? parseObject(args) : args;
+  const entries = isRecord(value) ? Object.entries(value) : [['command', value] as const];
+  const fields = new Map<string, unknown>();
+  for (const [key, field] of entries.sort(([a], [b]) => (a < b ? -1 : 1))) {
+    if (field === undefined || field === null) continue;
+    const plain = key.toLowerCase().replace(/[_-]/g, '');
+    const name = fields.has(plain) ? `${key}'` : plain;
+    fields.set(name, typeof field === 'string' && name === 'command' ? field.trim() : field);
+  }
+
+  const names = [...fields.keys()];
+  const pathName = names.find((name) => PATH.test(name) && typeof fields.get(name) === 'string');
+  const path = pathName ? normalizePath(fields.get(pathName) as string) : '';
+  if (pathName) fields.delete(pathName);
+  // Beside a command, a description is a caption. In `add_todo` it is the content.
+  if (pathName || names.some((name) => ACTION.test(name))) {
+    for (const name of names) if (COSMETIC.test(name)) fields.delete(name);
+  }
+  return { path, fields };
+}
+
+/** The first text argument with a matching name. */
+export function textField(fields: Fields, name: RegExp): string | undefined {
+  for (const [key, value] of fields) if (typeof value === 'string' && name.test(key)) return value;
+  return undefined;
+}
+
+/** The shell command of a call, whether it is given as text or as a list of words. */
+export function commandOf(fields: Fields): string {
+  const command = fields.get('command') ?? fields.get('cmd') ?? fields.get('script');
+  const words: unknown[] = Array.isArray(command) ? command : [command];
+  return words.filter((word) => typeof word === 'string').join(' ');
+}
+
+/** Whether an absolute and a relative path may name one file. The root is not known here. */
+export function maySpellSamePath(a: string, b: string): boolean {
+  const [short, long] = a.length < b.length ? [a, b] : [b, a];
+  return /^(?:[a-z]:)?\//i.test(long) && long.endsWith(`/${short}`);
+}
+
+function normalizePath(path: string): string {
+  const parts: string[] = [];
+  for (const part of path.split(/[\\/]/)) {
+    if (part === '..' && parts.length > 0 && parts.at(-1) !== '..') parts.pop();
+    else if (part !== '' && part !== '.') parts.push(part);
+  }
+  return (path.startsWith('/') ? '/' : '') + parts.join('/') || '.';
+}
+
+/** Callers often hand over the model's JSON unparsed. */
+function parseObject(text: string): unknown {
+  if (!text.trimStart().startsWith('{')) return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

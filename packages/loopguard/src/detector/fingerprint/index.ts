@@ -1,0 +1,71 @@
+import type { ToolCall, ToolResult } from '../../call.js';
+import { withoutNotes } from '../../note.js';
+import { readArguments, type Arguments } from './arguments.js';
+import { editOf, type Edit } from './edit.js';
+import { hash } from './hash.js';
+import { hasContent, withoutColour, withoutNoise } from './noise.js';
+import { outcomeOf, reportsSuccess, withoutWrapping, type Outcome } from './outcome.js';
+import { excerpt, serialize, textOf } from './serialize.js';
+import { subjectsOf, withoutEcho } from './subjects.js';
+import { isWait } from './wait.js';
+
+/** All that is kept of a call and its result. Its size does not depend on theirs. */
+export interface Fingerprint {
+  tool: string;
+  /** Equal for calls that do the same thing. */
+  call: string;
+  /** As `call`, but leaving out the path. */
+  action: string;
+  path: string;
+  subjects: string[] | null;
+  edit: Edit | null;
+  /** Equal for results that differ only in noise. */
+  result: string;
+  /** As `result`, but equal too for errors that differ only in what they quote from the call. */
+  gist: string;
+  outcome: Outcome;
+  /** The result is a receipt, such as "Saved." or a green build, and not information. */
+  receipt: boolean;
+  waited: boolean;
+  /** For evidence: the start of the arguments, and of the result. */
+  asked: string;
+  got: string;
+}
+
+const EXCERPT_LENGTH = 80;
+const PATH_LENGTH = 200;
+const RECEIPT_LENGTH = 200;
+
+/** `identity` stands in for the arguments when calls are compared. */
+export function fingerprint(call: ToolCall, identity: unknown, result: ToolResult): Fingerprint {
+  const { tool } = call;
+  const args = readArguments(identity);
+  const text = withoutColour(withoutNotes(textOf(result.output))).trim();
+  const quiet = withoutNoise(text);
+  const content = hasContent(withoutWrapping(quiet)) ? quiet : text;
+  const outcome = outcomeOf(tool, args.fields, text, result.isError);
+  const digest = hash(content);
+  return {
+    tool,
+    ...identify(tool, args),
+    path: args.path.length > PATH_LENGTH ? hash(args.path) : args.path,
+    subjects: subjectsOf(args),
+    edit: editOf(args),
+    result: digest,
+    gist: outcome === 'error' ? hash(withoutEcho(content, args)) : digest,
+    outcome,
+    receipt: outcome === 'ok' && (text.length < RECEIPT_LENGTH || reportsSuccess(text)),
+    waited: isWait(tool, args.fields, text, result.durationMs),
+    asked: excerpt(textOf(call.args), EXCERPT_LENGTH),
+    got: excerpt(text, EXCERPT_LENGTH),
+  };
+}
+
+/** The `call` of a fingerprint, for when there is no result yet. */
+export const callKey = (tool: string, identity: unknown): string =>
+  identify(tool, readArguments(identity)).call;
+
+function identify(tool: string, { path, fields }: Arguments) {
+  const action = hash(`${tool} ${serialize(fields)}`);
+  return { action, call: hash(`${action} ${path}`) };
+}

@@ -1,0 +1,43 @@
+import { hash } from './hash.js';
+
+const MAX_DEPTH = 32;
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Any value as JSON-like text with sorted keys. Cycles, bytes and big integers are welcome. */
+export function serialize(value: unknown, parents: readonly object[] = []): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (parents.includes(value) || parents.length > MAX_DEPTH) return '"…"';
+  if (ArrayBuffer.isView(value)) return hash(new TextDecoder('latin1').decode(value as Uint8Array));
+
+  const inner = (item: unknown) => serialize(item, [...parents, value]);
+  if (Symbol.iterator in value && (Array.isArray(value) || 'size' in value)) {
+    return `[${Array.from(value as Iterable<unknown>, inner).join(',')}]`;
+  }
+  const record = value as Record<string, unknown>;
+  if (typeof record.toJSON === 'function') return inner((record.toJSON as () => unknown)());
+  const keys = Object.keys(record).filter((key) => record[key] !== undefined);
+  const fields = keys.sort().map((key) => `${JSON.stringify(key)}:${inner(record[key])}`);
+  return `{${fields.join(',')}}`;
+}
+
+/** What a model would read of a tool's output. */
+export function textOf(output: unknown): string {
+  if (typeof output === 'string') return output;
+  if (output === undefined || output === null) return '';
+  // By its tag, because an error from another realm is not `instanceof Error`.
+  if (Object.prototype.toString.call(output) === '[object Error]') return String(output);
+  return serialize(output);
+}
+
+/** The start of a text as one line that is safe to print. */
+export function excerpt(text: string, length: number): string {
+  const line = text
+    .slice(0, length * 4)
+    .replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
+    .trim();
+  if (line.length <= length && text.length <= length * 4) return line;
+  return `${line.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}

@@ -1,0 +1,22 @@
+import { countTurns, since } from '../attempt.js';
+import type { Rule } from './rule.js';
+
+/** Work goes on between the runs of a check, and for a long time none of it moves the result. */
+export const stalled: Rule = ({ history, last }) => {
+  if (last.receipt || last.edit || last.outcome === 'empty') return undefined;
+  // Looking a file up again between tasks is no check of anything.
+  if (last.outcome === 'ok' && last.path) return undefined;
+  const unmoved = since(
+    history,
+    ({ call, result }) => call === last.call && result !== last.result,
+  );
+  const attempts = unmoved.filter(({ call }) => call === last.call);
+  const count = countTurns(attempts);
+  return {
+    kind: 'no-progress',
+    count,
+    patience: 3,
+    message: `The same ${last.tool} call gave the same result ${count} times: nothing done in between has affected it.`,
+    attempts,
+  };
+};

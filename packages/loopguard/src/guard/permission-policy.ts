@@ -1,0 +1,55 @@
+import type { ToolCall } from '../call.js';
+import type { PermissionAnswer, PermissionRequest } from '../prompt/handler.js';
+import { deniedByRule, deniedByUser, unanswered, userSaid } from './messages.js';
+import type { Questions } from './questions.js';
+
+export interface Permissions {
+  check(call: ToolCall): Verdict;
+  remember(patterns: string[], action: 'allow' | 'deny'): void;
+  toJSON(): unknown;
+  restore(state: never): void;
+}
+interface Verdict {
+  action: 'allow' | 'ask' | 'deny';
+  rule: string;
+  reason: string;
+  patterns: string[];
+}
+
+export type Permit =
+  { action: 'allow' | 'deny'; message: string } | { action: 'stop'; said: string | undefined };
+
+/** What the rules say of a call when nobody answers for it. */
+export function byRules({ action, rule, reason, patterns }: Verdict): Permit {
+  if (action === 'allow') return { action, message: '' };
+  const message = action === 'deny' ? deniedByRule(rule, reason) : unanswered(reason, patterns);
+  return { action: 'deny', message };
+}
+
+/** Asks about a call that the rules leave open. Only `allow` and `always` are a yes. */
+export function askPermission(
+  call: ToolCall,
+  permissions: Permissions,
+  questions: Questions,
+  signal?: AbortSignal,
+): Promise<Permit> {
+  let shown: string[] = [];
+  const request = (): PermissionRequest | undefined => {
+    const { action, reason, patterns } = permissions.check(call);
+    shown = [...patterns];
+    return action === 'ask'
+      ? { kind: 'permission', call, reason, patterns, evidence: [] }
+      : undefined;
+  };
+  const settle = (answer?: PermissionAnswer): Permit => {
+    if (!answer) return byRules(permissions.check(call));
+    const { choice, message } = answer;
+    if (choice === 'stop') return { action: 'stop', said: message };
+    if (choice === 'always') permissions.remember(shown, 'allow');
+    if (choice === 'deny-always') permissions.remember(shown, 'deny');
+    return choice === 'allow' || choice === 'always'
+      ? { action: 'allow', message: userSaid(message) }
+      : { action: 'deny', message: deniedByUser(message) };
+  };
+  return questions.ask(request, settle, signal);
+}
