@@ -1,46 +1,106 @@
+import type { Message, Tool } from '../messages.js';
+import { countCalls } from './calls.js';
+import { countContent } from './content.js';
+import { profileOf } from './models.js';
+import { renderResponseFormat, renderTools, type ResponseFormat } from './preamble.js';
 import { countTokens } from './tokens.js';
 
-/** The fields of a chat message that are counted. Any OpenAI message fits. */
-export interface CountedMessage {
-  role: string;
-  content?: unknown;
-  name?: string | null;
-  tool_calls?: readonly unknown[] | null;
-}
-
-/** The fields of a chat completion request that are counted. Any OpenAI request fits. */
+/** The fields of a chat completion request that are counted. The `openai` package's type fits. */
 export interface CountedRequest {
   model: string;
-  messages: readonly CountedMessage[];
-  tools?: readonly unknown[];
-  tool_choice?: unknown;
-  parallel_tool_calls?: boolean;
-  response_format?: unknown;
+  messages: readonly Message[];
+  tools?: readonly Tool[];
+  tool_choice?: string | { type: string; function?: { name: string }; custom?: { name: string } };
+  response_format?: ResponseFormat;
 }
 
-/** The `prompt_tokens` that the API will report: `countOverhead` plus each `countMessage`. */
-export function countRequest(request: CountedRequest): number {
+/** A message's start, role, separator and end. */
+const MESSAGE_FRAME = 4;
+/** What a response schema takes besides its text. */
+const SCHEMA_FRAME = 4;
+/** What forcing a call takes besides the name of the tool. */
+const FORCED_CALL = 7;
+
+/**
+ * The `prompt_tokens` that OpenAI will report for a request: messages and their framing, tool
+ * definitions, calls and results, a response schema and images. An estimate for other providers.
+ */
+export function countRequest<Request extends CountedRequest>(request: Request): number {
+  if (!Array.isArray((request as Partial<Request> | undefined)?.messages)) {
+    throw new TypeError('countRequest takes a request: { model, messages, tools? }.');
+  }
   const { model, messages } = request;
-  const hasSystem = messages[0]?.role === 'system' || messages[0]?.role === 'developer';
-  let count = countOverhead({ ...request, hasSystem });
+  const [first] = messages;
+  const hasSystem = first?.role === 'system' || first?.role === 'developer';
+  let count = countOverhead({ ...request, hasSystem, system: first });
   for (const message of messages) count += countMessage(message, model);
   return count;
 }
 
-/** One message with its framing. Not memoised by message. */
-export function countMessage(message: CountedMessage, model: string): number {
-  const { content, tool_calls } = message;
-  const text = typeof content === 'string' ? content : content ? JSON.stringify(content) : '';
-  return (
-    4 + countTokens(text, model) + (tool_calls ? countTokens(JSON.stringify(tool_calls), model) : 0)
-  );
+/** One message with its framing, whatever stands around it. Callers keep the result if they need it again. */
+export function countMessage(message: Message, model: string): number {
+  if (typeof message !== 'object' || message === null) {
+    throw new TypeError(`A message must be an object with a role, and one is ${String(message)}.`);
+  }
+  const { exact, framing } = profileOf(model);
+  const { role, name, function_call: legacyCall } = message;
+  const { refusal, reasoning, reasoning_content } = message as Message & Record<string, unknown>;
+
+  let text = countContent(message.content, model);
+  // OpenAI ignores reasoning that is sent back; other providers put it in the prompt.
+  for (const extra of [refusal, !exact && (reasoning_content ?? reasoning)]) {
+    if (typeof extra === 'string') text += countTokens(extra, model);
+  }
+  const isResult = role === 'tool' || role === 'function';
+  const author = name && !isResult ? countTokens(name, model) + 1 : 0;
+  const calls = legacyCall ? [{ function: legacyCall }] : (message.tool_calls ?? []);
+  if (calls.length === 0) return MESSAGE_FRAME + author + text;
+
+  // Text beside calls is a message of its own.
+  const beside = text > 0 ? MESSAGE_FRAME + text : 0;
+  return beside + MESSAGE_FRAME + author + framing.calls + countCalls(calls, model);
 }
 
-/** All of a request but its messages. `hasSystem`: the first message is a system or developer one. */
+/**
+ * All of a request but its messages: `countRequest` is this plus `countMessage` of each message.
+ * `hasSystem` says that the first message is a system or developer one, which tool definitions then
+ * join. Give that message as `system` for an exact sum: without it, the join may be one token out.
+ */
 export function countOverhead(
-  request: Omit<CountedRequest, 'messages'> & { hasSystem: boolean },
+  request: Omit<CountedRequest, 'messages'> & { hasSystem: boolean; system?: Message },
 ): number {
-  return (
-    3 + (request.tools?.length ? countTokens(JSON.stringify(request.tools), request.model) : 0)
-  );
+  const { model, tools, tool_choice: choice, hasSystem, system } = request;
+  const { framing } = profileOf(model);
+  const schema = request.response_format?.json_schema;
+
+  let count = framing.reply;
+  const sections: string[] = [];
+  if (tools?.length) {
+    sections.push(renderTools(tools));
+    count += framing.tools + countChoice(choice, model);
+  }
+  if (schema) {
+    sections.push(renderResponseFormat(schema));
+    count += SCHEMA_FRAME;
+  }
+  if (sections.length === 0) return count;
+
+  const preamble = sections.join('\n\n');
+  if (!hasSystem || !framing.joinsSystem)
+    return count + MESSAGE_FRAME + countTokens(preamble, model);
+  const ending = endingOf(system);
+  return count + countTokens(`${ending}\n\n${preamble}`, model) - countTokens(ending, model);
+}
+
+function countChoice(choice: CountedRequest['tool_choice'], model: string): number {
+  if (typeof choice === 'string') return choice === 'none' ? 1 : 0;
+  const forced = choice?.function ?? choice?.custom;
+  return forced ? FORCED_CALL + countTokens(forced.name, model) : 0;
+}
+
+/** The last characters of a message: a full stop or a line end there shares a token with what follows. */
+function endingOf(message: Message | undefined): string {
+  const content = message?.content;
+  const text = typeof content === 'string' ? content : content?.at(-1)?.text;
+  return text?.slice(-200) ?? '';
 }
