@@ -1,0 +1,49 @@
+import { type Dirent, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+
+const MAX_LINKS = 40;
+const MAX_PATH = 4096;
+
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where a path leads once links are followed, even if its end does not exist yet. */
+export function realPath(path: string, links = { left: MAX_LINKS }): string {
+  if (path.length > MAX_PATH) return join(path);
+  const real = attempt(() => realpathSync.native(path));
+  if (real !== undefined || dirname(path) === path) return real ?? path;
+
+  const folder = realPath(dirname(path), links);
+  const entry = join(folder, basename(path));
+  // Writing to a link that leads nowhere creates its target.
+  const target = attempt(() => readlinkSync(entry));
+  return target === undefined || links.left-- <= 0 ? entry : realPath(from(folder, target), links);
+}
+
+/** Like `resolve`, but leaves `..` for the file system to follow. */
+export const from = (folder: string, path: string): string =>
+  isAbsolute(path) ? path : withSeparator(folder) + path;
+
+export const expandHome = (path: string): string =>
+  path === '~' || path.startsWith('~/') ? homedir() + path.slice(1) : path;
+
+export const isWithin = (folder: string, path: string): boolean =>
+  path === folder || path.startsWith(withSeparator(folder));
+
+export const exists = (path: string): boolean => stat(path) !== undefined;
+
+export const isFolder = (path: string): boolean => stat(path)?.isDirectory() ?? false;
+
+/** A folder's entries; none if it cannot be read, as for the command that is being judged. */
+export const entries = (folder: string): Dirent[] =>
+  attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+
+const stat = (path: string) => attempt(() => statSync(path, { throwIfNoEntry: false }));
+
+const withSeparator = (folder: string) => (folder.endsWith(sep) ? folder : folder + sep);

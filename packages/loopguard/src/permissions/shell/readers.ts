@@ -1,0 +1,123 @@
+import { edits, type Program, reads, SUPPLIED } from './effects.js';
+import { has, literal, type OptionSpec, parseOptions, valuesOf } from './options.js';
+
+// Options are listed when they are harmless, not when they are dangerous: programs gain options,
+// and accept abbreviations of them.
+
+const DIGITS = '0123456789';
+const HERE = [literal('.')];
+
+const noFiles: Program = () => ({ readOnly: true });
+
+/** `printf -v`, `printf %n` and `test -v` set or evaluate a variable, which can run a command. */
+const noVariables: Program = (args) => ({
+  readOnly: !args.some(({ text }) => /^-[vR]|%[^a-z%]*[hjlLtz]*n/.test(text)),
+});
+
+const printer =
+  (spec: OptionSpec): Program =>
+  (args) => {
+    const { operands, unlisted } = parseOptions(args, spec);
+    return { readOnly: !unlisted, paths: reads(operands) };
+  };
+
+const lister =
+  (spec: OptionSpec): Program =>
+  (args) => {
+    const { operands, unlisted } = parseOptions(args, spec);
+    const paths = reads(operands.length > 0 ? operands : HERE, { namesOnly: true });
+    return { readOnly: !unlisted, paths };
+  };
+
+const sort: Program = (args) => {
+  const parsed = parseOptions(args, {
+    short: 'bdfghnrsuVk:t:o:',
+    long: 'reverse unique numeric-sort key= output=',
+  });
+  const outputs = valuesOf(parsed, 'o', 'output').map(literal);
+  return {
+    readOnly: !parsed.unlisted && outputs.length === 0,
+    paths: [...reads(parsed.operands), ...edits(outputs)],
+  };
+};
+
+/** A second operand is a file to write. */
+const uniq: Program = (args) => {
+  const { operands, unlisted } = parseOptions(args, { short: 'cdiuf:s:w:', long: 'count' });
+  return {
+    readOnly: !unlisted && operands.length < 2,
+    paths: [...reads(operands.slice(0, 1)), ...edits(operands.slice(1))],
+  };
+};
+
+const diff: Program = (args) => {
+  const spec = { short: 'abBciNqrsuwyU:', long: 'brief color recursive unified' };
+  const { operands, unlisted } = parseOptions(args, spec);
+  return { readOnly: !unlisted, paths: reads(operands, { tree: { followLinks: true } }) };
+};
+
+/** A sed script can write files and run commands. One that prints lines by number cannot. */
+const sed: Program = (args) => {
+  const parsed = parseOptions(args, { short: 'nEre:f:', long: 'quiet expression= file=' });
+  const given = has(parsed, 'e', 'expression', 'f', 'file');
+  const files = parsed.operands.slice(given ? 0 : 1);
+  const script = given ? '' : (parsed.operands[0]?.text ?? '');
+  const prints = script.split(';').every((part) => /^ *(\d+|\$)(,(\+?\d+|\$))?[pq] *$/.test(part));
+  return {
+    readOnly: !parsed.unlisted && prints,
+    paths: [...reads(files), ...(has(parsed, 'i', 'in-place') ? edits(files) : [])],
+  };
+};
+
+const FIND_RUNS = /^-(exec|ok)(dir)?$/;
+const FIND_WRITES = /^-(fprint[f0]?|fls)$/;
+
+/** find has no abbreviations, and few actions among its many tests. */
+const find: Program = (all) => {
+  const flags = all.findIndex(({ text }) => !/^(-[HLPEXdsx]+|-O\d|--)$/.test(text));
+  const args = flags < 0 ? [] : all.slice(flags);
+  const end = args.findIndex(({ text }) => /^[-(!]/.test(text));
+  const given = end < 0 ? args : args.slice(0, end);
+  const roots = given.length > 0 ? given : HERE;
+
+  const runs = args.flatMap(({ text }, index) => {
+    if (!FIND_RUNS.test(text)) return [];
+    const rest = args.slice(index + 1);
+    const stop = rest.findIndex((arg) => arg.text === ';' || arg.text === '+');
+    const command = stop < 0 ? rest : rest.slice(0, stop);
+    return [command.map((arg) => (arg.text.includes('{}') ? SUPPLIED : arg))];
+  });
+  const written = edits(args.filter((_, index) => FIND_WRITES.test(args[index - 1]?.text ?? '')));
+  if (args.some(({ text }) => text === '-delete')) written.push(...edits([SUPPLIED]));
+  const strays = all.some(({ text }) => /^-([HPEXdsx]*L|follow$|files0-from$|[fD]$)/.test(text));
+  return {
+    readOnly: runs.length === 0 && written.length === 0 && !strays,
+    paths: [...reads(roots, { namesOnly: true }), ...written],
+    runs,
+  };
+};
+
+export const READERS: Record<string, Program> = {
+  ...Object.fromEntries(
+    'echo pwd true false : sleep which basename dirname tr'
+      .split(' ')
+      .map((name) => [name, noFiles]),
+  ),
+  printf: noVariables,
+  test: noVariables,
+  '[': noVariables,
+  cat: printer({ short: 'AbeEnstTuv', long: 'number' }),
+  head: printer({ short: `${DIGITS}qvn:c:`, long: 'lines= bytes=' }),
+  tail: printer({ short: `${DIGITS}qvn:c:`, long: 'lines= bytes=' }),
+  wc: printer({ short: 'clLmw', long: 'lines words bytes chars' }),
+  nl: printer({ short: 'b:n:s:v:w:' }),
+  cut: printer({ short: 'sb:c:d:f:', long: 'delimiter= fields=' }),
+  ls: lister({ short: '1aAcCdFgGhilnopRrsStuUvxX', long: 'all color group-directories-first' }),
+  du: lister({ short: 'achkmsxd:', long: 'max-depth=' }),
+  stat: lister({ short: 'c:', long: 'format=' }),
+  sort,
+  uniq,
+  diff,
+  sed,
+  find,
+};

@@ -1,0 +1,48 @@
+export type PermissionAction = 'allow' | 'ask' | 'deny';
+
+export interface PermissionVerdict {
+  action: PermissionAction;
+  /** The deciding rule as it was written, or a default's name, such as `default:env-file`. */
+  rule: string;
+  /** Why, for a person or a model. It quotes the call: make it harmless before showing it. */
+  reason: string;
+  /**
+   * The rules that together would allow the call, and that "always" would remember. Empty unless
+   * the action is `ask`, and also when part of the call cannot be known, which no rule allows.
+   */
+  patterns: string[];
+}
+
+export function verdict(
+  action: PermissionAction,
+  rule: string,
+  reason: string,
+  pattern?: string,
+): PermissionVerdict {
+  return { action, rule, reason, patterns: pattern === undefined ? [] : [pattern] };
+}
+
+const MAX_REASONS = 4;
+
+/** Deny beats ask beats allow. A question speaks for every part that asks, so one answer will do. */
+export function strictest(verdicts: readonly PermissionVerdict[]): PermissionVerdict | undefined {
+  const denial = verdicts.find(({ action }) => action === 'deny');
+  if (denial) return denial;
+
+  const asks = verdicts.filter(({ action }) => action === 'ask');
+  if (!asks[0]) return verdicts.find(({ rule }) => !rule.startsWith('default:')) ?? verdicts[0];
+
+  const reasons = [...new Set(asks.map(({ reason }) => reason))];
+  const rest = reasons.splice(MAX_REASONS);
+  if (rest.length > 0) reasons.push(`(And ${rest.length} more.)`);
+  const allowable = asks.every(({ patterns }) => patterns.length > 0);
+  return {
+    ...asks[0],
+    reason: reasons.join(' '),
+    patterns: allowable ? [...new Set(asks.flatMap(({ patterns }) => patterns))] : [],
+  };
+}
+
+/** Quotes part of a call in a reason, which has to stay a sentence however long the part is. */
+export const quote = (text: string): string =>
+  `\`${text.length > 200 ? `${text.slice(0, 200)}…` : text}\``;
