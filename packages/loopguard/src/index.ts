@@ -9,6 +9,17 @@ export type { AfterDecision, BeforeDecision } from './guard/decision.js';
 export { LoopGuard, type LoopGuardOptions } from './guard/loop-guard.js';
 export type { GuardState } from './guard/state.js';
 
+export {
+  PermissionManager,
+  type PermissionAction,
+  type PermissionManagerOptions,
+  type PermissionState,
+  type PermissionVerdict,
+  type RememberedAnswer,
+  type ToolPermission,
+} from './permissions/manager.js';
+
+export { ConsolePermissionPromptHandler, type ConsolePromptOptions } from './prompt/console.js';
 export type {
   PermissionAnswer,
   PermissionPromptHandler,

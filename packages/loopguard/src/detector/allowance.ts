@@ -1,6 +1,7 @@
 import type { Finding, Scene } from './rules/rule.js';
 
-const POLLING = 10;
+/** The longer the waits, the more polls are fair: one unit of patience a second, within these. */
+const POLLING = { min: 8, max: 60 };
 /** A server that is starting refuses connections for a while. A job that has died stays dead. */
 const POLLING_AN_ERROR = 2;
 /** Above 1, one reread is free; finite, so that reading and compacting for ever is still caught. */
@@ -18,6 +19,8 @@ function pollingPatience({ attempts, count }: Finding, { history }: Scene): numb
   const from = attempts.at(-3) ?? attempts[0];
   if (!from || count < 2) return 1;
   const recent = history.slice(history.indexOf(from));
-  if (!recent.some(({ waited }) => waited)) return 1;
-  return recent.some(({ outcome }) => outcome === 'error') ? POLLING_AN_ERROR : POLLING;
+  const seconds = Math.max(...recent.map(({ waited }) => waited));
+  if (seconds === 0) return 1;
+  if (recent.some(({ outcome }) => outcome === 'error')) return POLLING_AN_ERROR;
+  return Math.min(Math.max(seconds, POLLING.min), POLLING.max);
 }

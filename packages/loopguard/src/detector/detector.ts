@@ -6,7 +6,7 @@ import { wholeNumber, type DetectorOptions, type ToolPolicy } from './options.js
 import { RULES } from './rules/index.js';
 import type { Finding } from './rules/rule.js';
 import { emptyMemory, restoreMemory, type DetectorState, type Memory } from './state.js';
-import { judgeText, replyKey } from './text/index.js';
+import { judgeReply, judgeStream } from './text/index.js';
 import { isBareContinue, requestedRepeats } from './user-message.js';
 import { confirmedAt, noLoop, STATUSES, statusOf, type LoopVerdict } from './verdict.js';
 
@@ -49,12 +49,14 @@ export class DoomLoopDetector {
   }
 
   record(call: ToolCall, result: ToolResult): LoopVerdict {
+    this.#memory.replies = [];
     if (this.#tools.get(call.tool)?.exempt) return noLoop();
     return this.#append(call, this.#place(call, fingerprint(call, this.#identity(call), result)));
   }
 
   /** Counts a call that was not run, because of what `check` said, as one more fruitless try. */
   recordSkipped(call: ToolCall): LoopVerdict {
+    this.#memory.replies = [];
     const expected = this.#expect(call);
     return expected ? this.#append(call, { ...expected, skipped: true }) : noLoop();
   }
@@ -62,13 +64,11 @@ export class DoomLoopDetector {
   /** Judges a reply or reasoning. With `partial`, pass a stream's text so far; nothing is stored. */
   recordText(text: string, { partial = false }: { partial?: boolean } = {}): LoopVerdict {
     if (!text) return noLoop();
-    let times = 0;
-    if (!partial && text.trim()) {
-      const key = replyKey(text);
-      this.#memory.replies = [...this.#memory.replies, key].slice(-this.#capacity);
-      times = this.#memory.replies.filter((reply) => reply === key).length;
-    }
-    return judgeText(text, { partial, times, threshold: this.#threshold });
+    if (partial) return judgeStream(text, this.#threshold);
+    const { replies } = this.#memory;
+    const { key, verdict } = judgeReply(text, replies, this.#threshold);
+    this.#memory.replies = [...replies, key].slice(-this.#capacity);
+    return verdict;
   }
 
   /** A real message starts afresh. A bare "continue" does not. */
@@ -145,7 +145,6 @@ export class DoomLoopDetector {
     const memory = this.#memory;
     const { history } = memory;
     memory.step = Number.isFinite(step) ? (step as number) : null;
-    memory.replies = [];
     // Copies within one step are one try, and must not crowd out the history.
     const twin = history.findIndex((a) => a.turn === attempt.turn && isRepeat(a, attempt));
     if (twin >= 0) return this.#judge(history.slice(0, twin + 1));

@@ -42,7 +42,7 @@ export function restoreMemory(state: unknown): Memory {
     gist: text,
     outcome: z.enum(['ok', 'error', 'empty']),
     receipt: flag,
-    waited: flag,
+    waited: count,
     asked: text,
     got: text,
     turn: count,

@@ -2,11 +2,12 @@ import type { ToolCall, ToolResult } from '../call.js';
 import { DoomLoopDetector } from '../detector/detector.js';
 import { noLoop } from '../detector/verdict.js';
 import { asNote } from '../note.js';
+import type { PermissionManager, PermissionState } from '../permissions/manager.js';
 import type { PermissionPromptHandler } from '../prompt/handler.js';
 import type { AfterDecision, BeforeDecision, Skip, Stop } from './decision.js';
 import { LoopPolicy, type Ruling } from './loop-policy.js';
 import * as say from './messages.js';
-import { askPermission, byRules, type Permissions, type Permit } from './permission-policy.js';
+import { askPermission, byRules, type Permit } from './permission-policy.js';
 import { Questions } from './questions.js';
 import {
   parseGuardState,
@@ -18,7 +19,7 @@ import {
 export interface LoopGuardOptions {
   detector?: DoomLoopDetector | undefined;
   /** Without a manager, every call is permitted. */
-  permissions?: Permissions | undefined;
+  permissions?: PermissionManager | undefined;
   /** Without a handler, nobody is asked and nothing waits. */
   prompt?: PermissionPromptHandler | undefined;
   /** If false, the handler is asked about permissions alone. Default true. */
@@ -38,7 +39,7 @@ interface CallOptions {
 /** Decides whether each tool call of one conversation goes ahead. */
 export class LoopGuard {
   readonly detector: DoomLoopDetector;
-  readonly #permissions: Permissions | undefined;
+  readonly #permissions: PermissionManager | undefined;
   readonly #questions: Questions | undefined;
   readonly #loops: LoopPolicy;
   readonly #prompts: LoopPromptMemory;
@@ -56,7 +57,7 @@ export class LoopGuard {
     const stored = options.state === undefined ? undefined : parseGuardState(options.state);
     this.detector = options.detector ?? new DoomLoopDetector();
     if (stored) this.detector.restore(stored.detector);
-    if (stored?.permissions) permissions?.restore(stored.permissions as never);
+    if (stored?.permissions) permissions?.restore(stored.permissions as PermissionState);
 
     this.#permissions = permissions;
     this.#questions = prompt && new Questions(prompt);

@@ -70,7 +70,7 @@ export class LoopPolicy {
     return questions.ask(request, settle, signal);
   }
 
-  #obey({ choice, message }: PermissionAnswer, call: ToolCall, verdict: LoopVerdict) {
+  #obey({ choice }: PermissionAnswer, call: ToolCall, verdict: LoopVerdict) {
     const { detector, memory } = this.#options;
     if (choice === 'stop') return 'stop-user';
     if (choice === 'allow' || choice === 'always' || choice === 'continue') {
@@ -80,7 +80,7 @@ export class LoopPolicy {
       memory.denied = false;
       return 'pass';
     }
-    if (verdict.status !== 'confirmed' || message) return 'object';
+    if (verdict.status !== 'confirmed') return 'object';
     // A handler with no terminal denies everything, and that must not keep a loop alive.
     if (memory.denied) return 'stop-loop';
     memory.denied = true;

@@ -7,7 +7,8 @@ const ADVICE =
 const lines = (...parts: (string | undefined)[]) => parts.filter(Boolean).join('\n');
 const evidence = (verdict: LoopVerdict) => verdict.evidence.map((line) => `- ${line}`).join('\n');
 
-export const userSaid = (text?: string): string => (text ? `The user says: ${text}` : '');
+export const userSaid = (text?: string): string =>
+  text ? `The answer came with this message: ${text}` : '';
 
 /** Goes on the result of a call that ran. */
 export function warning(verdict: LoopVerdict, said?: string): string {
@@ -29,12 +30,12 @@ export const stoppedByUser = (said?: string): string =>
 export const ABORTED = 'This call was not run, because the run was interrupted.';
 
 export const deniedByRule = (rule: string, reason: string): string =>
-  `Denied by ${rule}: ${reason}\nDo not retry this call or work around the rule.`;
+  `Denied (${rule}). ${reason}\nDo not retry this call or work around the rule.`;
 
 export const deniedByUser = (said?: string): string =>
-  lines('The user denied this call. Do not retry it.', userSaid(said));
+  lines('This call was denied. Do not retry it.', userSaid(said));
 
 export function unanswered(reason: string, patterns: readonly string[]): string {
   const rules = patterns.length > 0 ? `The user can allow it with: ${patterns.join(', ')}` : '';
-  return lines(`This call needs permission, and nobody gave it: ${reason}`, rules);
+  return lines(`This call needs permission, and nobody gave it.  ${reason}`, rules);
 }

@@ -1,26 +1,14 @@
 import type { ToolCall } from '../call.js';
+import type { PermissionManager, PermissionVerdict } from '../permissions/manager.js';
 import type { PermissionAnswer, PermissionRequest } from '../prompt/handler.js';
 import { deniedByRule, deniedByUser, unanswered, userSaid } from './messages.js';
 import type { Questions } from './questions.js';
-
-export interface Permissions {
-  check(call: ToolCall): Verdict;
-  remember(patterns: string[], action: 'allow' | 'deny'): void;
-  toJSON(): unknown;
-  restore(state: never): void;
-}
-interface Verdict {
-  action: 'allow' | 'ask' | 'deny';
-  rule: string;
-  reason: string;
-  patterns: string[];
-}
 
 export type Permit =
   { action: 'allow' | 'deny'; message: string } | { action: 'stop'; said: string | undefined };
 
 /** What the rules say of a call when nobody answers for it. */
-export function byRules({ action, rule, reason, patterns }: Verdict): Permit {
+export function byRules({ action, rule, reason, patterns }: PermissionVerdict): Permit {
   if (action === 'allow') return { action, message: '' };
   const message = action === 'deny' ? deniedByRule(rule, reason) : unanswered(reason, patterns);
   return { action: 'deny', message };
@@ -29,7 +17,7 @@ export function byRules({ action, rule, reason, patterns }: Verdict): Permit {
 /** Asks about a call that the rules leave open. Only `allow` and `always` are a yes. */
 export function askPermission(
   call: ToolCall,
-  permissions: Permissions,
+  permissions: PermissionManager,
   questions: Questions,
   signal?: AbortSignal,
 ): Promise<Permit> {

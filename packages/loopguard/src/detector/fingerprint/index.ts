@@ -4,10 +4,18 @@ import { readArguments, type Arguments } from './arguments.js';
 import { editOf, type Edit } from './edit.js';
 import { hash } from './hash.js';
 import { hasContent, withoutColour, withoutNoise } from './noise.js';
-import { outcomeOf, reportsSuccess, withoutWrapping, type Outcome } from './outcome.js';
+import {
+  isAcknowledgement,
+  isSilent,
+  outcomeOf,
+  reportsSuccess,
+  withoutWrapping,
+  type Outcome,
+} from './outcome.js';
+import { questionOf } from './question.js';
 import { excerpt, serialize, textOf } from './serialize.js';
 import { subjectsOf, withoutEcho } from './subjects.js';
-import { isWait } from './wait.js';
+import { secondsWaited } from './wait.js';
 
 /** All that is kept of a call and its result. Its size does not depend on theirs. */
 export interface Fingerprint {
@@ -17,6 +25,7 @@ export interface Fingerprint {
   /** As `call`, but leaving out the path. */
   action: string;
   path: string;
+  /** What the call is about, if that can be told. */
   subjects: string[] | null;
   edit: Edit | null;
   /** Equal for results that differ only in noise. */
@@ -26,7 +35,8 @@ export interface Fingerprint {
   outcome: Outcome;
   /** The result is a receipt, such as "Saved." or a green build, and not information. */
   receipt: boolean;
-  waited: boolean;
+  /** Seconds. */
+  waited: number;
   /** For evidence: the start of the arguments, and of the result. */
   asked: string;
   got: string;
@@ -43,20 +53,26 @@ export function fingerprint(call: ToolCall, identity: unknown, result: ToolResul
   const text = withoutColour(withoutNotes(textOf(result.output))).trim();
   const quiet = withoutNoise(text);
   const content = hasContent(withoutWrapping(quiet)) ? quiet : text;
-  const outcome = outcomeOf(tool, args.fields, text, result.isError);
-  const digest = hash(content);
+  const asked = textOf(call.args);
+  const question = questionOf(tool, args);
+  const outcome = outcomeOf(text, { isError: result.isError, question, asked });
+  const keys = identify(tool, args);
+  // Two commands that fail without a word have not shown that they fail for one reason.
+  const digest = hash(outcome === 'error' && isSilent(text) ? keys.call + content : content);
   return {
     tool,
-    ...identify(tool, args),
+    ...keys,
     path: args.path.length > PATH_LENGTH ? hash(args.path) : args.path,
-    subjects: subjectsOf(args),
+    // An action with a bare receipt may be one of a batch, however alike the calls look.
+    subjects:
+      question || !isAcknowledgement(text) ? subjectsOf(args, question !== undefined) : null,
     edit: editOf(args),
     result: digest,
     gist: outcome === 'error' ? hash(withoutEcho(content, args)) : digest,
     outcome,
     receipt: outcome === 'ok' && (text.length < RECEIPT_LENGTH || reportsSuccess(text)),
-    waited: isWait(tool, args.fields, text, result.durationMs),
-    asked: excerpt(textOf(call.args), EXCERPT_LENGTH),
+    waited: secondsWaited(tool, args.fields, text, result.durationMs),
+    asked: excerpt(asked, EXCERPT_LENGTH),
     got: excerpt(text, EXCERPT_LENGTH),
   };
 }

@@ -12,14 +12,14 @@ const POSITION = /^(?:offset|limit|skip|page|(?:start|end|max|num)\w*|\w*(?:line
 const SETTING = /(?<!\S)-[a-z]+(?:\s*['"]?[+-]?\d[\d,]*[a-z]?\b(?![./-]))?/gi;
 
 /**
- * What a call is about: the words of its arguments, without options and positions.
- * Null if there are too many to compare.
+ * What a call is about: the words of its arguments. To a call that only looks, options and
+ * positions are mere settings. Null if there are too many words to compare.
  */
-export function subjectsOf({ path, fields }: Arguments): string[] | null {
-  const values = [...fields].filter(([name]) => !POSITION.test(name)).map(([, v]) => textOf(v));
-  const text = [path, ...values].join(' ');
+export function subjectsOf({ path, fields }: Arguments, onlyLooks: boolean): string[] | null {
+  const named = [...fields].filter(([name]) => !(onlyLooks && POSITION.test(name)));
+  const text = [path, ...named.map(([, value]) => textOf(value))].join(' ');
   if (text.length > MAX_LENGTH) return null;
-  const words = new Set(text.replace(SETTING, ' ').match(WORD));
+  const words = new Set((onlyLooks ? text.replace(SETTING, ' ') : text).match(WORD));
   return words.size > MAX_SUBJECTS ? null : [...words].map((word) => hash(word).slice(-5));
 }
 

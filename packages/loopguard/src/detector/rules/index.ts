@@ -1,6 +1,7 @@
 import { cycle } from './cycle.js';
 import { editRevert } from './edit-revert.js';
 import { exactRepeat } from './exact-repeat.js';
+import { failingTool } from './failing-tool.js';
 import { guessing } from './guessing.js';
 import { nothingNew } from './nothing-new.js';
 import { reworded } from './reworded.js';
@@ -19,5 +20,6 @@ export const RULES: readonly Rule[] = [
   reworded,
   sameAnswer,
   nothingNew,
+  failingTool,
   stalled,
 ];

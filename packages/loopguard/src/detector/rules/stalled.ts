@@ -12,10 +12,13 @@ export const stalled: Rule = ({ history, last }) => {
   );
   const attempts = unmoved.filter(({ call }) => call === last.call);
   const count = countTurns(attempts);
+  // A change to many files, with one old failure beside it, is a batch.
+  const edited = new Set(unmoved.filter(({ edit }) => edit).map(({ path }) => path));
+  if (edited.size * 2 > count) return undefined;
   return {
     kind: 'no-progress',
     count,
-    patience: 3,
+    patience: last.outcome === 'error' ? 3 : 4,
     message: `The same ${last.tool} call gave the same result ${count} times: nothing done in between has affected it.`,
     attempts,
   };

@@ -1,6 +1,3 @@
-/** No more of a text is ever looked at, so that a stream can be checked as often as it grows. */
-export const TAIL = 12_000;
-
 const PROBE = 24;
 const MAX_CANDIDATES = 12;
 /** How many repeated characters weigh as one repeat. A short echo is style; data repeats by nature. */

@@ -1,36 +1,57 @@
 import { hash } from '../fingerprint/hash.js';
 import { excerpt } from '../fingerprint/serialize.js';
-import { noLoop, statusOf, type LoopVerdict } from '../verdict.js';
-import { chantBefore, TAIL } from './chant.js';
+import { isAlarm, noLoop, statusOf, type LoopVerdict } from '../verdict.js';
+import { chantBefore, type Chant } from './chant.js';
+import { rotationIn } from './rotation.js';
 
+/** No more of a stream is looked at, so that it can be checked as often as it grows. */
+const TAIL = 12_000;
 /** A finished text may have broken out of its chant, so it is also probed this far apart. */
 const STRIDE = 400;
+/** Stands for any reply that repeated itself: they are one loop, whatever their words. */
+const CHANTED = 'chanted';
 
-/** Equal for replies that differ only in case, spacing and punctuation. */
-export const replyKey = (text: string): string =>
-  hash(
-    text
-      .toLowerCase()
-      .replace(/[\s\p{P}]+/gu, ' ')
-      .trim(),
-  );
-
-/** Judges a text by itself, and by how often the same reply has been given (`times`). */
-export function judgeText(
-  text: string,
-  { partial, times, threshold }: { partial: boolean; times: number; threshold: number },
-): LoopVerdict {
+/** Judges a text that is still growing. */
+export function judgeStream(text: string, threshold: number): LoopVerdict {
   const tail = text.slice(-TAIL);
-  let worst = { unit: text, count: times, weight: times };
-  let message = `The same reply was given ${times} times, with no action in between.`;
-  for (let end = tail.length; end > 0; end -= partial ? TAIL : STRIDE) {
-    const chant = chantBefore(tail, end);
-    if (!chant || chant.weight <= worst.weight) continue;
-    worst = chant;
-    message = `The text repeats itself ${chant.count} times in a row.`;
-  }
-  const status = statusOf(worst.weight, threshold);
-  if (status === 'none') return noLoop();
-  const evidence = [`"${excerpt(worst.unit, 120)}" × ${worst.count}`];
-  return { status, kind: 'text-repeat', count: worst.count, message, evidence };
+  return verdictOn(heaviest([chantBefore(tail, tail.length), rotationIn(tail)]), 0, threshold);
+}
+
+/** Judges a finished reply, by itself and against the keys of the replies before it. */
+export function judgeReply(text: string, earlier: readonly string[], threshold: number) {
+  const timesBefore = (key: string) => earlier.filter((other) => other === key).length;
+  const tail = text.slice(-TAIL);
+  const ends = Array.from(
+    { length: Math.ceil(tail.length / STRIDE) },
+    (_, i) => tail.length - i * STRIDE,
+  );
+  const chant = heaviest([...ends.map((end) => chantBefore(tail, end)), rotationIn(tail)]);
+  const alone = verdictOn(chant, 0, threshold);
+  // A caller that cuts every chant short would otherwise never see one confirmed.
+  if (isAlarm(alone))
+    return { key: CHANTED, verdict: verdictOn(chant, timesBefore(CHANTED), threshold) };
+
+  const key = hash(text.toLowerCase().replace(/[\s\p{P}]+/gu, ''));
+  const count = timesBefore(key) + 1;
+  if (count < threshold) return { key, verdict: alone };
+  const verdict = verdictOn({ unit: text, count, weight: count }, 0, threshold);
+  verdict.message = `The same reply was given ${count} times, with no action in between.`;
+  return { key, verdict };
+}
+
+const heaviest = (chants: (Chant | undefined)[]) =>
+  chants.reduce((a, b) => ((b?.weight ?? 0) > (a?.weight ?? 0) ? b : a), undefined);
+
+function verdictOn(chant: Chant | undefined, relapses: number, threshold: number): LoopVerdict {
+  const status = statusOf((chant?.weight ?? 0) + relapses, threshold);
+  if (!chant || status === 'none') return noLoop();
+  const { unit, count } = chant;
+  const message = `The text repeats itself ${count} times in a row.`;
+  return {
+    status,
+    kind: 'text-repeat',
+    count,
+    message,
+    evidence: [`"${excerpt(unit, 120)}" × ${count}`],
+  };
 }
