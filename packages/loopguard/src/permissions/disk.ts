@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 
@@ -16,13 +16,15 @@ function attempt<T>(action: () => T): T | undefined {
 /** Where a path leads once links are followed, even if its end does not exist yet. */
 export function realPath(path: string, links = { left: MAX_LINKS }): string {
   if (path.length > MAX_PATH) return join(path);
-  const real = attempt(() => realpathSync.native(path));
+  // Asked first, because an exception for each missing file costs ten times as much.
+  const present = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+  const real = present && attempt(() => realpathSync.native(path));
   if (real !== undefined || dirname(path) === path) return real ?? path;
 
   const folder = realPath(dirname(path), links);
   const entry = join(folder, basename(path));
   // Writing to a link that leads nowhere creates its target.
-  const target = attempt(() => readlinkSync(entry));
+  const target = isLink(entry) ? attempt(() => readlinkSync(entry)) : undefined;
   return target === undefined || links.left-- <= 0 ? entry : realPath(from(folder, target), links);
 }
 
@@ -43,6 +45,9 @@ export const isFolder = (path: string): boolean => stat(path)?.isDirectory() ?? 
 /** A folder's entries; none if it cannot be read, as for the command that is being judged. */
 export const entries = (folder: string): Dirent[] =>
   attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+
+const isLink = (path: string) =>
+  attempt(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink();
 
 const stat = (path: string) => attempt(() => statSync(path, { throwIfNoEntry: false }));
 

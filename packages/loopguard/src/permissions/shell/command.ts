@@ -13,6 +13,8 @@ import { WRITERS } from './writers.js';
 export interface Context {
   cwd: string;
   piped: boolean;
+  /** How many programs this one is run through. */
+  depth: number;
   /** The needs of a script that a command is given as text. */
   script: (source: string) => Need[];
 }
@@ -25,6 +27,7 @@ const PROGRAMS = new Map<string, Program>(
 const HARMLESS_VARIABLE =
   /^(CI|DEBUG|NODE_ENV|LANG|LC_[A-Z]+|TZ|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=/;
 
+const MAX_DEPTH = 16;
 const STREAM = /^\/dev\/(null|stdin|stdout|stderr|fd\/\d+)$/;
 const READS_SCRIPT = /^((ba|da|z|k)?sh)( -[-\w]*)*$/;
 const CHANGES_FOLDER = /^(cd|pushd|popd)$/;
@@ -42,6 +45,9 @@ export function commandNeeds(variables: Arg[], words: Arg[], context: Context): 
   if (!program) return env.length > 0 ? [run(false)] : [];
   if (!program.known) return [unknown(`What ${quote(program.text)} runs cannot be known.`)];
 
+  if (context.depth > MAX_DEPTH) return [unknown('The command is too deeply nested to check.')];
+
+  const deeper = { ...context, depth: context.depth + 1 };
   const name = basename(program.text);
   // `./ls` is not `ls`.
   const standard = name === program.text || /^(\/usr)?\/bin\/[^/]+$/.test(program.text);
@@ -49,7 +55,7 @@ export function commandNeeds(variables: Arg[], words: Arg[], context: Context): 
   if (wrapped) {
     const { command, script } = wrapped;
     const inner = command
-      ? commandNeeds([...env, ...(wrapped.env ?? [])], command, context)
+      ? commandNeeds([...env, ...(wrapped.env ?? [])], command, deeper)
       : scriptNeeds(script ?? literal(''), context);
     if (wrapped.approve === 'outer' || !standard) return [run(false), ...inner.map(implied)];
     return [command ? { kind: 'run', env: [], words, implied: true } : run(true), ...inner];
@@ -67,7 +73,7 @@ export function commandNeeds(variables: Arg[], words: Arg[], context: Context): 
   return [
     run(readOnly && standard && args.every(({ known }) => known)),
     ...[...paths, ...mentioned].flatMap((use) => pathNeeds(use, context.cwd).map(implied)),
-    ...runs.flatMap((command) => commandNeeds([], command, context)),
+    ...runs.flatMap((command) => commandNeeds([], command, deeper)),
   ];
 }
 

@@ -1,3 +1,4 @@
+import type { Arg } from '../need.js';
 import { edits, type Program, reads, SUPPLIED } from './effects.js';
 import { has, literal, type OptionSpec, parseOptions, valuesOf } from './options.js';
 
@@ -72,6 +73,17 @@ const sed: Program = (args) => {
 const FIND_RUNS = /^-(exec|ok)(dir)?$/;
 const FIND_WRITES = /^-(fprint[f0]?|fls)$/;
 
+function findCommands(args: Arg[]): Arg[][] {
+  const commands: Arg[][] = [];
+  let open: Arg[] | undefined;
+  for (const arg of args) {
+    if (arg.text === ';' || (arg.text === '+' && open?.at(-1) === SUPPLIED)) open = undefined;
+    else if (open) open.push(arg.text.includes('{}') ? SUPPLIED : arg);
+    else if (FIND_RUNS.test(arg.text)) commands.push((open = []));
+  }
+  return commands;
+}
+
 /** find has no abbreviations, and few actions among its many tests. */
 const find: Program = (all) => {
   const flags = all.findIndex(({ text }) => !/^(-[HLPEXdsx]+|-O\d|--)$/.test(text));
@@ -80,13 +92,7 @@ const find: Program = (all) => {
   const given = end < 0 ? args : args.slice(0, end);
   const roots = given.length > 0 ? given : HERE;
 
-  const runs = args.flatMap(({ text }, index) => {
-    if (!FIND_RUNS.test(text)) return [];
-    const rest = args.slice(index + 1);
-    const stop = rest.findIndex((arg) => arg.text === ';' || arg.text === '+');
-    const command = stop < 0 ? rest : rest.slice(0, stop);
-    return [command.map((arg) => (arg.text.includes('{}') ? SUPPLIED : arg))];
-  });
+  const runs = findCommands(args);
   const written = edits(args.filter((_, index) => FIND_WRITES.test(args[index - 1]?.text ?? '')));
   if (args.some(({ text }) => text === '-delete')) written.push(...edits([SUPPLIED]));
   const strays = all.some(({ text }) => /^-([HPEXdsx]*L|follow$|files0-from$|[fD]$)/.test(text));

@@ -20,7 +20,7 @@ const MAX_FOLDERS = 16;
 export function shellNeeds(source: string, cwd: string, nesting = 0): Need[] {
   const tooDeep = unknown('The command is too long or too deeply nested to check.');
   if (nesting > MAX_NESTING) return [tooDeep];
-  const reader = new ScriptReader(nesting);
+  const reader = new ScriptReader(cwd, nesting);
   try {
     reader.visit(parse(source), [cwd], false);
   } catch (error) {
@@ -33,7 +33,10 @@ export function shellNeeds(source: string, cwd: string, nesting = 0): Need[] {
 class ScriptReader {
   readonly needs: Need[] = [];
 
-  constructor(private readonly nesting: number) {}
+  constructor(
+    private readonly start: string,
+    private readonly nesting: number,
+  ) {}
 
   visit(node: SyntaxNode, folders: string[], piped: boolean): Outcome {
     const hidden = hiddenEffect(node);
@@ -125,7 +128,7 @@ class ScriptReader {
       }
       const script = (source: string) => shellNeeds(source, cwd, this.nesting + 1);
       const fed = piped || node.redirects.some(({ operator }) => operator.startsWith('<'));
-      this.needs.push(...commandNeeds(variables, words, { cwd, piped: fed, script }));
+      this.needs.push(...commandNeeds(variables, words, { cwd, piped: fed, script, depth: 0 }));
       if (/^(ba|da|z)?sh$/.test(words[0]?.text ?? '')) this.needs.push(...script(inputOf(node)));
       return { ok: [cwd], failed: [cwd] };
     });
@@ -143,8 +146,9 @@ class ScriptReader {
 
   #union(...lists: string[][]): string[] {
     const all = [...new Set(lists.flat())];
-    if (all.length > MAX_FOLDERS) this.needs.push(unknown(LOST));
-    return all.slice(0, MAX_FOLDERS);
+    if (all.length <= MAX_FOLDERS) return all;
+    this.needs.push(unknown(LOST));
+    return [this.start];
   }
 }
 
