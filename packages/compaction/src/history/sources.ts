@@ -1,0 +1,49 @@
+import type { Message, MessageSource } from '../messages.js';
+import type { History } from './steps.js';
+
+const RANK: Record<MessageSource, number> = { direct: 4, commander: 3, swarm: 2, nudge: 1 };
+
+/** Who a user-role message is from; undefined for other roles. */
+export function sourceOf(message: Message): MessageSource | undefined {
+  if (message.role !== 'user') return undefined;
+  const { source } = message;
+  return source !== undefined && Object.hasOwn(RANK, source) ? source : 'direct';
+}
+
+export function isUsersWords(message: Message): boolean {
+  const source = sourceOf(message);
+  return source === 'direct' || source === 'commander';
+}
+
+export function promptSourceIndex(history: History): number {
+  let best = -1;
+  let bestRank = 0;
+  for (let i = history.length - 1; i >= 0 && bestRank < RANK.direct; i--) {
+    const message = history[i];
+    const source = message && sourceOf(message);
+    if (source && RANK[source] > bestRank) [best, bestRank] = [i, RANK[source]];
+  }
+  return best;
+}
+
+/**
+ * The message that the agent is working for: the latest direct message, else the latest commander
+ * broadcast, else the latest swarm broadcast, else the latest nudge.
+ */
+export function selectPromptSource<M extends Message>(history: readonly M[]): M | undefined {
+  return history[promptSourceIndex(history)];
+}
+
+/** The user's first and latest messages. With none, the latest from another agent stands in. */
+export function taskIndices(history: History): number[] {
+  const first = history.findIndex(isUsersWords);
+  if (first >= 0) return [...new Set([first, history.findLastIndex(isUsersWords)])];
+  const swarm = history.findLastIndex((message) => sourceOf(message) === 'swarm');
+  return swarm < 0 ? [] : [swarm];
+}
+
+/** Who wrote a message, in words for a model. */
+export function speakerOf(role: string, source: MessageSource | undefined): string {
+  if (source === 'swarm') return 'another agent';
+  return source === 'nudge' ? 'automatic reminder' : role;
+}

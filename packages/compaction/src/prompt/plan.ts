@@ -1,0 +1,84 @@
+import { stepsBetween, systemLength, type History, type Step } from '../history/steps.js';
+import type { WorkRecord } from '../summary/record.js';
+
+export interface Summary {
+  /** By the model. Empty if it has written none. */
+  narrative: string;
+  /** By code. */
+  record: WorkRecord;
+  /** The history's length when it was written. */
+  writtenAt: number;
+}
+
+/**
+ * How a history becomes a prompt. Only a compaction makes a new plan, and a plan says nothing about
+ * later messages, so between compactions the prompt only grows at its end. Positions are indices
+ * into the history, and sizes are our own tokens.
+ */
+export interface Plan {
+  /** Messages before this are folded into the summary. */
+  folded: number;
+  /** Later spans that are folded too. */
+  gaps: Step[];
+  summary?: Summary;
+  /** The user's first and latest messages. */
+  task: number[];
+  /** Folded messages that are still sent, oldest first. */
+  pinned: number[];
+  /** The pinned requests that the agent had finished when the user asked for something else. */
+  finished: number[];
+  /** Tool outputs before this are stubs. */
+  stubbed: number;
+  /** The names that each stub lists. */
+  hints: Record<string, string>;
+  /** Attachments before this are set aside, except in the task. */
+  mediaFrom: number;
+  /** Nudges before this are dropped. */
+  answered: number;
+  /** Messages before `before` are clipped to `tokens`; the task only if there is `taskTokens`. */
+  clip: { before: number; tokens: number; taskTokens?: number };
+}
+
+/** Sends everything. */
+export const EMPTY_PLAN: Plan = {
+  folded: 0,
+  gaps: [],
+  task: [],
+  pinned: [],
+  finished: [],
+  stubbed: 0,
+  hints: {},
+  mediaFrom: 0,
+  answered: 0,
+  clip: { before: 0, tokens: 0 },
+};
+
+export const isFolded = ({ folded, gaps }: Plan, index: number): boolean =>
+  index < folded || gaps.some(({ start, end }) => index >= start && index < end);
+
+/** The steps that follow the summary. A message pinned within a gap keeps its place among them. */
+export function liveSteps(history: History, plan: Plan): Step[] {
+  let steps: Step[] = [];
+  let from = Math.max(plan.folded, systemLength(history));
+  for (const gap of plan.gaps) {
+    const pinned = plan.pinned.filter((index) => index >= gap.start && index < gap.end);
+    steps = steps.concat(
+      stepsBetween(history, from, gap.start),
+      pinned.map((start) => ({ start, end: start + 1 })),
+    );
+    from = gap.end;
+  }
+  return steps.concat(stepsBetween(history, from, history.length));
+}
+
+/** How much of a history must stay as it is for the plan to hold. */
+export function reachOf(plan: Plan): number {
+  const ends = [...plan.task, ...plan.pinned].map((id) => id + 1);
+  return Math.max(
+    plan.folded,
+    plan.stubbed,
+    plan.answered,
+    ...ends,
+    ...plan.gaps.map(({ end }) => end),
+  );
+}

@@ -1,0 +1,152 @@
+import { Snapshot } from '../history/snapshot.js';
+import {
+  at,
+  hasCalls,
+  indicesOf,
+  isResult,
+  stepsBetween,
+  systemLength,
+  type History,
+  type Step,
+} from '../history/steps.js';
+import { mediaBytesOf } from '../history/text.js';
+import type { Message } from '../messages.js';
+import type { Measure, Meter, Tools } from '../window/meter.js';
+import {
+  canJoin,
+  joined,
+  note,
+  openingPieces,
+  stepPieces,
+  type Kind,
+  type Piece,
+} from './pieces.js';
+import { liveSteps, type Plan } from './plan.js';
+
+const media: Measure = { message: mediaBytesOf, overhead: () => 0 };
+
+/**
+ * A history as a plan presents it. It follows the history as that grows, so a step costs the work
+ * for its own messages and a glance at the others.
+ */
+export class Prompt {
+  readonly #messages: Message[] = [];
+  /** What each message was joined from. */
+  readonly #pieces: Piece[][] = [];
+  /** By each measure, the size of the first n messages. */
+  readonly #totals = new Map<Measure, number[]>();
+  readonly #read: { index: number; snapshot: Snapshot }[] = [];
+  readonly #usedIds = new Set<string>();
+  readonly #hasSystem: boolean;
+  #length = 0;
+
+  constructor(
+    history: History,
+    readonly plan: Plan,
+    readonly meter: Meter,
+    steps = liveSteps(history, plan),
+  ) {
+    const system = indicesOf({ start: 0, end: systemLength(history) });
+    this.#hasSystem = system.length > 0;
+    this.#remember(history, [...system, ...plan.pinned]);
+    for (const id of system) this.#push({ kind: 'system', message: at(history, id), step: -1 });
+    for (const piece of openingPieces({ history, plan, meter })) this.#push(piece);
+    // Some servers refuse a conversation that the user does not open.
+    const opener = steps[0]?.start ?? 0;
+    if (!plan.summary && opener > system.length && at(history, opener).role !== 'user') {
+      this.#push(note('user', '[Earlier messages were set aside.]'));
+    }
+    this.#append(history, steps);
+  }
+
+  /** Takes in the messages that were appended. False if the history changed in any other way. */
+  follow(history: History): boolean {
+    if (history.length < this.#length || this.#length <= systemLength(history)) return false;
+    if (!this.#read.every(({ index, snapshot }) => snapshot.matches(history[index]))) return false;
+    const steps = stepsBetween(history, this.#length, history.length);
+    // A result that comes late belongs to a step that is already in the prompt.
+    if (steps.some(({ start }) => isResult(at(history, start)))) return false;
+    this.#append(history, steps);
+    return true;
+  }
+
+  /** The messages, up to those of the step that starts at `before`. */
+  messages(before = Infinity): Message[] {
+    return this.#messages.slice(0, this.#countBefore(before));
+  }
+
+  size(measure: Measure, tools: Tools, before = Infinity): number {
+    const total = this.#totalsBy(measure)[this.#countBefore(before)] ?? 0;
+    return total + measure.overhead(tools, this.#hasSystem);
+  }
+
+  get mediaBytes(): number {
+    return this.size(media, undefined);
+  }
+
+  /** The size of each kind of piece. With the overhead, they add up to `size`. */
+  sizeByKind(measure: Measure): Record<Kind, number> {
+    const sizes = { system: 0, task: 0, summary: 0, stubs: 0, recent: 0 };
+    const totals = this.#totalsBy(measure);
+    this.#pieces.forEach((pieces, i) => {
+      const size = (totals[i + 1] ?? 0) - (totals[i] ?? 0);
+      const weightOf = ({ message }: Piece) => (pieces.length > 1 ? measure.message(message) : 1);
+      const weight = pieces.reduce((sum, piece) => sum + weightOf(piece), 0);
+      for (const piece of pieces) sizes[piece.kind] += (size * weightOf(piece)) / weight;
+    });
+    return sizes;
+  }
+
+  #countBefore(before: number): number {
+    return this.#pieces.findLastIndex(([first]) => first && first.step < before) + 1;
+  }
+
+  #totalsBy(measure: Measure): number[] {
+    const totals = this.#totals.get(measure) ?? [0];
+    this.#totals.set(measure, totals);
+    for (const message of this.#messages.slice(totals.length - 1)) {
+      totals.push((totals.at(-1) ?? 0) + measure.message(message));
+    }
+    return totals;
+  }
+
+  #append(history: History, steps: Step[]): void {
+    const { plan, meter } = this;
+    const gaps = this.#length === 0 ? [...plan.gaps] : [];
+    for (const step of steps) {
+      while (gaps[0] && gaps[0].start <= step.start) this.#markGap(gaps.shift());
+      this.#remember(history, indicesOf(step));
+      for (const piece of stepPieces({ history, plan, meter }, step, this.#usedIds)) {
+        this.#push(piece);
+      }
+    }
+    gaps.forEach((gap) => this.#markGap(gap));
+    this.#length = history.length;
+  }
+
+  /** Without this, a prompt could end on the agent's own reply, with nothing to answer. */
+  #markGap(gap: Step | undefined): void {
+    const last = this.#messages.at(-1);
+    if (!gap || last?.role !== 'assistant' || hasCalls(last)) return;
+    const text = `[Messages ${gap.start} to ${gap.end - 1} were set aside; the summary covers them.]`;
+    this.#push(note('user', text, gap.start));
+  }
+
+  #remember(history: History, indices: number[]): void {
+    for (const index of indices) {
+      this.#read.push({ index, snapshot: new Snapshot(at(history, index)) });
+    }
+  }
+
+  #push(piece: Piece): void {
+    const last = this.#messages.at(-1);
+    if (!last || !canJoin(last, piece.message)) {
+      this.#messages.push(piece.message);
+      this.#pieces.push([piece]);
+      return;
+    }
+    this.#messages[this.#messages.length - 1] = joined(last, piece.message);
+    this.#pieces.at(-1)?.push(piece);
+    for (const totals of this.#totals.values()) totals.splice(this.#messages.length);
+  }
+}

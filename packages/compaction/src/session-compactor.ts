@@ -1,0 +1,181 @@
+import { hasExactTokenizer } from './count/tokens.js';
+import { Anchor } from './history/anchor.js';
+import type { History } from './history/steps.js';
+import type { Message } from './messages.js';
+import { checkNumber, settingsOf, type CompactorOptions, type Settings } from './options.js';
+import { EMPTY_PLAN, reachOf } from './prompt/plan.js';
+import { Prompt } from './prompt/prompt.js';
+import type {
+  CompactionReason,
+  CompactOptions,
+  Description,
+  Prepared,
+  PrepareOptions,
+} from './results.js';
+import { parseState, type CompactorState, type State } from './state.js';
+import { compact, SELECTORS } from './strategy/compact.js';
+import { MAX_MEDIA_BYTES } from './strategy/draft.js';
+import { Narrator } from './summary/narrator.js';
+import { summaryText } from './summary/summary-text.js';
+import { Calibration, type UsageReport } from './window/calibration.js';
+import { Gauge } from './window/gauge.js';
+import { Meter } from './window/meter.js';
+import { readOverflow } from './window/overflow.js';
+
+/**
+ * Makes a conversation of any length fit a model's window. Use one for each conversation, and give
+ * it the whole history each time: the caller appends to that, and the compactor never changes it.
+ */
+export class SessionCompactor {
+  readonly #settings: Settings;
+  readonly #meter: Meter;
+  readonly #calibration: Calibration;
+  readonly #gauge: Gauge;
+  readonly #narrator: Narrator;
+  #plan = EMPTY_PLAN;
+  #anchor = new Anchor();
+  #prompt: Prompt | undefined;
+
+  constructor(options: CompactorOptions) {
+    this.#settings = settingsOf(options);
+    const { model, contextWindow } = this.#settings;
+    const state = options.state == null ? undefined : parseState(options.state);
+    const isSameServer = state?.model === model && state.contextWindow === contextWindow;
+    const learnt = isSameServer ? state.learnt : {};
+    this.#meter = new Meter(model);
+    this.#calibration = new Calibration(contextWindow, hasExactTokenizer(model), learnt);
+    this.#gauge = new Gauge(this.#settings, this.#calibration);
+    this.#narrator = new Narrator(this.#settings, state?.backoff);
+    if (state?.compacted) {
+      this.#plan = state.compacted.plan;
+      this.#anchor = new Anchor(state.compacted.history);
+    }
+  }
+
+  /** The window that was given, or the smaller one that an overflow has shown. */
+  get contextWindow(): number {
+    return this.#calibration.window;
+  }
+
+  /**
+   * The messages to send next, compacted if the level calls for it.
+   * @throws ContextOverflowError if nothing can make them fit.
+   */
+  async prepare<M extends Message>(
+    history: readonly M[],
+    options: PrepareOptions = {},
+  ): Promise<Prepared<M>> {
+    options.signal?.throwIfAborted();
+    const prompt = this.#adopt(history);
+    const { level } = this.#gauge.size(prompt, options.tools);
+    const isHeavy = level !== 'critical' && prompt.mediaBytes > MAX_MEDIA_BYTES;
+    const reason = isHeavy ? 'attachments' : level;
+    if (reason === 'none' || !this.#settings.auto) return this.#send(prompt, options);
+    return this.#compact(history, prompt, reason, { tools: options.tools, signal: options.signal });
+  }
+
+  /** Like `prepare`, but folds old steps into the summary now, whatever the level. */
+  async compact<M extends Message>(
+    history: readonly M[],
+    options: CompactOptions = {},
+  ): Promise<Prepared<M>> {
+    options.signal?.throwIfAborted();
+    if (options.keep) {
+      checkNumber('keep.tokens', options.keep.tokens, 0);
+      checkNumber('keep.before', options.keep.before ?? 0, 0);
+    }
+    return this.#compact(history, this.#adopt(history), 'manual', options);
+  }
+
+  /** What fills the window now, and the current summary. It compacts nothing. */
+  describe(
+    history: readonly Message[],
+    { tools }: Pick<PrepareOptions, 'tools'> = {},
+  ): Description {
+    const prompt = this.#promptFor(history);
+    const { plan } = prompt;
+    return {
+      ...this.#gauge.size(prompt, tools),
+      contextWindow: this.contextWindow,
+      parts: this.#gauge.parts(prompt, tools),
+      ...(plan.summary && { summary: summaryText(plan.summary, plan) }),
+    };
+  }
+
+  /** Corrects the count from the `prompt_tokens` that the server reported for the last prompt. */
+  observeUsage(promptTokens: number | null | undefined): UsageReport {
+    return this.#calibration.observeUsage(promptTokens ?? 0);
+  }
+
+  /** True if `error` refuses the last prompt as too long. The next `prepare` then makes a smaller one. */
+  observeOverflow(error: unknown): boolean {
+    const overflow = readOverflow(error);
+    if (overflow) this.#calibration.observeOverflow(overflow);
+    return overflow !== undefined;
+  }
+
+  /** Cursors, calibration and the summary, for the `state` option. It does not grow with the history. */
+  toJSON(): CompactorState {
+    const plan = this.#plan;
+    const state: State = {
+      version: 1,
+      model: this.#settings.model,
+      contextWindow: this.#settings.contextWindow,
+      learnt: this.#calibration.learnt,
+      compacted: plan === EMPTY_PLAN ? undefined : { history: this.#anchor.fingerprint, plan },
+      backoff: this.#narrator.backoff,
+    };
+    return JSON.parse(JSON.stringify(state)) as CompactorState;
+  }
+
+  #promptFor(history: History): Prompt {
+    if (!Array.isArray(history)) throw new TypeError('history must be an array of chat messages.');
+    const plan = this.#anchor.matches(history) ? this.#plan : EMPTY_PLAN;
+    const { strategy } = this.#settings;
+    if (strategy === 'layered' && this.#prompt?.plan === plan && this.#prompt.follow(history)) {
+      return this.#prompt;
+    }
+    this.#prompt = new Prompt(history, plan, this.#meter, SELECTORS[strategy](history, plan));
+    return this.#prompt;
+  }
+
+  /** The prompt for `history`. If that has another beginning, the old one is forgotten. */
+  #adopt(history: History): Prompt {
+    const prompt = this.#promptFor(history);
+    if (prompt.plan !== this.#plan) {
+      this.#plan = EMPTY_PLAN;
+      this.#anchor = new Anchor();
+      this.#narrator.backoff = undefined;
+    }
+    return prompt;
+  }
+
+  #send<M>(prompt: Prompt, { tools }: PrepareOptions): Prepared<M> {
+    this.#calibration.expect(this.#gauge.read(prompt, tools));
+    // The messages that the compactor writes are plain user, assistant and tool messages.
+    return { messages: prompt.messages() as M[], ...this.#gauge.size(prompt, tools) };
+  }
+
+  async #compact<M>(
+    given: History,
+    prompt: Prompt,
+    reason: CompactionReason,
+    options: CompactOptions,
+  ): Promise<Prepared<M>> {
+    const started = performance.now();
+    // The caller may append while the summariser is at work.
+    const history = given.slice();
+    const anchor = this.#anchor;
+    const { strategy } = this.#settings;
+    const order = { ...options, history, prompt, reason, strategy };
+    const outcome = await compact(order, this.#gauge, this.#narrator);
+    if (!outcome) return this.#send(prompt, options);
+
+    const { plan, report } = outcome;
+    this.#plan = plan;
+    this.#anchor = anchor.extend(history, reachOf(plan));
+    const result = this.#send<M>(this.#promptFor(history), options);
+    const durationMs = Math.round(performance.now() - started);
+    return { ...result, compaction: { reason, ...report, tokensAfter: result.tokens, durationMs } };
+  }
+}

@@ -1,0 +1,106 @@
+/** One compaction from start to end: decide what goes, then write what stands in for it. */
+import { indicesOf, lastReply, type History } from '../history/steps.js';
+import type { Strategy } from '../options.js';
+import { liveSteps, type Plan } from '../prompt/plan.js';
+import { Prompt } from '../prompt/prompt.js';
+import type { Compaction, CompactionReason, CompactOptions } from '../results.js';
+import type { Narration, Narrator } from '../summary/narrator.js';
+import type { Gauge } from '../window/gauge.js';
+import { Draft } from './draft.js';
+import { narrativeBudget, newStubs, writeHints, writeSummary } from './finish.js';
+import { carryOver, clipLatest, foldNow, makeRoom, squeeze } from './layered.js';
+import { sliceSteps } from './loop-slice.js';
+
+/** The steps that each strategy sends. */
+export const SELECTORS = { layered: liveSteps, 'loop-slice': sliceSteps };
+
+/** A warning is acted on only if that frees this share of the window, for it also costs the cache. */
+const WORTHWHILE = 0.1;
+
+interface Order extends CompactOptions {
+  history: History;
+  prompt: Prompt;
+  strategy: Strategy;
+  reason: CompactionReason;
+}
+
+interface Outcome {
+  plan: Plan;
+  report: Omit<Compaction, 'reason' | 'tokensAfter' | 'durationMs'>;
+}
+
+/** Undefined if there is too little to gain. */
+export async function compact(
+  order: Order,
+  gauge: Gauge,
+  narrator: Narrator,
+): Promise<Outcome | undefined> {
+  const { history, prompt, tools, reason, focus, signal } = order;
+  const { ratio, ownLimits } = gauge;
+  const sizeBefore = prompt.size(prompt.meter, tools);
+  const draft = decide(order, gauge);
+  const { size, dropped } = draft;
+
+  if (size > ownLimits.ceiling && sizeBefore > ownLimits.ceiling) {
+    throw gauge.overflowError(Math.min(size, sizeBefore), draft.budget.fixed);
+  }
+  const isWanted = {
+    warning: sizeBefore - size >= WORTHWHILE * ownLimits.window,
+    critical: size < sizeBefore,
+    attachments: draft.plan.mediaFrom > prompt.plan.mediaFrom || size < sizeBefore,
+    manual: dropped.length > 0 || size < sizeBefore,
+  };
+  if (!isWanted[reason] || size > ownLimits.ceiling) return undefined;
+
+  let narration: Narration = { narrative: 'unneeded' };
+  if (dropped.length > 0) {
+    const job = {
+      history,
+      tools,
+      focus,
+      dropped,
+      prompt: draft.input.prompt,
+      task: draft.plan.task,
+    };
+    narration = await narrator.narrate(
+      { ...job, budget: narrativeBudget(draft), window: ownLimits.window },
+      { ratio, signal, isManual: reason === 'manual' },
+    );
+  }
+  const { text, ...narrated } = narration;
+  if (draft.hasFolded) writeSummary(draft, text);
+  writeHints(draft);
+
+  const { plan } = draft;
+  const report = {
+    tokensBefore: Math.round(sizeBefore * ratio),
+    messagesRemoved: dropped.flatMap(indicesOf).filter((id) => !plan.pinned.includes(id)).length,
+    outputsSetAside: newStubs(draft).length,
+    ...narrated,
+  };
+  return { plan, report };
+}
+
+function decide({ history, prompt, tools, strategy, reason, keep }: Order, gauge: Gauge): Draft {
+  const input = {
+    history,
+    prompt,
+    tools,
+    limits: gauge.ownLimits,
+    isCritical: reason === 'critical',
+  };
+  const isSliced = strategy === 'loop-slice';
+  if (isSliced && reason !== 'manual') {
+    const slice = new Draft({ ...input, select: sliceSteps });
+    clipLatest(slice, lastReply(history));
+    if (slice.size <= slice.budget.limit) return slice;
+  }
+  // A summary must also cover the steps that a slice has left out.
+  const whole = isSliced ? new Prompt(history, prompt.plan, prompt.meter) : prompt;
+  const draft = new Draft({ ...input, prompt: whole, select: liveSteps });
+  if (keep) carryOver(draft, keep.tokens / gauge.ratio, keep.before);
+  else if (reason === 'manual') foldNow(draft);
+  else makeRoom(draft);
+  squeeze(draft);
+  return draft;
+}

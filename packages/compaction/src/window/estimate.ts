@@ -1,0 +1,28 @@
+/** Two measures that load no vocabulary, for a history that is still far from the trigger. */
+import { fullTextOf, mediaBytesOf } from '../history/text.js';
+import type { Measure, Tools } from './meter.js';
+
+const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value ?? null));
+
+/** Never under the count: a token is at least a byte, and JSON is longer than the API's framing. */
+export const upperBound: Measure = {
+  message: (message) => (mediaBytesOf(message) > 0 ? Infinity : bytesOf(message)),
+  overhead: (tools) => bytesOf(tools) + 64,
+};
+
+/** Roughly the pieces that a BPE vocabulary makes one token of. */
+const PIECE =
+  / ?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,4})|[._/(-][a-z]{1,7}|\d{1,3}| ?[!-/:-@[-`{-~]{1,3}\n{0,2}|\s{1,16}| ?[\u0080-\u07ff]{1,3}|[^]/g;
+
+const estimateText = (text: string): number => text.match(PIECE)?.length ?? 0;
+
+/** The API renders tools more tightly than JSON does. */
+function estimateTools(tools: Tools): number {
+  return tools?.length ? 12 + Math.round(0.7 * estimateText(JSON.stringify(tools))) : 0;
+}
+
+export const estimate: Measure = {
+  message: (message) =>
+    4 + 4 * (message.tool_calls?.length ?? 0) + estimateText(fullTextOf(message)),
+  overhead: (tools) => 3 + estimateTools(tools),
+};

@@ -1,0 +1,96 @@
+/** What a server said when it refused a prompt as too long. Any figure may be missing. */
+export interface Overflow {
+  /** The window. */
+  limit?: number;
+  /** The server's count of the prompt. */
+  prompt?: number;
+  /** The part of the window that the request reserved for the reply. */
+  reply?: number;
+  /** How many tokens too long the request was. */
+  excess?: number;
+}
+
+const OVERFLOW = new RegExp(
+  [
+    'context_length_exceeded|context_window_exceeded|exceed_context_size|too_many_prompt_tokens',
+    'max(?:imum)? (?:context|prompt|input|model) length',
+    'exceed(?:s|ed)? the configured limit',
+    'exceed(?:s|ed)? (?:\\S+ ){0,4}context (?:size|window|length|limit)',
+    'context (?:size|window|length|limit) (?:\\S+ ){0,2}exceed',
+    "(?:longer|greater|larger) than the (?:model's )?context",
+    '(?:prompt|input|messages) (?:is |are )?too long',
+    'prompt exceeds max length',
+    'input token count.{0,20} exceeds the maximum',
+    'reduce the length of the messages',
+    'exceeded model token limit',
+    'when context (?:the )?overflows',
+    'code\\W{1,4}1261\\b',
+  ].join('|'),
+  'i',
+);
+
+/** Rate limits speak of tokens and of shorter prompts too, but say nothing about the window. */
+const RATE_LIMIT = /rate[ _-]?limit(?:ed|_e|s? (?:reached|exceeded))|per[ -]min|\bTP[MD]\b|quota/i;
+
+const figures = (...patterns: string[]): RegExp[] =>
+  patterns.map((pattern) => new RegExp(pattern.replace('#', '(\\d+(?:,\\d{3})*)'), 'i'));
+
+const LIMIT = figures(
+  '\\bn_ctx\\W{1,4}#',
+  '(?:context|prompt|input|model) (?:length|size|window|limit)(?: is| of)?(?: only)?\\W{1,3}#(?![\\d,]* \\+)',
+  '(?:configured limit of|token limit:|limit is) #',
+  '# maximum',
+  'tokens allowed\\W{1,3}#',
+  '\\+ \\d+ > #',
+);
+const PROMPT = figures(
+  'n_prompt_tokens\\W{1,4}#',
+  '# (?:in (?:the|your) (?:messages|prompt)|input tokens)',
+  '(?:resulted in|contains|too long:|token count|request) \\(?#',
+  'limit: # \\+',
+);
+const REQUESTED = figures('requested:? (?:about )?#');
+const REPLY = figures(
+  '# (?:in the (?:completion|output)|for the completion|output tokens)',
+  '\\+ # >',
+);
+const EXCESS = figures('length by # tokens');
+
+/** Reads an `openai` APIError, any Error and its causes, a response body or a string. */
+export function readOverflow(error: unknown): Overflow | undefined {
+  const text = wordsOf(error, new Set()).join('\n');
+  if (!OVERFLOW.test(text) || RATE_LIMIT.test(text) || /^status: 429$/m.test(text)) return;
+  const find = (patterns: RegExp[]): number | undefined =>
+    patterns.map((pattern) => Number(pattern.exec(text)?.[1]?.replaceAll(',', ''))).find(Boolean);
+  const [reply, requested] = [find(REPLY), find(REQUESTED)];
+  const prompt = find(PROMPT) ?? (requested && requested - (reply ?? 0));
+  return { limit: find(LIMIT), prompt, reply, excess: find(EXCESS) };
+}
+
+/** Only the fields that describe an error: others may quote the request or the model's own words. */
+const FIELDS = [
+  ...['message', 'code', 'type', 'status', 'statusCode', 'finish_reason'],
+  ...['n_ctx', 'n_prompt_tokens'],
+  ...['error', 'errors', 'cause', 'detail', 'metadata', 'raw'],
+  ...['body', 'responseBody', 'response', 'data', 'lastError'],
+];
+
+function wordsOf(value: unknown, seen: Set<unknown>, field = 'message'): string[] {
+  if (typeof value === 'number') return [`${field.replace('statusCode', 'status')}: ${value}`];
+  if (typeof value === 'string') {
+    const body = parseBody(value);
+    return body ? wordsOf(body, seen) : [`${field}: ${value.slice(0, 4000)}`];
+  }
+  if (typeof value !== 'object' || value === null || seen.has(value) || seen.size > 64) return [];
+  seen.add(value);
+  if (Array.isArray(value)) return value.flatMap((item) => wordsOf(item, seen));
+  return FIELDS.flatMap((key) => wordsOf(Reflect.get(value, key), seen, key));
+}
+
+function parseBody(text: string): unknown {
+  try {
+    return /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
