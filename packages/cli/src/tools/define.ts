@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import { messageOf } from '../text/errors.js';
+import { oneLine } from '../text/harmless.js';
+import type { Tool, ToolContext, ToolOutcome } from './tool.js';
+
+const MAX_PROBLEMS = 5;
+export const SUMMARY_WIDTH = 120;
+
+interface ToolSpec<Schema extends z.ZodObject> {
+  name: string;
+  description: string;
+  schema: Schema;
+  /** What it throws becomes a failed outcome, so the message should help the model. */
+  run(args: z.output<Schema>, context: ToolContext): ToolOutcome | Promise<ToolOutcome>;
+  preview?(args: z.output<Schema>): Promise<string | undefined>;
+}
+
+/** A tool that checks its arguments and never rejects. */
+export function defineTool<Schema extends z.ZodObject>(spec: ToolSpec<Schema>): Tool {
+  const { name, description, preview } = spec;
+  // Ignoring an argument such as `cwd` or `append` would do something other than what was meant.
+  const schema = spec.schema.strict();
+
+  function parse(args: unknown): z.output<Schema> {
+    const parsed = schema.safeParse(withoutNulls(args ?? {}), { error: wordMissing });
+    if (parsed.success) return parsed.data as z.output<Schema>;
+    const problems = parsed.error.issues.slice(0, MAX_PROBLEMS).map(describeIssue).join('; ');
+    const expected = Object.keys(schema.shape).join(', ');
+    throw new Error(`Bad arguments for ${name}: ${problems}. It takes: ${expected}.`);
+  }
+
+  const tool: Tool = {
+    definition: {
+      type: 'function',
+      function: { name, description, parameters: parametersOf(spec.schema) },
+    },
+    async run(args, context) {
+      try {
+        if (context.signal.aborted) return failure('Interrupted.');
+        return await spec.run(parse(args), context);
+      } catch (error) {
+        return failure(messageOf(error));
+      }
+    },
+  };
+  if (!preview) return tool;
+  const tryPreview = async (args: unknown) => preview(parse(args));
+  return { ...tool, preview: (args) => tryPreview(args).catch(() => undefined) };
+}
+
+export function failure(output: string): ToolOutcome {
+  return { output, summary: oneLine(output.split('\n', 1).join(), SUMMARY_WIDTH), isError: true };
+}
+
+/** The plain subset of JSON Schema that every provider takes; the rest is checked here. */
+function parametersOf(schema: z.ZodObject): Record<string, unknown> {
+  const { $schema, ...parameters } = z.toJSONSchema(schema, {
+    io: 'input',
+    override({ jsonSchema }) {
+      delete jsonSchema.additionalProperties;
+      delete jsonSchema.exclusiveMinimum;
+      delete jsonSchema.minimum;
+      delete jsonSchema.maximum;
+      delete jsonSchema.minLength;
+      delete jsonSchema.minItems;
+    },
+  });
+  return parameters;
+}
+
+/** Models often send null for an argument that they mean to leave out. */
+function withoutNulls(args: unknown): unknown {
+  if (typeof args !== 'object' || args === null || Array.isArray(args)) return args;
+  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+}
+
+function wordMissing(issue: z.core.$ZodRawIssue): string | undefined {
+  return issue.code === 'invalid_type' && issue.input === undefined ? 'missing' : undefined;
+}
+
+function describeIssue({ path, message }: z.core.$ZodIssue): string {
+  return oneLine(path.length > 0 ? `${path.join('.')}: ${message}` : message, SUMMARY_WIDTH);
+}

@@ -1,0 +1,81 @@
+import * as z from 'zod';
+import { plural } from '../text/format.js';
+import { ripgrep } from '../workspace/ripgrep.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { count, plainText, searchPath } from './arguments.js';
+import { defineTool } from './define.js';
+import { Page } from './page.js';
+import { globFilter, IGNORED_HINT, noteOn, searchRoot } from './search.js';
+import type { Tool, ToolOutcome } from './tool.js';
+
+const MAX_MATCHES = 200;
+
+/** Lines of `PATH NUL NUMBER : TEXT`, with `-` for `:` on a line of context. */
+const FORMAT = [
+  '--with-filename',
+  '--line-number',
+  '--no-context-separator',
+  '--max-columns=400',
+  '--max-columns-preview',
+  '--crlf',
+  '--engine=auto',
+];
+
+const schema = z.object({
+  pattern: plainText.min(1),
+  path: searchPath,
+  glob: plainText.optional().describe('Only files like this, such as *.py'),
+  ignore_case: z.boolean().optional(),
+  context: count.optional().describe('Lines around each match'),
+});
+
+export function grepTool(workspace: Workspace): Tool {
+  return defineTool({
+    name: 'grep',
+    description: 'Search file contents for a regular expression (ripgrep). Honours .gitignore.',
+    schema,
+    run: (args, { signal }) => grep(workspace, args, signal),
+  });
+}
+
+async function grep(
+  workspace: Workspace,
+  { pattern, path = '.', glob, ignore_case, context = 0 }: z.infer<typeof schema>,
+  signal: AbortSignal,
+): Promise<ToolOutcome> {
+  const { root, isFile } = await searchRoot(workspace, path);
+  const isWanted = glob && !isFile ? await globFilter(workspace, root, glob) : () => true;
+  const args = [...FORMAT, `--context=${context}`, ...(ignore_case ? ['-i'] : []), '-e', pattern];
+
+  const page = new Page(workspace.outputLimit());
+  const withheld = new Set<string>();
+  const shown = new Set<string>();
+  let matches = 0;
+
+  function mayShow(file: string): boolean {
+    if (isFile || shown.has(file)) return true;
+    // A name with a line end in it arrives in pieces, which cannot be judged.
+    if (withheld.has(file) || !file.startsWith(root) || !isWanted(file)) return false;
+    (workspace.mayRead(file) ? shown : withheld).add(file);
+    return shown.has(file);
+  }
+
+  function visit(record: string): boolean {
+    const [file = '', line] = record.trimEnd().split('\0', 2);
+    if (line === undefined) return !isFile || page.add('The file is binary, and it matches.');
+    if (!mayShow(file)) return true;
+    const isMatch = /^\d+:/.test(line);
+    if (isMatch && matches === MAX_MATCHES) return false;
+    if (!page.add(`${workspace.nameOf(file)}${isMatch ? ':' : '-'}${line}`)) return false;
+    if (isMatch) matches++;
+    return true;
+  }
+
+  const end = await ripgrep(workspace, { root, args, separator: '\n', signal }, visit);
+  const leftOut = `Left out: matches in ${plural(withheld.size, 'protected file')}.`;
+  const nothing = isFile ? 'No matches.' : `No matches. ${IGNORED_HINT}`;
+  return {
+    output: page.text(noteOn(end), withheld.size > 0 && leftOut) || nothing,
+    summary: plural(matches, 'matching line') + (end === 'enough' ? ' and more' : ''),
+  };
+}

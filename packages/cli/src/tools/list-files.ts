@@ -1,0 +1,46 @@
+import type { Dirent } from 'node:fs';
+import { readdir, readlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { plural } from '../text/format.js';
+import { attempt } from '../workspace/file-errors.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { searchPath } from './arguments.js';
+import { defineTool } from './define.js';
+import { Page } from './page.js';
+import type { Tool } from './tool.js';
+
+export function listFilesTool(workspace: Workspace): Tool {
+  return defineTool({
+    name: 'list_files',
+    description: 'List what is directly in a folder. Folders end in /.',
+    schema: z.object({ path: searchPath }),
+    async run({ path = '.' }) {
+      const folder = workspace.resolve(path);
+      const entries = await attempt(`list ${workspace.nameOf(path)}`, () =>
+        readdir(folder, { withFileTypes: true }),
+      );
+      if (entries.length === 0) return { output: '(empty folder)', summary: 'empty folder' };
+
+      const page = new Page(workspace.outputLimit());
+      for (const entry of entries.sort(foldersFirst)) {
+        if (!page.add(await label(folder, entry))) break;
+      }
+      const rest = entries.length - page.length;
+      return {
+        output: page.text(rest > 0 && `${rest} more. Use glob to narrow them down.`),
+        summary: plural(entries.length, 'item'),
+      };
+    },
+  });
+}
+
+function foldersFirst(a: Dirent, b: Dirent): number {
+  return Number(b.isDirectory()) - Number(a.isDirectory()) || (a.name < b.name ? -1 : 1);
+}
+
+async function label(folder: string, entry: Dirent): Promise<string> {
+  if (entry.isDirectory()) return `${entry.name}/`;
+  if (!entry.isSymbolicLink()) return entry.name;
+  return `${entry.name} -> ${await readlink(join(folder, entry.name)).catch(() => '?')}`;
+}

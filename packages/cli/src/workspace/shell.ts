@@ -1,0 +1,131 @@
+import type { ChildProcess } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { constants } from 'node:os';
+import { codeOf } from '../text/errors.js';
+import { harmless } from '../text/harmless.js';
+import { MAX_OUTPUT_BYTES } from './limits.js';
+import { LineBuffer } from './line-buffer.js';
+import type { Workspace } from './workspace.js';
+
+/** How long output is still awaited from what a finished command left running. */
+const LINGER_MS = 100;
+/** The pause between reads of a background process, so that a flood costs little. */
+const DRAIN_MS = 20;
+
+/** Nobody is there to page, to type a password or to close an editor. */
+const UNATTENDED = { PAGER: 'cat', GIT_PAGER: 'cat', GIT_EDITOR: 'true', GIT_TERMINAL_PROMPT: '0' };
+
+const NONCE = randomUUID();
+const EXIT_MARK = new RegExp(`\x1e${NONCE} (\\d+)\n`);
+
+/**
+ * `cat` gives the command a true pipe: Node's are sockets, on which `> /dev/stderr` fails. The
+ * exit code follows the output through that pipe, which shows where a command's output ends even
+ * while a server that it started holds the pipe open. Both outlast SIGTERM, to pass on last words.
+ */
+const LAUNCHER = `shell=sh; command -v bash >/dev/null && shell=bash
+{ trap : TERM; $shell -c -- "$1" 2>&1; printf '\\036${NONCE} %d\\n' $?; } |
+{ trap '' TERM; exec cat; }`;
+
+type Cut = 'timeout' | 'interrupt' | 'flood';
+export type Ending = { exitCode: number } | { cut: Cut };
+
+interface CommandOptions {
+  signal: AbortSignal;
+  timeoutMs: number;
+  /** Both output streams in their order, free of keys and of control characters. */
+  onText: (text: string) => void;
+}
+
+/** Runs a command to its end. What it leaves in the background lives until `endProcesses`. */
+export async function runCommand(
+  workspace: Workspace,
+  command: string,
+  { signal, timeoutMs, onText }: CommandOptions,
+): Promise<Ending> {
+  if (signal.aborted) return { cut: 'interrupt' };
+  const child = start(workspace, command);
+  const output = child.stdout as Socket;
+  const lines = new LineBuffer(workspace.redact);
+  const emit = (text: string) => {
+    if (text) onText(workspace.redact(harmless(text.replace(/\r+\n?/g, '\n'))));
+  };
+
+  let exitCode: number | undefined;
+  let cut: Cut | undefined;
+  let bytes = 0;
+  let timer: NodeJS.Timeout | undefined;
+  let interrupt = () => {};
+
+  try {
+    await new Promise<void>((resolve, reject) => {
+      const stop = (reason: Cut) => {
+        if (cut || exitCode !== undefined) return;
+        cut = reason;
+        workspace.processes.end(child).then(() => setImmediate(resolve), reject);
+      };
+      interrupt = () => stop('interrupt');
+      signal.addEventListener('abort', interrupt);
+      timer = setTimeout(stop, timeoutMs, 'timeout');
+
+      output.on('data', (chunk: Buffer) => {
+        bytes += chunk.length;
+        if (bytes > MAX_OUTPUT_BYTES) stop('flood');
+        if (cut === 'flood') return;
+        const text = lines.push(chunk);
+        const mark = EXIT_MARK.exec(text);
+        emit(mark ? text.replace(mark[0], '') : text);
+        if (!mark || cut) return;
+        exitCode = Number(mark[1]);
+        clearTimeout(timer);
+        timer = setTimeout(resolve, LINGER_MS);
+      });
+      child.on('error', (error) => reject(explain(error, workspace.cwd)));
+      child.on('close', (code, killer) => {
+        if (cut) return;
+        exitCode ??= killer ? 128 + constants.signals[killer] : (code ?? 1);
+        resolve();
+      });
+    });
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', interrupt);
+    leave(child, output);
+  }
+  emit(lines.flush());
+  return cut ? { cut } : { exitCode: exitCode ?? 1 };
+}
+
+function start({ processes, cwd, env }: Workspace, command: string): ChildProcess {
+  if (command.includes('\0')) throw new Error('A command cannot hold a NUL character.');
+  try {
+    return processes.start([command], {
+      cwd,
+      env: { ...env, ...UNATTENDED },
+      stdio: ['ignore', 'pipe', 'ignore'],
+      launcher: LAUNCHER,
+    });
+  } catch (error) {
+    throw explain(error as Error, cwd);
+  }
+}
+
+function explain(error: Error, cwd: string): Error {
+  if (codeOf(error) === 'E2BIG') {
+    return new Error('The command is too long for the system. Write it to a file and run that.');
+  }
+  return existsSync(cwd) ? error : new Error(`The working folder ${cwd} no longer exists.`);
+}
+
+/** Discards later output: unread, it would block a server, and a closed pipe would kill it. */
+function leave(child: ChildProcess, output: Socket): void {
+  if (output.destroyed) return;
+  child.unref();
+  output.removeAllListeners('data').unref();
+  output.on('data', () => {
+    output.pause();
+    setTimeout(() => output.resume(), DRAIN_MS).unref();
+  });
+}

@@ -1,0 +1,68 @@
+import { constants } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
+import { plural } from '../text/format.js';
+import { decode, type Encoding } from './encoding.js';
+import { assertRegular } from './file-errors.js';
+import { formatBytes, MAX_FILE_BYTES, MAX_LINE_CHARACTERS } from './limits.js';
+import { characterStart } from './line-buffer.js';
+
+export interface TextFile {
+  bytes: Buffer;
+  /** With the file's own line ends, and without its byte order mark. */
+  text: string;
+  encoding: Encoding;
+}
+
+/** Throws for what is missing, binary, huge or no regular file. */
+export async function readTextFile(path: string): Promise<TextFile> {
+  const bytes = await readBytes(path);
+  const decoded = decode(bytes);
+  if (!decoded) throw new Error('it is a binary file; use bash (file, od, strings)');
+  return { bytes, ...decoded };
+}
+
+export async function readBytes(path: string): Promise<Buffer> {
+  const stats = await stat(path);
+  assertRegular(stats);
+  if (stats.size > MAX_FILE_BYTES) throw tooLarge(formatBytes(stats.size));
+  // The size is only a claim: a log grows, and the files of /proc say 0.
+  const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const chunks: Buffer[] = [];
+  for await (const chunk of file.createReadStream({ end: MAX_FILE_BYTES })) {
+    chunks.push(chunk as Buffer);
+  }
+  const bytes = Buffer.concat(chunks);
+  if (bytes.length > MAX_FILE_BYTES) throw tooLarge('larger than it says');
+  return bytes;
+}
+
+function tooLarge(size: string): Error {
+  const limit = formatBytes(MAX_FILE_BYTES);
+  return new Error(`it is ${size}, and the limit is ${limit}; use grep, or bash (head, tail, sed)`);
+}
+
+export function withUnixLineEnds(text: string): string {
+  return text.replaceAll('\r\n', '\n');
+}
+
+/** The text with the line end that is commonest in `model`, if that has any. */
+export function withLineEndsOf(model: string, text: string): string {
+  const all = model.match(/\n/g)?.length ?? 0;
+  if (all === 0) return text;
+  const windows = model.match(/\r\n/g)?.length ?? 0;
+  return text.replace(/\r?\n/g, windows > all / 2 ? '\r\n' : '\n');
+}
+
+/** The lines without their ends. A final line end starts no further line. */
+export function splitLines(text: string): string[] {
+  const lines = text.split(/\r?\n/);
+  if (lines.at(-1) === '') lines.pop();
+  return lines;
+}
+
+/** A line as the model is shown it: its number, a tab, and at most `width` of its characters. */
+export function numberLine(number: number, line: string, width = MAX_LINE_CHARACTERS): string {
+  if (line.length <= width) return `${number}\t${line}`;
+  const cut = characterStart(line, width);
+  return `${number}\t${line.slice(0, cut)}… [${plural(line.length - cut, 'more character')}]`;
+}

@@ -1,0 +1,87 @@
+import { join, resolve } from 'node:path';
+import { Processes } from './processes.js';
+import { walkFiles } from './ripgrep.js';
+import { SavedOutput } from './saved-output.js';
+import { takeSnapshot } from './snapshot.js';
+import { UndoHistory } from './undo.js';
+
+const MAX_LISTING_MS = 5000;
+
+export interface WorkspaceOptions {
+  cwd: string;
+  /** The session's folder. `outputs/` and `undo/` are made in it on first need. */
+  dataDir: string;
+  /** The tools' environment, already free of keys. */
+  env: NodeJS.ProcessEnv;
+  /** Removes keys from text. */
+  redact: (text: string) => string;
+  /** Whether grep may show matches from a file that it came across. The path is absolute. */
+  mayRead: (path: string) => boolean;
+  /** The most characters that one result may give the model. */
+  outputLimit: () => number;
+}
+
+/** The working folder, and all that the tools keep between calls. */
+export class Workspace {
+  readonly cwd: string;
+  readonly dataDir: string;
+  readonly env: WorkspaceOptions['env'];
+  readonly redact: WorkspaceOptions['redact'];
+  readonly mayRead: WorkspaceOptions['mayRead'];
+  readonly outputLimit: WorkspaceOptions['outputLimit'];
+  readonly undo: UndoHistory;
+  readonly processes = new Processes();
+  #lastSnapshot: Map<string, string> | undefined;
+
+  constructor(options: WorkspaceOptions) {
+    this.cwd = resolve(options.cwd);
+    this.dataDir = resolve(options.dataDir);
+    this.env = options.env;
+    this.redact = options.redact;
+    this.mayRead = options.mayRead;
+    this.outputLimit = options.outputLimit;
+    this.undo = new UndoHistory(join(this.dataDir, 'undo'));
+  }
+
+  resolve(path: string): string {
+    return resolve(this.cwd, path);
+  }
+
+  /** A path as it is shown: relative within the working folder, and absolute outside it. */
+  nameOf(path: string): string {
+    const absolute = this.resolve(path);
+    if (absolute === this.cwd) return '.';
+    return absolute.startsWith(`${this.cwd}/`) ? absolute.slice(this.cwd.length + 1) : absolute;
+  }
+
+  /** The first files that are not ignored, as relative paths; none if they cannot be listed. */
+  async listFiles(limit: number): Promise<string[]> {
+    const names: string[] = [];
+    const search = { root: this.cwd, timeoutMs: MAX_LISTING_MS };
+    await walkFiles(this, search, (path) => names.push(this.nameOf(path)) < limit).catch(() => {});
+    return names.slice(0, limit);
+  }
+
+  /** A stamp for each file that is not ignored. Compare two with `changedFiles`. */
+  async snapshot(): Promise<Map<string, string>> {
+    return (this.#lastSnapshot = await takeSnapshot(this, this.#lastSnapshot));
+  }
+
+  /** `reserved` characters of the limit are kept for what the caller adds. */
+  collectOutput(reserved = 0): SavedOutput {
+    const limit = Math.max(1, Math.floor(this.outputLimit()) - reserved);
+    return new SavedOutput(join(this.dataDir, 'outputs'), limit);
+  }
+
+  /** The text without keys; if it is too long, saved whole and given as head, tail and path. */
+  async fit(text: string): Promise<string> {
+    const output = this.collectOutput();
+    output.write(this.redact(text));
+    return output.finish();
+  }
+
+  /** Ends whatever commands left running. The workspace stays usable. */
+  endProcesses(): Promise<void> {
+    return this.processes.endAll();
+  }
+}

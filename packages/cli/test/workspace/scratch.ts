@@ -1,0 +1,89 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterEach } from '@jest/globals';
+import { builtinTools } from '../../src/tools/index.js';
+import type { ToolContext } from '../../src/tools/tool.js';
+import { Workspace, type WorkspaceOptions } from '../../src/workspace/workspace.js';
+
+export const KEY = 'sk-test-0123456789abcdef';
+
+const cleanUps: (() => Promise<void>)[] = [];
+afterEach(async () => {
+  for (const cleanUp of cleanUps.splice(0)) await cleanUp();
+});
+
+/** A project with no git, in a folder whose name has a space, an accent and a quote. */
+export function scratch(
+  files: Record<string, string | Buffer> = {},
+  overrides: Partial<WorkspaceOptions> = {},
+) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'longhaul-tools-')));
+  const cwd = join(root, "Zoë's project");
+  const at = (path: string) => join(cwd, path);
+  const write = (path: string, content: string | Buffer) => {
+    mkdirSync(dirname(at(path)), { recursive: true });
+    writeFileSync(at(path), content);
+  };
+  mkdirSync(cwd);
+  for (const [path, content] of Object.entries(files)) write(path, content);
+
+  const options = {
+    cwd,
+    dataDir: join(root, 'session'),
+    env: { PATH: process.env.PATH },
+    redact: (text: string) => text.replaceAll(KEY, '[key]'),
+    mayRead: () => true,
+    outputLimit: () => 4000,
+    ...overrides,
+  };
+  const workspace = new Workspace(options);
+  const tools = builtinTools(workspace);
+  const tool = (name: string) => {
+    const found = tools.find(({ definition }) => definition.function.name === name);
+    if (!found) throw new Error(`No tool ${name}`);
+    return found;
+  };
+  cleanUps.push(async () => {
+    await workspace.endProcesses();
+    rmSync(root, { recursive: true });
+  });
+  return {
+    root,
+    cwd,
+    options,
+    workspace,
+    tools,
+    tool,
+    at,
+    write,
+    read: (path: string) => readFileSync(at(path), 'utf8'),
+    call: (name: string, args: unknown, context: Partial<ToolContext> = {}) =>
+      tool(name).run(args, { signal: new AbortController().signal, ...context }),
+  };
+}
+
+/** The file that a shortened output names. */
+export function savedPath(output: string): string {
+  return /is in (.+)\]$/m.exec(output)?.[1] ?? '';
+}
+
+/** A zombie has ended; in a container there may be nobody to collect it. */
+export function isRunning(pid: number): boolean {
+  if (!(pid > 0)) throw new Error(`Not a process id: ${pid}`);
+  if (process.platform !== 'linux') return spawnSync('ps', ['-p', String(pid)]).status === 0;
+  try {
+    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
+export async function until(condition: () => boolean): Promise<void> {
+  for (let tries = 0; !condition(); tries++) {
+    if (tries > 1500) throw new Error(`Gave up waiting for ${condition}`);
+    await sleep(20);
+  }
+}
