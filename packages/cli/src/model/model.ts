@@ -31,6 +31,8 @@ export interface Failure {
   message: string;
   /** What the server said, from which an overflow's real window can be read. */
   body?: unknown;
+  /** A rate limit was the cause: one that outlasted patience, or that no wait can satisfy. */
+  rateLimited?: boolean;
 }
 
 export type Completion = { ok: true; reply: Reply } | { ok: false; failure: Failure };

@@ -1,0 +1,129 @@
+import { UsageError } from '../usage-error.js';
+import { proxyFor } from './http/proxy-settings.js';
+import { PROVIDER_NAMES, PROVIDERS, type ProviderName } from './providers.js';
+
+export interface EndpointSettings {
+  provider?: ProviderName;
+  baseUrl?: string;
+  /** The variable that holds the key, in place of the preset's. */
+  apiKeyEnv?: string;
+  headers?: Record<string, string>;
+  extraBody?: Record<string, unknown>;
+}
+
+/** Where requests go and what they carry. It holds the key: show only `label` and `baseUrl`. */
+export interface Endpoint {
+  provider?: ProviderName;
+  /** The preset's name, or else the host. */
+  label: string;
+  /** Without a query or a final slash. */
+  baseUrl: string;
+  /** The configured URL's query, such as Azure's `api-version`. */
+  query: Record<string, string>;
+  keyVariable?: string;
+  /** By lower-case name, the key among them. */
+  headers: Record<string, string>;
+  extraBody: Record<string, unknown>;
+  proxy?: URL;
+  /** Values to blank out of whatever a server says back. */
+  secrets: string[];
+}
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+const SECRET_NAME = /auth|key|token|secret|cookie|sig/i;
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_VALUE = /^[\t -~]*$/;
+
+export function resolveEndpoint(settings: EndpointSettings, env: Environment): Endpoint {
+  const url = parseBaseUrl(settings.baseUrl ?? PROVIDERS[settings.provider ?? 'openai'].baseUrl);
+  const provider = settings.provider ?? ownerOf(url);
+  const own = checkHeaders(settings.headers ?? {});
+  const { keyVariable, key } = findKey({ ...settings, provider, headers: own }, url, env);
+  const headers = { ...(key && { authorization: `Bearer ${key}` }), ...own };
+  const query = Object.fromEntries(url.searchParams);
+  return {
+    provider,
+    label: provider ? PROVIDERS[provider].label : url.host,
+    baseUrl: url.origin + url.pathname.replace(/(\/chat\/completions)?\/*$/, ''),
+    query,
+    keyVariable,
+    headers,
+    extraBody: settings.extraBody ?? {},
+    proxy: proxyFor(url, env),
+    secrets: [...Object.entries(headers), ...Object.entries(query)]
+      .filter(([name]) => SECRET_NAME.test(name))
+      .map(([, value]) => value.replace(/^(Bearer|Basic) +/i, '')),
+  };
+}
+
+/** The name of every variable that may hold a key, whichever provider is in use. */
+export function secretVariables({ apiKeyEnv }: EndpointSettings): string[] {
+  const names = [apiKeyEnv, ...Object.values(PROVIDERS).map(({ keyVariable }) => keyVariable)];
+  return [...new Set(names.filter((name) => name !== undefined))];
+}
+
+function parseBaseUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  // The text is not quoted back: a key pasted into the wrong place would be printed.
+  if (!url || !['http:', 'https:'].includes(url.protocol)) {
+    throw new UsageError(
+      'The base URL must be a full http:// or https:// address, such as http://localhost:8080/v1.',
+    );
+  }
+  if (url.username || url.password) {
+    throw new UsageError(
+      'The base URL must not hold a user name or password. Set an Authorization header instead.',
+    );
+  }
+  return url;
+}
+
+/** The hosted provider that this address belongs to. */
+function ownerOf(url: URL): ProviderName | undefined {
+  const hostname = url.hostname.replace(/\.$/, '');
+  return PROVIDER_NAMES.find(
+    (name) => !PROVIDERS[name].local && new URL(PROVIDERS[name].baseUrl).hostname === hostname,
+  );
+}
+
+function findKey(
+  { provider, apiKeyEnv, headers = {} }: EndpointSettings,
+  url: URL,
+  env: Environment,
+) {
+  const preset = provider && PROVIDERS[provider];
+  const keyVariable = apiKeyEnv ?? (preset ?? PROVIDERS.openai).keyVariable;
+  if (keyVariable === undefined) return {};
+  if (!/^[A-Za-z_]\w*$/.test(keyVariable)) {
+    throw new UsageError('api_key_env must be the name of an environment variable, not the key.');
+  }
+
+  const owner = ownerOf(url);
+  if (!apiKeyEnv && owner && owner !== provider) {
+    throw new UsageError(
+      `${url.host} belongs to ${PROVIDERS[owner].label}, so ${keyVariable} is not sent there. ` +
+        `Use --provider ${owner}.`,
+    );
+  }
+
+  const key = env[keyVariable]?.trim();
+  const inHeaders =
+    'authorization' in headers || Object.keys(headers).some((name) => /api-?key/.test(name));
+  const required = apiKeyEnv !== undefined || (preset && !preset.local && !inHeaders);
+  if (!key && required) {
+    throw new UsageError(`No key for ${preset?.label ?? url.host}: set ${keyVariable}.`);
+  }
+  if (key && !HEADER_VALUE.test(key)) {
+    throw new UsageError(`${keyVariable} holds a line break or a character that no key has.`);
+  }
+  return { keyVariable, key };
+}
+
+function checkHeaders(headers: Record<string, string>): Record<string, string> {
+  const entries = Object.entries(headers).map(([name, value]): [string, string] => {
+    if (HEADER_NAME.test(name) && HEADER_VALUE.test(value)) return [name.toLowerCase(), value];
+    throw new UsageError(`The header ${JSON.stringify(name)} holds a character that HTTP forbids.`);
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,42 @@
+import { fieldsOf, isFields, itemsOf, parseJson, textOf, type Fields } from '../json.js';
+
+export interface ServerError {
+  message: string;
+  /** Its `code`, `type` and `status`, which say the same thing in different dialects. */
+  codes: string[];
+  /** Google's list of typed details. */
+  details: Fields[];
+}
+
+/** Reads an error body of any known shape: nested, flat, a bare string, or in an array. */
+export function readErrorBody(body: unknown): ServerError {
+  const outer: unknown = Array.isArray(body) ? body[0] : body;
+  const error = fieldsOf(outer).error ?? outer;
+  const { code, type, status, status_code, details, metadata } = fieldsOf(error);
+  const upstream = textOf(fieldsOf(metadata).raw);
+  const message = wordsOf(error) || wordsOf(outer);
+  return {
+    message: upstream ? `${message}: ${wordsOf(parseJson(upstream)) || upstream}` : message,
+    codes: [code, type, status, status_code].filter(isCode).map(String),
+    details: itemsOf(details),
+  };
+}
+
+function isCode(value: unknown): value is string | number {
+  return typeof value === 'string' || typeof value === 'number';
+}
+
+/** Only the server's own words: some errors also quote the input, which could say anything. */
+function wordsOf(value: unknown): string {
+  if (typeof value === 'string') return withoutMarkup(value);
+  if (Array.isArray(value)) return value.map(wordsOf).join('; ');
+  if (!isFields(value)) return '';
+  const words = wordsOf(value.message ?? value.detail ?? value.msg ?? value.error ?? value.errors);
+  return Array.isArray(value.loc) ? `${value.loc.join('.')}: ${words}` : words;
+}
+
+/** A gateway's error page says it all in its title. */
+function withoutMarkup(text: string): string {
+  if (!text.trimStart().startsWith('<')) return text;
+  return /<title>([^<]*)/i.exec(text)?.[1] ?? text.replace(/<[^<>]*>/g, ' ');
+}
