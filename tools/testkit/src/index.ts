@@ -15,4 +15,5 @@ export {
   type StrictServer,
   type StrictServerOptions,
 } from './strict-server/server.js';
+export { KEYS, PseudoTerminal, Screen, StreamTerminal, type TerminalOptions } from './terminal.js';
 export { waitFor } from './wait-for.js';

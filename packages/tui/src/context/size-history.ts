@@ -1,0 +1,64 @@
+import type { AgentEvent } from '@longhaul/core';
+
+export interface Sample {
+  step: number;
+  tokens: number;
+  /** True if the context was compacted just before. */
+  compacted: boolean;
+}
+
+const MAX_BUCKETS = 1024;
+
+/** The context's size over the steps. A long session is thinned, keeping peaks and compactions. */
+export class SizeHistory {
+  #buckets: Sample[] = [];
+  #stepsPerBucket = 1;
+  #stepsInLast = 0;
+  #latest: Sample | undefined;
+  #compacted = false;
+
+  get lastStep(): number {
+    return this.#latest?.step ?? 0;
+  }
+
+  apply(event: AgentEvent): void {
+    if (event.type === 'context.compacted') this.#compacted = true;
+    if (event.type !== 'context.pressure') return;
+    const { step, tokens } = event;
+    // A step may be measured again. The newer reading counts, unless a compaction came between.
+    const replaced = this.#latest?.step === step && !this.#compacted ? this.#latest : undefined;
+    if (this.#latest && !replaced) this.#keep(this.#latest);
+    this.#latest = { step, tokens, compacted: replaced?.compacted ?? this.#compacted };
+    this.#compacted = false;
+  }
+
+  /** At most `count` samples, oldest first. */
+  samples(count: number): Sample[] {
+    return thin(this.#latest ? [...this.#buckets, this.#latest] : [], count);
+  }
+
+  #keep(sample: Sample): void {
+    const open = this.#stepsInLast > 0 ? this.#buckets.pop() : undefined;
+    this.#buckets.push(open ? merge(open, sample) : sample);
+    this.#stepsInLast = (this.#stepsInLast + 1) % this.#stepsPerBucket;
+    if (this.#stepsInLast > 0 || this.#buckets.length < MAX_BUCKETS) return;
+    this.#buckets = thin(this.#buckets, MAX_BUCKETS / 2);
+    this.#stepsPerBucket *= 2;
+  }
+}
+
+function merge(a: Sample, b: Sample): Sample {
+  return {
+    step: a.step,
+    tokens: Math.max(a.tokens, b.tokens),
+    compacted: a.compacted || b.compacted,
+  };
+}
+
+function thin(samples: Sample[], count: number): Sample[] {
+  if (samples.length <= count) return samples;
+  const edge = (index: number) => Math.floor((index * samples.length) / count);
+  return Array.from({ length: count }, (_, index) =>
+    samples.slice(edge(index), edge(index + 1)).reduce(merge),
+  );
+}

@@ -1,0 +1,158 @@
+import type { AgentCommand, AgentEvent, AgentState } from '@longhaul/core';
+import { DialogQueue } from './dialogs/dialog-queue.js';
+import { Composer } from './input/composer.js';
+import type { Submission } from './input/slash-commands.js';
+import { Navigator } from './navigator.js';
+import { Session } from './session.js';
+import type { Frame } from './terminal/canvas.js';
+import { keyName, type Input } from './terminal/input.js';
+import type { Terminal } from './terminal/terminal.js';
+import { plural } from './text/format.js';
+import { screenFrame, type Scene } from './views/screen.js';
+import { Tabs } from './views/tabs.js';
+
+export interface Surroundings {
+  agent: AgentState;
+  terminal: Terminal;
+  send(command: AgentCommand): void;
+  /** Asks for a frame, soon. */
+  redraw(): void;
+  quit(): void;
+}
+
+const QUIT_HINT = 'Press Ctrl+C again to quit';
+
+/** Folds events into the scene, and decides what each key means. */
+export class Controller implements Scene {
+  session: Session;
+  flash = '';
+  readonly tabs = new Tabs();
+  readonly dialogs: DialogQueue;
+  readonly composer = new Composer({
+    submit: (submission) => this.#submit(submission),
+    refuse: (reason) => (this.flash = reason),
+  });
+  readonly #navigator = new Navigator(this, (text) => this.#copy(text));
+  readonly #outside: Surroundings;
+  /** The messages asked back, which return to the editor if the agent has not taken them. */
+  readonly #withdrawing = new Set<string>();
+
+  constructor(outside: Surroundings) {
+    this.#outside = outside;
+    this.session = new Session(outside.agent);
+    this.dialogs = new DialogQueue(outside.send, outside.redraw);
+  }
+
+  onEvent(event: AgentEvent): void {
+    if (event.type === 'session.created') this.session = new Session(this.#outside.agent);
+    this.session.apply(event);
+    this.dialogs.apply(event);
+    if (event.type === 'session.updated' && event.files) this.composer.setFiles(event.files);
+    if (event.type === 'message.added' && event.source === 'direct') {
+      this.composer.history.add(event.text);
+    }
+    if (event.type === 'message.queued' && event.withdrawn && this.#withdrawing.delete(event.id)) {
+      this.composer.restore(event.text);
+    }
+  }
+
+  onInput(input: Input): void {
+    const key = keyName(input);
+    const quitting = this.flash === QUIT_HINT;
+    this.flash = '';
+    if (input.type !== 'mouse') this.#navigator.dropSelection();
+    if (key === 'ctrl+c') return quitting ? this.#outside.quit() : this.#clear();
+    if (key === 'ctrl+p') return this.#togglePause();
+    if (key === 'ctrl+z') return this.#outside.terminal.suspend();
+    if (key === 'ctrl+l') return this.#outside.terminal.repaint();
+    if (this.dialogs.current) this.#toDialog(input);
+    else this.#toComposer(input);
+  }
+
+  frame(now: number): Frame {
+    return this.#navigator.frame(() => screenFrame(this, this.#outside.terminal.size, now));
+  }
+
+  #toDialog(input: Input): void {
+    const { dialogs, composer } = this;
+    if (dialogs.isReady && dialogs.current?.handle(input)) return;
+    if (keyName(input) === 'escape') return this.#interrupt();
+    // Whoever was writing a message goes on writing it, but cannot send it unseen.
+    const writing = dialogs.current?.guarded && !composer.editor.isEmpty;
+    const editing = input.type !== 'key' || input.name === 'backspace';
+    const continues = writing && editing && (dialogs.isReady || dialogs.userIsTyping);
+    if (continues && composer.editor.handle(input)) dialogs.noteTyping();
+    else this.#navigator.handle(input);
+  }
+
+  #toComposer(input: Input): void {
+    const { composer, tabs } = this;
+    const key = keyName(input);
+    if (composer.editor.isEmpty) {
+      if (key === 'ctrl+d') return this.#outside.quit();
+      if (this.#navigator.handleSpare(key) || (key === 'up' && this.#takeBack())) return;
+    }
+    if (composer.handle(input)) {
+      if (!composer.editor.isEmpty) this.dialogs.noteTyping();
+    } else if (key !== 'escape') this.#navigator.handle(input);
+    else if (tabs.current !== 'Activity') tabs.show('Activity');
+    else this.#interrupt();
+  }
+
+  #clear(): void {
+    this.composer.clear();
+    this.flash = QUIT_HINT;
+  }
+
+  #interrupt(): void {
+    const { running, phase, currentTool } = this.session.state;
+    if (running || currentTool || phase !== 'idle') this.#outside.send({ type: 'run.interrupt' });
+    else this.session.view.toEnd();
+  }
+
+  #togglePause(): void {
+    const { session } = this;
+    const resume = session.pausing || session.state.phase === 'paused';
+    session.pausing = !resume;
+    this.#outside.send({ type: resume ? 'run.unpause' : 'run.pause' });
+  }
+
+  #takeBack(): boolean {
+    const last = [...this.session.queued.values()].findLast(({ source }) => source === 'direct');
+    if (!last) return false;
+    this.#withdrawing.add(last.id);
+    this.#outside.send({ type: 'message.withdraw', id: last.id });
+    return true;
+  }
+
+  #submit(submission: Submission): void {
+    switch (submission) {
+      case 'help':
+        return this.tabs.show('Help');
+      case 'context':
+        return this.tabs.show('Context');
+      case 'copy':
+        return this.#copy(this.session.log.lastReply ?? '');
+      case 'mouse':
+        this.flash = this.#outside.terminal.toggleMouse()
+          ? 'The dashboard has the mouse again'
+          : 'The terminal has the mouse: select as usual, and scroll with PgUp and PgDn';
+        return;
+      case 'quit':
+        return this.#outside.quit();
+    }
+    if (submission.type === 'shell.run') this.session.log.expectOwn(submission.command);
+    if (submission.type !== 'files.list') {
+      this.tabs.show('Activity');
+      this.session.view.toEnd();
+    }
+    this.#outside.send(submission);
+  }
+
+  #copy(text: string): void {
+    if (text) this.#outside.terminal.copy(text);
+    this.flash = text
+      ? `Copied ${plural([...text].length, 'character')}. If your terminal ignored that, try /mouse.`
+      : 'Nothing to copy';
+  }
+}

@@ -1,0 +1,85 @@
+import { AgentState, type AgentCommand, type AgentSnapshot, type EventBus } from '@longhaul/core';
+import { Controller } from './controller.js';
+import { FrameClock } from './frame-clock.js';
+import { Terminal, type TerminalInput, type TerminalOutput } from './terminal/terminal.js';
+import { SPINNER_MS } from './text/format.js';
+import { isAnimated } from './views/status-bar.js';
+
+export interface DashboardOptions {
+  /** All that is drawn comes from here. */
+  events: EventBus;
+  /** Carries out what the user asks for. The outcome is expected back as events. */
+  send: (command: AgentCommand) => void;
+  /** A terminal's keyboard: `process.stdin` unless given. */
+  input?: TerminalInput;
+  /** A terminal's screen: `process.stdout` unless given. */
+  output?: TerminalOutput;
+}
+
+export interface Dashboard {
+  /** Resolves once the terminal is restored: the user quit, it hung up, or `close` was called. */
+  closed: Promise<void>;
+  /** Restores the terminal at once. It sends no command, and a second call does nothing. */
+  close(): void;
+}
+
+/** Takes over the terminal, and shows every event that is published from now on. */
+export function openDashboard(options: DashboardOptions): Dashboard {
+  const { events, send, input = process.stdin, output = process.stdout } = options;
+  requireTerminal(input, output);
+
+  let open = true;
+  let resolveClosed = () => {};
+  const closed = new Promise<void>((resolve) => (resolveClosed = resolve));
+
+  const agent = new AgentState(events);
+  const clock = new FrameClock(() => {
+    terminal.draw(controller.frame(Date.now()));
+    return staleIn(agent.get());
+  });
+  const terminal = new Terminal(input, output, {
+    onInput(action) {
+      controller.onInput(action);
+      clock.now();
+    },
+    onStale: () => clock.now(),
+    onGone: close,
+  });
+  const controller = new Controller({
+    agent,
+    terminal,
+    send,
+    redraw: () => clock.now(),
+    quit: close,
+  });
+  const unsubscribe = events.subscribe((event) => {
+    if (event.type === 'state.changed') return;
+    controller.onEvent(event);
+    clock.soon();
+  });
+
+  function close(): void {
+    if (!open) return;
+    open = false;
+    unsubscribe();
+    agent.dispose();
+    clock.stop();
+    controller.dialogs.dispose();
+    terminal.close();
+    resolveClosed();
+  }
+
+  terminal.enter();
+  return { closed, close };
+}
+
+/** Spinners and clocks are all that moves with no event. An idle dashboard sets no timer. */
+function staleIn({ phase, running, currentTool }: AgentSnapshot): number | undefined {
+  if (isAnimated(phase) || (currentTool && phase === 'idle')) return SPINNER_MS;
+  return running ? 1000 : undefined;
+}
+
+function requireTerminal(input: TerminalInput, output: TerminalOutput): void {
+  const missing = !input.isTTY ? 'its input is not one' : !output.isTTY && 'its output is not one';
+  if (missing) throw new Error(`The dashboard needs a terminal, and ${missing}.`);
+}

@@ -1,0 +1,94 @@
+import type { AgentCommand, AgentEvent } from '@longhaul/core';
+import type { Frame, Size } from '../terminal/canvas.js';
+import type { Dialog } from './dialog.js';
+import { MenuDialog } from './menu-dialog.js';
+import { PermissionDialog } from './permission-dialog.js';
+import type { Request } from './request-rows.js';
+
+/** How long a question is on the screen before it takes keys: about a person's reaction time. */
+const SETTLE_MS = 300;
+/** How long someone who is writing a message must have stopped. */
+const TYPING_MS = 1000;
+
+/** The open questions. One is shown at a time, and it takes no key that was meant for another. */
+export class DialogQueue {
+  readonly #requests = new Map<string, Dialog>();
+  readonly #send: (command: AgentCommand) => void;
+  readonly #onReady: () => void;
+  #menu: Dialog | undefined;
+  #shown: Dialog | undefined;
+  #settling: NodeJS.Timeout | undefined;
+  #typedAt = -Infinity;
+
+  constructor(send: (command: AgentCommand) => void, onReady: () => void) {
+    this.#send = send;
+    this.#onReady = onReady;
+  }
+
+  /** A menu comes first: the user asked for it, and is typing into it. */
+  get current(): Dialog | undefined {
+    const [request] = this.#requests.values();
+    return this.#menu ?? request;
+  }
+
+  get isReady(): boolean {
+    const { current } = this;
+    return !current?.guarded || (current === this.#shown && !this.#settling);
+  }
+
+  get userIsTyping(): boolean {
+    return performance.now() - this.#typedAt < TYPING_MS;
+  }
+
+  apply(event: AgentEvent): void {
+    if (event.type === 'permission.requested') this.#ask(event);
+    if (event.type === 'permission.answered') this.#requests.delete(event.id);
+    if (event.type === 'run.completed' || event.type === 'session.created') this.#requests.clear();
+    if (event.type === 'session.created') this.#menu = undefined;
+    if (event.type === 'notice.raised' && event.menu) {
+      const { id } = event.menu;
+      this.#menu = new MenuDialog(event.message, event.menu, (value) => {
+        this.#menu = undefined;
+        this.#send({ type: 'menu.answer', id, ...(value !== undefined && { value }) });
+      });
+    }
+  }
+
+  /** Says that a key went into a message, so the next one probably will too. */
+  noteTyping(): void {
+    this.#typedAt = performance.now();
+    if (this.current) this.#settle();
+  }
+
+  frame(size: Size): Frame | undefined {
+    const { current } = this;
+    if (current !== this.#shown && current?.guarded) this.#settle();
+    this.#shown = current;
+    return current?.frame(size, this.isReady);
+  }
+
+  dispose(): void {
+    clearTimeout(this.#settling);
+  }
+
+  #ask(request: Request): void {
+    const { id } = request;
+    const dialog = new PermissionDialog(request, (choice, message) => {
+      this.#requests.delete(id);
+      this.#send({ type: 'permission.answer', id, choice, ...(message && { message }) });
+    });
+    this.#requests.set(id, dialog);
+  }
+
+  #settle(): void {
+    clearTimeout(this.#settling);
+    const finish = () => {
+      if (this.#settling !== timer) return;
+      this.#settling = undefined;
+      this.#onReady();
+    };
+    // After a busy spell, timers run before input is read: let the waiting keys be turned away.
+    const timer = setTimeout(() => setImmediate(finish), this.userIsTyping ? TYPING_MS : SETTLE_MS);
+    this.#settling = timer;
+  }
+}

@@ -1,0 +1,31 @@
+import type { AgentEvent } from '@longhaul/core';
+import { callArguments } from '../log/call-text.js';
+import { diffRows, parseDiff } from '../text/diff.js';
+import { highlight } from '../text/highlight.js';
+import { hang, indent, muted, span, type Line } from '../text/line.js';
+import { theme } from '../text/theme.js';
+import { wrap, wrapCode } from '../text/wrap.js';
+
+export type Request = AgentEvent<'permission.requested'>;
+
+/** Why a question is asked, and all of what a yes would let run. Nothing is cut. */
+export function requestRows(request: Request, width: number): Line[] {
+  const { reason, evidence, diff } = request;
+  // A diff says what the long arguments of a file tool would.
+  const shown = callArguments(request.args).filter(([name]) => !diff || name === 'path');
+  const call = shown.flatMap(([name, text]) =>
+    name === 'command'
+      ? hang(muted('$ '), wrapCode(highlight(text, 'bash'), width - 2))
+      : wrapCode([muted(`${name}: `), span(text, theme.strong)], width),
+  );
+  return [
+    ...wrap([span(reason)], width),
+    ...indent(
+      muted('│ '),
+      evidence.flatMap((line) => wrap([muted(line)], width - 2)),
+    ),
+    ...(call.length > 0 || diff ? [[]] : []),
+    ...call,
+    ...(diff ? diffRows(parseDiff(diff), width) : []),
+  ];
+}

@@ -1,0 +1,1 @@
+export { openDashboard, type Dashboard, type DashboardOptions } from './dashboard.js';

@@ -1,0 +1,38 @@
+import type { Editor, Unit } from './editor.js';
+
+const SIZE = 500;
+
+/** What was sent before, each text once, newest last. */
+export class History {
+  /** The units, where they are known, keep a paste folded as it was. */
+  readonly #sent = new Map<string, readonly Unit[] | undefined>();
+  #browsing: { back: number; draft: readonly Unit[] } | undefined;
+
+  add(text: string, units = this.#sent.get(text)): void {
+    this.#sent.delete(text);
+    this.#sent.set(text, units);
+    const [oldest = ''] = this.#sent.keys();
+    if (this.#sent.size > SIZE) this.#sent.delete(oldest);
+  }
+
+  /** Puts a text that was sent into the editor, at the cursor. */
+  recall(text: string, editor: Editor): void {
+    const units = this.#sent.get(text);
+    if (units && editor.isEmpty) editor.set(units);
+    else editor.paste(text);
+  }
+
+  /** Steps to an older or a newer text. Past the newest is whatever was being written. */
+  browse(direction: -1 | 1, editor: Editor): void {
+    const { back, draft } = this.#browsing ?? { back: 0, draft: editor.units };
+    const next = back - direction;
+    if (next < 0 || next > this.#sent.size) return;
+    this.#browsing = next === 0 ? undefined : { back: next, draft };
+    editor.set(next === 0 ? draft : []);
+    if (next > 0) this.recall([...this.#sent.keys()].at(-next) ?? '', editor);
+  }
+
+  rewind(): void {
+    this.#browsing = undefined;
+  }
+}

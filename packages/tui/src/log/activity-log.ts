@@ -1,0 +1,121 @@
+import type { AgentEvent } from '@longhaul/core';
+import type { Call, Entry, Reply } from './entries.js';
+
+const LIVE_CHARS = 16_000;
+
+const callKey = ({ step, callId }: { step: number; callId: string }) => `${step} ${callId}`;
+
+/** Turns a session's events into entries. It draws nothing, so a long replay is cheap. */
+export class ActivityLog {
+  readonly entries: Entry[] = [];
+  /** Where in `entries` the things still under way are. */
+  readonly #replies = new Map<Reply['channel'], number>();
+  readonly #calls = new Map<string, number>();
+  #ownCommand: string | undefined;
+
+  /** Says that the user has just asked for this shell command. */
+  expectOwn(command: string): void {
+    this.#ownCommand = command;
+  }
+
+  get lastReply(): string | undefined {
+    const isText = (entry: Entry): entry is Reply =>
+      entry.type === 'reply' && entry.channel === 'text' && entry.text.trim() !== '';
+    return this.entries.findLast(isText)?.text;
+  }
+
+  apply(event: AgentEvent): void {
+    switch (event.type) {
+      case 'step.started':
+        return this.#replies.clear();
+      case 'text.delta':
+        return this.#setReply(event.channel, (text) => text + event.text);
+      case 'thought.completed':
+        return this.#settleReplies(event.reasoning, event.text);
+      case 'request.retried':
+        this.#settleReplies('', '');
+        return this.#add(event);
+      case 'tool.started':
+        return this.#startCall(event);
+      case 'tool.output':
+        return this.#setCall(callKey(event), ({ live }) => ({
+          live: (live + event.text).slice(-LIVE_CHARS),
+        }));
+      case 'permission.requested':
+        return this.#setCall(callKey(event), () => ({ asking: true }));
+      case 'permission.answered':
+        return this.#calls.forEach((_, key) => this.#setCall(key, () => ({ asking: false })));
+      case 'tool.completed':
+      case 'tool.failed':
+        return this.#endCall(event);
+      case 'run.completed':
+        return this.#endRun(event);
+      case 'notice.raised':
+        return event.menu ? undefined : this.#add(event);
+      case 'message.added':
+      case 'context.compacted':
+      case 'loop.detected':
+      case 'session.restarted':
+      case 'error.occurred':
+        return this.#add(event);
+    }
+  }
+
+  #add(entry: Entry): void {
+    this.entries.push(entry);
+  }
+
+  #setReply(channel: Reply['channel'], change: (text: string) => string): void {
+    const index = this.#replies.get(channel) ?? this.entries.length;
+    const old = this.entries[index];
+    const text = change(old?.type === 'reply' ? old.text : '');
+    if (!old && !text) return;
+    this.entries[index] = { type: 'reply', channel, text };
+    this.#replies.set(channel, index);
+  }
+
+  #settleReplies(reasoning: string, text: string): void {
+    this.#setReply('reasoning', () => reasoning);
+    this.#setReply('text', () => text);
+    this.#replies.clear();
+  }
+
+  #startCall(start: Call['start']): void {
+    const { command } = Object(start.args) as { command?: unknown };
+    const own = command !== undefined && command === this.#ownCommand;
+    if (own) this.#ownCommand = undefined;
+    this.#abandon(callKey(start), start.timestamp);
+    this.#calls.set(callKey(start), this.entries.length);
+    this.#add({ type: 'call', start, live: '', asking: false, own });
+  }
+
+  #setCall(key: string, change: (call: Call) => Partial<Call>): void {
+    const index = this.#calls.get(key) ?? -1;
+    const call = this.entries[index];
+    if (call?.type === 'call') this.entries[index] = { ...call, ...change(call) };
+  }
+
+  #endCall(end: NonNullable<Call['end']>): void {
+    const key = callKey(end);
+    if (!this.#calls.has(key)) this.#startCall({ ...end, type: 'tool.started', args: undefined });
+    this.#setCall(key, () => ({ end, live: '', asking: false }));
+    this.#calls.delete(key);
+  }
+
+  /** A log that was cut off leaves calls that never end. */
+  #abandon(key: string, timestamp: number): void {
+    this.#setCall(key, ({ start, live }) => {
+      const result = { summary: '', output: live, durationMs: 0, timestamp };
+      return { end: { ...start, ...result, type: 'tool.failed', reason: 'interrupted' } };
+    });
+    this.#calls.delete(key);
+  }
+
+  #endRun(event: AgentEvent<'run.completed'>): void {
+    this.#replies.clear();
+    for (const key of this.#calls.keys()) this.#abandon(key, event.timestamp);
+    const last = this.entries.at(-1);
+    const saidAlready = last && 'message' in last && last.message === event.message;
+    this.#add(saidAlready ? { ...event, message: '' } : event);
+  }
+}

@@ -1,0 +1,27 @@
+/** The arguments that say most about a call, best first. */
+const SUBJECTS = ['command', 'pattern', 'path', 'query', 'url', 'message', 'text', 'id'];
+
+const show = (value: unknown): string =>
+  typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+
+function fields(args: unknown): [string, unknown][] | undefined {
+  const isRecord = typeof args === 'object' && args !== null && !Array.isArray(args);
+  return isRecord ? Object.entries(args).filter(([, value]) => value != null) : undefined;
+}
+
+/** What a call is about, in a few words. Arguments may be any JSON, from any agent's tools. */
+export function callSubject(args: unknown): string {
+  const entries = fields(args);
+  if (!entries) return show(args ?? '');
+  const values = new Map(entries);
+  const name = SUBJECTS.find((subject) => values.has(subject));
+  if (!name) return entries.map(([key, value]) => `${key}=${show(value)}`).join(' ');
+  const place = name === 'pattern' && values.has('path') ? ` in ${show(values.get('path'))}` : '';
+  return show(values.get(name)) + place;
+}
+
+/** Every argument in full, as a name and a text. */
+export function callArguments(args: unknown): [name: string, text: string][] {
+  const entries = fields(args) ?? (args == null ? [] : [['arguments', args]]);
+  return entries.map(([name, value]) => [name, show(value)]);
+}

@@ -1,0 +1,138 @@
+import type { Size } from '../terminal/canvas.js';
+import { restyle, type Line } from '../text/line.js';
+import type { Entry } from './entries.js';
+import { entryRows } from './entry-rows.js';
+
+/** A row of the log. It names an entry, so it holds still as the log grows or is rewrapped. */
+interface Place {
+  index: number;
+  row: number;
+}
+
+const START: Place = { index: 0, row: 0 };
+const isBefore = (a: Place, b: Place) =>
+  a.index < b.index || (a.index === b.index && a.row < b.row);
+
+/** A window on the log. Its work is in proportion to the window, however long the log is. */
+export class LogView {
+  readonly #entries: readonly Entry[];
+  /** The entries that are open while the rest are folded, or the reverse. */
+  readonly #toggled = new Set<number>();
+  #expanded = false;
+  #picked: number | undefined;
+  /** Absent while the view follows the end. */
+  #top: Place | undefined;
+  #size: Size = { width: 80, height: 24 };
+  #now = 0;
+  /** The entry on each row, as last drawn. */
+  #owners: number[] = [];
+
+  constructor(entries: readonly Entry[]) {
+    this.#entries = entries;
+  }
+
+  get following(): boolean {
+    return !this.#top;
+  }
+
+  rows(size: Size, now: number): Line[] {
+    this.#size = size;
+    this.#now = now;
+    if (this.#top) this.#moveTo(this.#step(this.#top, 0));
+    const top = this.#top ?? this.#lastPage();
+    const rows: Line[] = [];
+    this.#owners = [];
+    for (let { index, row } = top; index < this.#entries.length; index++, row = 0) {
+      if (rows.length >= size.height) break;
+      const spacing = this.#spacing(index);
+      const own = this.#ownRows(index);
+      for (; row < spacing + own.length && rows.length < size.height; row++) {
+        const line = own[row - spacing] ?? [];
+        rows.push(
+          index === this.#picked && row === spacing ? restyle(line, { inverse: true }) : line,
+        );
+        this.#owners.push(row < spacing ? -1 : index);
+      }
+    }
+    return rows;
+  }
+
+  scroll(rows: number): void {
+    this.#moveTo(this.#step(this.#top ?? this.#lastPage(), rows));
+  }
+
+  toStart(): void {
+    this.#moveTo(START);
+  }
+
+  toEnd(): void {
+    this.#top = this.#picked = undefined;
+  }
+
+  /** Marks the previous or the next tool call. Past the last one, it follows the end again. */
+  pick(direction: -1 | 1): void {
+    const below = this.following ? this.#entries.length : Math.max(...this.#owners) + 1;
+    let index = (this.#picked ?? below) + direction;
+    while (this.#entries[index] && this.#entries[index]?.type !== 'call') index += direction;
+    if (index >= this.#entries.length) return this.toEnd();
+    if (index < 0) return;
+    this.#picked = index;
+    const inSight = index !== this.#owners[0] && this.#owners.includes(index);
+    if (!inSight) this.#moveTo({ index, row: 0 });
+  }
+
+  /** Opens or folds the marked call; with none marked, everything. */
+  toggle(): void {
+    if (this.#picked !== undefined) return this.#toggleEntry(this.#picked);
+    this.#expanded = !this.#expanded;
+    this.#toggled.clear();
+    if (this.#top) this.#top = { index: this.#top.index, row: 0 };
+  }
+
+  toggleAt(y: number): void {
+    const index = this.#owners[y] ?? -1;
+    if (index >= 0) this.#toggleEntry(index);
+  }
+
+  /** The entry's first row stays in sight, and where it is if it can. */
+  #toggleEntry(index: number): void {
+    const top = this.#top ?? this.#lastPage();
+    if (!this.#toggled.delete(index)) this.#toggled.add(index);
+    const first = { index, row: 0 };
+    const onlyScrollsALittle = this.following && !isBefore(first, this.#lastPage());
+    if (!onlyScrollsALittle) this.#moveTo(this.following || top.index >= index ? first : top);
+  }
+
+  #moveTo(place: Place): void {
+    this.#top = isBefore(place, this.#lastPage()) ? place : undefined;
+  }
+
+  #lastPage(): Place {
+    return this.#step({ index: this.#entries.length, row: 0 }, -this.#size.height);
+  }
+
+  #step(from: Place, rows: number): Place {
+    let index = from.index;
+    let row = Math.min(from.row, Math.max(0, this.#height(index) - 1)) + rows;
+    while (row < 0 && index > 0) row += this.#height(--index);
+    while (index < this.#entries.length && row >= this.#height(index)) row -= this.#height(index++);
+    return row < 0 ? START : { index, row };
+  }
+
+  #height(index: number): number {
+    return this.#spacing(index) + this.#ownRows(index).length;
+  }
+
+  /** A blank row sets entries apart, but calls stand together. */
+  #spacing(index: number): number {
+    const [previous, entry] = [this.#entries[index - 1], this.#entries[index]];
+    const together = previous?.type === 'call' && entry?.type === 'call';
+    return previous && !together && this.#ownRows(index).length > 0 ? 1 : 0;
+  }
+
+  #ownRows(index: number): readonly Line[] {
+    const entry = this.#entries[index];
+    const expanded = this.#expanded !== this.#toggled.has(index);
+    return entry ? entryRows(entry, { width: this.#size.width, expanded, now: this.#now }) : [];
+  }
+}

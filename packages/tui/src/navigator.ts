@@ -1,0 +1,94 @@
+import type { Frame } from './terminal/canvas.js';
+import { keyName, type Input, type MouseInput } from './terminal/input.js';
+import type { Scrollable } from './views/pager.js';
+import { PAGE_TOP, type Scene } from './views/screen.js';
+import { Selection } from './views/selection.js';
+
+const WHEEL_ROWS = 3;
+
+/** The keys and mouse actions that only change what is in sight. */
+export class Navigator {
+  readonly #scene: Scene;
+  readonly #copy: (text: string) => void;
+  #shown: Frame = { rows: [] };
+  #selection: Selection | undefined;
+
+  constructor(scene: Scene, copy: (text: string) => void) {
+    this.#scene = scene;
+    this.#copy = copy;
+  }
+
+  /** The selection while one is being dragged, and otherwise a new frame. */
+  frame(draw: () => Frame): Frame {
+    if (this.#selection && !this.#selection.isClick) return this.#selection.frame();
+    return (this.#shown = draw());
+  }
+
+  /** Ends a drag whose release never came. */
+  dropSelection(): void {
+    this.#selection = undefined;
+  }
+
+  handle(input: Input): void {
+    if (input.type === 'mouse') return this.#mouse(input);
+    const { tabs, session } = this.#scene;
+    const page = Math.max(1, tabs.height - 2);
+    switch (keyName(input)) {
+      case 'tab':
+        return tabs.next(1);
+      case 'shift+tab':
+        return tabs.next(-1);
+      case 'f1':
+        return tabs.show('Help');
+      case 'pageup':
+        return this.#page.scroll(-page);
+      case 'pagedown':
+        return this.#page.scroll(page);
+      case 'ctrl+home':
+        return this.#page.toStart();
+      case 'ctrl+end':
+        return this.#page.toEnd();
+      case 'shift+up':
+      case 'alt+up':
+        return session.view.pick(-1);
+      case 'shift+down':
+      case 'alt+down':
+        return session.view.pick(1);
+      case 'ctrl+o':
+        return session.view.toggle();
+    }
+  }
+
+  /** Takes the keys that an empty editor has no use for, and says whether this was one. */
+  handleSpare(key: string): boolean {
+    const isArrow = key === 'up' || key === 'down';
+    if (key === 'home') this.#page.toStart();
+    else if (key === 'end') this.#page.toEnd();
+    else if (isArrow && this.#scene.tabs.current !== 'Activity')
+      this.#page.scroll(key === 'up' ? -1 : 1);
+    else return false;
+    return true;
+  }
+
+  get #page(): Scrollable {
+    return this.#scene.tabs.scrollable(this.#scene.session);
+  }
+
+  #mouse(input: MouseInput): void {
+    const selection = this.#selection;
+    if (input.action === 'drag') return selection?.extend(input);
+    this.#selection = input.action === 'press' ? new Selection(this.#shown, input) : undefined;
+    if (input.action === 'wheel-up') this.#page.scroll(-WHEEL_ROWS);
+    if (input.action === 'wheel-down') this.#page.scroll(WHEEL_ROWS);
+    if (input.action !== 'release' || !selection) return;
+    selection.extend(input);
+    if (selection.isClick) this.#click(input);
+    else this.#copy(selection.text);
+  }
+
+  #click({ x, y }: MouseInput): void {
+    const { tabs, session } = this.#scene;
+    if (y === 0) tabs.clickAt(x - 1);
+    else if (tabs.current === 'Activity') session.view.toggleAt(y - PAGE_TOP);
+  }
+}

@@ -1,0 +1,154 @@
+import blessed from 'blessed';
+import { Duplex, PassThrough } from 'node:stream';
+import { toCells, type Line } from '../text/line.js';
+import type { Style } from '../text/theme.js';
+
+export interface Frame {
+  rows: readonly Line[];
+  /** Hidden when absent. */
+  cursor?: { x: number; y: number };
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+type BlessedCell = [attributes: number, text: string];
+type BlessedRow = BlessedCell[] & { dirty?: boolean };
+
+/** The parts of a blessed screen that its published types leave out. */
+interface Screen {
+  /** The next frame, and what the terminal shows now. */
+  lines: BlessedRow[];
+  olines: BlessedRow[];
+  program: Record<'flush' | 'showCursor' | 'hideCursor', () => void> & {
+    cols: number;
+    rows: number;
+    cup(y: number, x: number): void;
+  };
+  tput: { brokenACS: boolean };
+  alloc(): void;
+  render(): void;
+  destroy(): void;
+}
+
+const DEFAULT_COLOR = 0x1ff;
+const BLANK = (DEFAULT_COLOR << 9) | DEFAULT_COLOR;
+
+/** blessed would answer each of these by ending the process, ahead of the host. */
+const HIJACKED = ['uncaughtException', 'SIGINT', 'SIGTERM', 'SIGQUIT'];
+
+/** The alternate screen, through blessed, which sends only the cells that changed. */
+export class Canvas {
+  readonly #screen: Screen;
+  readonly #write: (text: string) => void;
+  readonly #colors = !process.env.NO_COLOR;
+  #unsent = '';
+  #cursor = '';
+
+  constructor(size: Size, write: (text: string) => void) {
+    this.#write = write;
+    const sink = new Duplex({
+      decodeStrings: false,
+      write: (text: string, _encoding, done) => {
+        this.#unsent += text;
+        done();
+      },
+    });
+    this.#screen = createScreen(Object.assign(sink, { columns: size.width, rows: size.height }));
+    this.#flush();
+  }
+
+  /** Also forgets what the terminal shows, so the next frame is sent whole. */
+  reset({ width, height }: Size): void {
+    Object.assign(this.#screen.program, { cols: width, rows: height });
+    // blessed pinned the scrolling region to the old height.
+    this.#unsent += '\x1b[r';
+    this.#screen.alloc();
+  }
+
+  draw({ rows, cursor }: Frame): void {
+    const { lines, program } = this.#screen;
+    lines.forEach((_, y) => this.#setRow(y, rows[y] ?? []));
+    this.#screen.render();
+    program.flush();
+    if (!this.#unsent && this.#cursor === JSON.stringify(cursor)) return;
+    this.#cursor = JSON.stringify(cursor);
+    if (cursor) {
+      program.cup(cursor.y, cursor.x);
+      program.showCursor();
+    } else {
+      program.hideCursor();
+    }
+    this.#flush();
+  }
+
+  close(): void {
+    this.#screen.destroy();
+    this.#flush();
+  }
+
+  #setRow(y: number, line: Line): void {
+    const { lines, olines, program } = this.#screen;
+    const row: BlessedRow = [];
+    for (const { text, style, width } of toCells(line)) {
+      if (row.length + width > program.cols) break;
+      const attributes = this.#attributes(style);
+      if (width === 1) row.push([attributes, text]);
+      if (width === 2) row.push(...wideCells(attributes, text, row.length));
+    }
+    while (row.length < program.cols) row.push([BLANK, ' ']);
+
+    const shown = olines[y] ?? [];
+    row.dirty = row.some(([style, text], x) => style !== shown[x]?.[0] || text !== shown[x][1]);
+    // blessed steps over unchanged cells by counting them, which half a wide glyph would upset.
+    if (row.dirty && row.some(([, text]) => text.length > 1))
+      shown.forEach((cell) => (cell[1] = ''));
+    lines[y] = row;
+  }
+
+  #attributes({ color, bold, underline, inverse }: Style): number {
+    const flags = (bold ? 1 : 0) | (underline ? 2 : 0) | (inverse ? 8 : 0);
+    const foreground = this.#colors ? (color ?? DEFAULT_COLOR) : DEFAULT_COLOR;
+    return (flags << 18) | (foreground << 9) | DEFAULT_COLOR;
+  }
+
+  #flush(): void {
+    this.#screen.program.flush();
+    this.#write(this.#unsent);
+    this.#unsent = '';
+  }
+}
+
+/**
+ * Terminals disagree on the width of an emoji. Blanking both cells first, and naming the column
+ * after them, keeps the rest of the row in place whatever this one thinks.
+ */
+function wideCells(attributes: number, glyph: string, x: number): BlessedCell[] {
+  return [
+    [attributes, `\x1b[2X${glyph}`],
+    [attributes, `\x1b[${x + 3}G`],
+  ];
+}
+
+function createScreen(output: Duplex): Screen {
+  const emitter: NodeJS.EventEmitter = process;
+  const before = new Set(HIJACKED.flatMap((event) => emitter.listeners(event)));
+  const screen = blessed.screen({
+    input: new PassThrough(),
+    output,
+    // blessed misreads current terminfo files. Given a path that cannot exist, it falls back on
+    // its own copy of that name, which every terminal in use understands.
+    terminal: '/dev/null/xterm-256color',
+    forceUnicode: true,
+  }) as unknown as Screen;
+  // Lines are drawn in Unicode, not in the VT100's alternate character set.
+  screen.tput.brokenACS = true;
+  for (const event of HIJACKED) {
+    for (const listener of emitter.listeners(event)) {
+      if (!before.has(listener)) emitter.off(event, listener as () => void);
+    }
+  }
+  return screen;
+}

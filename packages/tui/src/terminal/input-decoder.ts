@@ -1,0 +1,91 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Input } from './input.js';
+import { characterName, ESC, readOldMouse, readSequence } from './sequences.js';
+
+const PASTE_START = `${ESC}[200~`;
+const PASTE_END = `${ESC}[201~`;
+
+/** How long the rest of a sequence may take before its ESC counts as the Escape key. */
+const ESCAPE_MS = 30;
+/** How long a paste may stall before it counts as ended, so that the keyboard comes back. */
+const PASTE_MS = 2000;
+
+// These three match what follows an ESC.
+const OLD_MOUSE = /^\[M([^]{3})/;
+const SEQUENCE = /^[[O]([0-?]*)[ -/]*([@-~])/;
+const UNFINISHED = /^(\[M[^]{0,2}|[[O][0-?]*[ -/]*)?$/;
+
+/**
+ * Turns a terminal's bytes into keys, text, pastes and mouse actions. `node:readline` would split
+ * a mouse report into typed digits, and a paste into one event a character.
+ */
+export class InputDecoder {
+  readonly #utf8 = new StringDecoder('utf8');
+  readonly #emit: (input: Input) => void;
+  #unread = '';
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(emit: (input: Input) => void) {
+    this.#emit = emit;
+  }
+
+  write(chunk: Buffer | string): void {
+    this.#unread += typeof chunk === 'string' ? chunk : this.#utf8.write(chunk);
+    this.#drain(false);
+  }
+
+  dispose(): void {
+    clearTimeout(this.#timer);
+    this.#unread = '';
+  }
+
+  #drain(overdue: boolean): void {
+    clearTimeout(this.#timer);
+    while (this.#unread) {
+      const next = read(this.#unread, overdue);
+      if (!next) return this.#awaitRest();
+      this.#unread = this.#unread.slice(next.length);
+      if (next.input) this.#emit(next.input);
+    }
+  }
+
+  #awaitRest(): void {
+    const waiting = this.#unread;
+    // After a busy spell, timers run before input is read: let the rest arrive first.
+    const giveUp = () => setImmediate(() => this.#unread === waiting && this.#drain(true));
+    this.#timer = setTimeout(giveUp, waiting.startsWith(PASTE_START) ? PASTE_MS : ESCAPE_MS);
+  }
+}
+
+interface Reading {
+  length: number;
+  input?: Input;
+}
+
+/** The first input in `data`, or nothing while more of it may be on the way. */
+function read(data: string, overdue: boolean): Reading | undefined {
+  if (data.startsWith(PASTE_START)) return readPaste(data, overdue);
+  if (data.startsWith(ESC)) return readEscape(data.slice(1), overdue);
+  const [text] = /^\P{Cc}+/u.exec(data) ?? [];
+  if (text) return { length: text.length, input: { type: 'text', text } };
+  return { length: 1, input: { type: 'key', name: characterName(data.charAt(0)) } };
+}
+
+function readPaste(data: string, overdue: boolean): Reading | undefined {
+  const found = data.indexOf(PASTE_END);
+  if (found < 0 && !overdue) return undefined;
+  const end = found < 0 ? data.length : found;
+  // Terminals send a pasted newline as a carriage return.
+  const text = data.slice(PASTE_START.length, end).replace(/\r\n?/g, '\n');
+  return { length: end + PASTE_END.length, input: { type: 'paste', text } };
+}
+
+function readEscape(rest: string, overdue: boolean): Reading | undefined {
+  if (!overdue && UNFINISHED.test(rest)) return undefined;
+  const [report, bytes = ''] = OLD_MOUSE.exec(rest) ?? [];
+  if (report) return { length: 1 + report.length, input: readOldMouse(bytes) };
+  const [sequence, parameters = '', final = ''] = SEQUENCE.exec(rest) ?? [];
+  if (sequence) return { length: 1 + sequence.length, input: readSequence(parameters, final) };
+  if (!/^[a-z\r\b\x7f]/.test(rest)) return { length: 1, input: { type: 'key', name: 'escape' } };
+  return { length: 2, input: { type: 'key', name: `alt+${characterName(rest.charAt(0))}` } };
+}

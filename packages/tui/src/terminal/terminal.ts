@@ -1,0 +1,119 @@
+import { Canvas, type Frame, type Size } from './canvas.js';
+import { InputDecoder } from './input-decoder.js';
+import type { Input } from './input.js';
+import { ProcessHooks } from './process-hooks.js';
+
+export interface TerminalInput extends NodeJS.ReadableStream {
+  isTTY?: boolean;
+  setRawMode?(raw: boolean): unknown;
+}
+
+export interface TerminalOutput extends NodeJS.WritableStream {
+  isTTY?: boolean;
+  columns?: number;
+  rows?: number;
+}
+
+export interface TerminalListener {
+  onInput(input: Input): void;
+  /** The screen is blank, or has another size. */
+  onStale(): void;
+  /** Nothing more can be read or written. */
+  onGone(): void;
+}
+
+const BRACKETED_PASTE = [2004];
+/** Buttons and the wheel, dragging, and positions as numbers. */
+const MOUSE = [1000, 1002, 1006];
+/** Has the terminal show a frame all at once. */
+const SYNCHRONIZED = [2026];
+
+const modes = (numbers: number[], on: boolean): string =>
+  numbers.map((mode) => `\x1b[?${mode}${on ? 'h' : 'l'}`).join('');
+
+/** A terminal, borrowed: raw keys in, frames out, and all as it was when it is given back. */
+export class Terminal {
+  readonly #input: TerminalInput;
+  readonly #output: TerminalOutput;
+  readonly #listener: TerminalListener;
+  readonly #decoder: InputDecoder;
+  readonly #hooks = new ProcessHooks(this);
+  #canvas: Canvas | undefined;
+  #mouse = true;
+
+  constructor(input: TerminalInput, output: TerminalOutput, listener: TerminalListener) {
+    this.#input = input;
+    this.#output = output;
+    this.#listener = listener;
+    this.#decoder = new InputDecoder((decoded) => listener.onInput(decoded));
+    input.on('data', this.#onData).on('end', this.#onGone).on('error', this.#onGone);
+    output.on('resize', this.repaint).on('error', this.#onGone);
+  }
+
+  get size(): Size {
+    return { width: this.#output.columns || 80, height: this.#output.rows || 24 };
+  }
+
+  enter(): void {
+    this.#input.setRawMode?.(true);
+    this.#input.resume();
+    this.#canvas = new Canvas(this.size, (text) => {
+      this.#output.write(modes(SYNCHRONIZED, true) + text + modes(SYNCHRONIZED, false));
+    });
+    this.#output.write(modes(BRACKETED_PASTE, true) + modes(MOUSE, this.#mouse));
+    this.#listener.onStale();
+  }
+
+  leave(): void {
+    const canvas = this.#canvas;
+    if (!canvas) return;
+    this.#canvas = undefined;
+    this.#output.write(modes([...BRACKETED_PASTE, ...MOUSE], false));
+    canvas.close();
+    this.#input.setRawMode?.(false);
+    this.#input.pause();
+  }
+
+  draw(frame: Frame): void {
+    this.#canvas?.draw(frame);
+  }
+
+  readonly repaint = (): void => {
+    this.#canvas?.reset(this.size);
+    this.#listener.onStale();
+  };
+
+  /** Says whether the dashboard has the mouse now. */
+  toggleMouse(): boolean {
+    this.#mouse = !this.#mouse;
+    this.#output.write(modes(MOUSE, this.#mouse));
+    return this.#mouse;
+  }
+
+  /** Asks the terminal to set the clipboard, which works over SSH too. */
+  copy(text: string): void {
+    this.#output.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
+  }
+
+  /** Any other terminal than the process's own has no shell to go back to. */
+  suspend(): void {
+    if (this.#input === process.stdin) this.#hooks.suspend();
+  }
+
+  close(): void {
+    this.leave();
+    this.#hooks.dispose();
+    this.#decoder.dispose();
+    this.#input.off('data', this.#onData).off('end', this.#onGone);
+    this.#output.off('resize', this.repaint);
+    // After a hang-up, the writes above fail a moment later.
+    setImmediate(() => {
+      this.#input.off('error', this.#onGone);
+      this.#output.off('error', this.#onGone);
+    });
+  }
+
+  readonly #onData = (chunk: Buffer | string): void => this.#decoder.write(chunk);
+
+  readonly #onGone = (): void => this.#listener.onGone();
+}

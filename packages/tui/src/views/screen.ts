@@ -1,0 +1,124 @@
+import type { DialogQueue } from '../dialogs/dialog-queue.js';
+import type { Composer } from '../input/composer.js';
+import type { Session } from '../session.js';
+import type { Frame, Size } from '../terminal/canvas.js';
+import { clamp } from '../text/format.js';
+import { gap, muted, span, spread, type Line } from '../text/line.js';
+import { theme } from '../text/theme.js';
+import { wrap } from '../text/wrap.js';
+import { fill, flank, rule, stack, type Hint } from './layout.js';
+import { hintRow, phaseRule, usageRow } from './status-bar.js';
+import type { Tabs } from './tabs.js';
+
+/** All that a frame is drawn from. */
+export interface Scene {
+  session: Session;
+  tabs: Tabs;
+  composer: Composer;
+  dialogs: DialogQueue;
+  /** A word to the user, which stands in for the key hints until the next key. */
+  flash: string;
+}
+
+const MIN_SIZE = { width: 30, height: 12 };
+/** The tabs, and a blank row. */
+export const PAGE_TOP = 2;
+const QUEUE_ROWS = 3;
+const SUGGESTION_ROWS = 8;
+
+/** The whole screen. The lower parts take the rows that they need, and the page has the rest. */
+export function screenFrame(scene: Scene, size: Size, now: number): Frame {
+  if (size.width < MIN_SIZE.width || size.height < MIN_SIZE.height) {
+    const needed = `${MIN_SIZE.width}×${MIN_SIZE.height}`;
+    return { rows: wrap([muted(`The window is too small: ${needed} is the least.`)], size.width) };
+  }
+  const { session, tabs, dialogs } = scene;
+  const width = size.width - 2;
+  const status = [
+    usageRow(session.state, width),
+    scene.flash ? [span(scene.flash, theme.warning)] : hintRow(session.state, hints(scene), width),
+  ];
+  const room = size.height - PAGE_TOP - status.length;
+  const dialog = dialogs.frame({ width, height: Math.max(room - 2, Math.min(room, 9)) });
+  const controls = dialog
+    ? stack([phaseRule(session, width, now)], dialog)
+    : inputFrame(scene, { width, height: room }, now);
+  const height = Math.max(0, room - controls.rows.length - 1);
+  const page = height > 0 ? fill(tabs.page(session, { width, height }, now), height) : [];
+  const above = [
+    tabs.header(session.state.session.cwd, width),
+    [],
+    ...page,
+    scrollNote(scene, width),
+  ];
+  const left = size.height - controls.rows.length - status.length;
+  return flank(stack(fill(above, left), controls, status), [gap(1)], width);
+}
+
+function inputFrame({ session, composer }: Scene, { width, height }: Size, now: number): Frame {
+  const placeholder = session.state.running ? 'Steer the next step' : 'Describe a task';
+  const editor = composer.frame(
+    { width, height: Math.max(1, Math.floor(height / 3)) },
+    placeholder,
+  );
+  const queue = queueRows(session, width);
+  const spare = height - editor.rows.length - queue.length - 2;
+  return stack(
+    composer.suggestionRows({ width, height: clamp(spare, 1, SUGGESTION_ROWS) }),
+    queue,
+    [phaseRule(session, width, now)],
+    editor,
+    [rule([], [], width)],
+  );
+}
+
+function queueRows({ queued }: Session, width: number): Line[] {
+  const messages = [...queued.values()];
+  const shown = messages.slice(messages.length > QUEUE_ROWS ? 1 - QUEUE_ROWS : 0);
+  const own = messages.findLast(({ source }) => source === 'direct');
+  const rows = shown.map((message) => {
+    const from = message.source === 'direct' ? 'queued ' : `queued (${message.source}) `;
+    const hint = message === own ? [span('↑'), muted(' take back')] : [];
+    return spread([span(`┆ ${from}`, theme.warning), span(message.text)], hint, width);
+  });
+  const earlier = messages.length - shown.length;
+  return earlier > 0 ? [[span(`┆ ${earlier} more queued`, theme.warning)], ...rows] : rows;
+}
+
+function scrollNote({ session, tabs }: Scene, width: number): Line {
+  if (tabs.current !== 'Activity' || session.view.following) return [];
+  return spread([], [span('↓ more below', theme.accent), muted(' · End to follow')], width);
+}
+
+function hints({ session, tabs, composer, dialogs }: Scene): readonly Hint[] {
+  const { running, phase } = session.state;
+  if (dialogs.current && dialogs.isReady) return dialogs.current.hints;
+  if (dialogs.current)
+    return dialogs.userIsTyping ? [['Stop typing', 'to answer; your text is kept']] : [];
+  if (composer.isSuggesting)
+    return [
+      ['tab', 'complete'],
+      ['↑↓', 'choose'],
+      ['esc', 'close'],
+    ];
+  if (tabs.current !== 'Activity')
+    return [
+      ['esc', 'back'],
+      ['tab', 'next tab'],
+      ['↑↓', 'scroll'],
+    ];
+  const general: Hint[] = [
+    ['^O', 'expand'],
+    ['tab', 'context'],
+    ['/help', 'keys'],
+  ];
+  if (phase === 'paused') return [['^P', 'resume'], ['esc', 'interrupt'], ...general];
+  if (running)
+    return [['esc', 'interrupt'], ['^P', session.pausing ? 'cancel' : 'pause'], ...general];
+  if (composer.editor.isEmpty) return [...general, ['^C^C', 'quit']];
+  return [
+    ['enter', 'send'],
+    ['^J', 'new line'],
+    ['^C', 'clear'],
+  ];
+}
