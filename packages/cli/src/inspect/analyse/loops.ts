@@ -1,0 +1,61 @@
+import { DoomLoopDetector, type LoopVerdict } from '@longhaul/loopguard';
+import { JsonReader } from '../read/json-reader.js';
+import { textOf, type Transcript } from '../transcript.js';
+import { byResult, type Call } from './calls.js';
+
+export interface Loop extends Pick<LoopVerdict, 'status' | 'kind' | 'message' | 'evidence'> {
+  /** The steps of the first and the last alarm. */
+  firstStep: number;
+  lastStep: number;
+}
+
+/** Alarms this close together are one loop. */
+const MAX_GAP = 3;
+
+/** Replays the transcript through a default detector. Each loop keeps its strongest verdict. */
+export function findLoops({ messages, failed }: Transcript, calls: Call[]): Loop[] {
+  const detector = new DoomLoopDetector();
+  const answers = byResult(calls);
+  const loops: Loop[] = [];
+  let step = 0;
+
+  const note = ({ status, kind, message, evidence }: LoopVerdict) => {
+    if (status !== 'likely' && status !== 'confirmed') return;
+    const last = loops.at(-1);
+    const verdict = { status, kind, message, evidence };
+    if (!last || step - last.lastStep > MAX_GAP) {
+      loops.push({ firstStep: step, lastStep: step, ...verdict });
+    } else {
+      const weaker = status === 'likely' && last.status === 'confirmed';
+      Object.assign(last, { lastStep: step }, weaker ? {} : verdict);
+    }
+  };
+
+  for (const [index, message] of messages.entries()) {
+    const call = answers.get(index);
+    if (call) {
+      const result = { output: textOf(message), isError: failed?.get(message) };
+      note(detector.record({ tool: call.tool, args: parseArguments(call.args), step }, result));
+    } else if (message.role === 'assistant') {
+      step++;
+      note(detector.recordText(textOf(message)));
+    } else if (
+      message.role === 'user' &&
+      message.source !== 'nudge' &&
+      message.source !== 'swarm'
+    ) {
+      detector.recordUserMessage(textOf(message));
+    }
+  }
+  return loops;
+}
+
+/** Arguments that are not JSON, or are too deep, are compared as text. */
+function parseArguments(text: string): unknown {
+  try {
+    const [only, more] = new JsonReader(text).values();
+    return only && !more ? only.value : text;
+  } catch {
+    return text;
+  }
+}

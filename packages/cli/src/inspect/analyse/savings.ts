@@ -1,0 +1,36 @@
+import { ContextOverflowError, type Message, SessionCompactor } from '@longhaul/compaction';
+import type { Transcript } from '../transcript.js';
+import { stepsOf } from './tokens.js';
+
+export interface Savings {
+  contextWindow: number;
+  /** The steps at which it would compact. */
+  atSteps: number[];
+  /** The size of each step's request. It ends early if there is an `error`. */
+  byStep: number[];
+  /** Why a step's request cannot be made to fit. */
+  error: string | null;
+}
+
+/** Replays the run through a compactor, a step at a time. No model is asked for a narrative. */
+export async function replayCompaction(
+  { messages, tools }: Transcript,
+  options: { model: string; contextWindow: number },
+): Promise<Savings> {
+  const compactor = new SessionCompactor(options);
+  const { contextWindow } = options;
+  const savings: Savings = { contextWindow, atSteps: [], byStep: [], error: null };
+  const history: Message[] = [];
+  try {
+    for (const length of stepsOf(messages)) {
+      history.push(...messages.slice(history.length, length));
+      const { tokens, compaction } = await compactor.prepare(history, { tools });
+      savings.byStep.push(tokens);
+      if (compaction) savings.atSteps.push(savings.byStep.length);
+    }
+  } catch (error) {
+    if (!(error instanceof ContextOverflowError)) throw error;
+    savings.error = error.message;
+  }
+  return savings;
+}
