@@ -91,7 +91,7 @@ export function classifyThrown(thrown: unknown): Fault {
   if (code === 'ERR_PROXY_REFUSED' || error instanceof RangeError)
     return { cause: 'rejected', detail: words };
   if (code === 'ECONNRESET') return { cause: 'transient', detail: 'the connection was cut' };
-  if (code === 'ECONNREFUSED') {
+  if (words.includes('ECONNREFUSED')) {
     return {
       cause: 'transient',
       detail: 'connection refused (ECONNREFUSED); is the server running?',

@@ -1,0 +1,37 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { afterEach } from '@jest/globals';
+import { listen, parrotModel, scratchDir, waitFor } from '@longhaul/testkit';
+
+if (spawnSync('llama-server', ['--version']).error) {
+  throw new Error(
+    'This suite needs llama-server on PATH. To install it into DIR/bin:\n' +
+      "  micromamba create -p DIR -c conda-forge 'llama.cpp=*=cpu*'",
+  );
+}
+
+const stops = [];
+afterEach(() => Promise.all(stops.splice(0).map((stop) => stop())));
+
+/** Serves a model that always gives `reply`, until the test ends. `log()` is what it has printed. */
+export async function startLlama(reply, contextWindow) {
+  const folder = scratchDir({ 'parrot.gguf': parrotModel(reply) });
+  const spare = await listen(() => {});
+  await spare.close();
+  const { hostname, port } = new URL(spare.origin);
+
+  const child = spawn('llama-server', [
+    ...['--model', join(folder, 'parrot.gguf'), '--ctx-size', String(contextWindow)],
+    ...['--host', hostname, '--port', port],
+    ...['--jinja', '--offline', '--parallel', '1', '--threads', '1'],
+  ]);
+  const closed = once(child, 'close');
+  stops.push(() => (child.kill('SIGKILL'), closed));
+  let log = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (log += text));
+
+  await waitFor(async () => child.exitCode !== null || (await fetch(`${spare.origin}/health`)).ok);
+  if (child.exitCode !== null) throw new Error(`llama-server did not start:\n${log}`);
+  return { url: `${spare.origin}/v1`, log: () => log };
+}
