@@ -5,7 +5,7 @@ import { adoptTool } from './remote-tool.js';
 import { Server } from './server.js';
 
 export type ServerConfig = { timeout_seconds?: number } & (
-  | { command: string; args?: string[]; env?: Record<string, string> }
+  | { command: string; args?: string[]; env?: Record<string, string>; url?: undefined }
   | { url: string; headers?: Record<string, string> }
 );
 
@@ -15,7 +15,7 @@ export interface ConnectOptions {
   env: NodeJS.ProcessEnv;
   /** Gives up on starting. It has no hold on servers that have started. */
   signal: AbortSignal;
-  /** Brings a result within the output limit. */
+  /** Frees a result of keys and brings it within the output limit. */
   fit: (text: string) => Promise<string>;
   /** A server failed to start, hung or died. */
   onNotice: (message: string) => void;

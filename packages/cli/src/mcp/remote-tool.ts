@@ -31,7 +31,8 @@ export function adoptTool(
       }
       try {
         context.signal.throwIfAborted();
-        const result = await server.call(remote.name, args, context);
+        const onOutput = (text: string) => void fit(text).then(context.onOutput);
+        const result = await server.call(remote.name, args, { ...context, onOutput });
         const output = await fit(textOf(result));
         if (result.isError) return failure(output);
         return { output, summary: oneLine(output, SUMMARY_WIDTH) };

@@ -4,22 +4,23 @@ import {
   StreamableHTTPError,
 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import {
-  CallToolResultSchema,
   ErrorCode,
-  ListToolsResultSchema,
   McpError,
   type CallToolResult,
   type Tool as RemoteTool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { setTimeout as sleep } from 'node:timers/promises';
-import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../text/errors.js';
 import { formatDuration } from '../text/format.js';
 import { oneLine } from '../text/harmless.js';
 import type { ToolContext } from '../tools/tool.js';
-import { MAX_COMMAND_SECONDS } from '../workspace/limits.js';
 import type { ConnectOptions, ServerConfig } from './connect.js';
+import { callTool, listTools, within } from './requests.js';
 import { StdioTransport } from './stdio-transport.js';
+
+/** Set by the bundler. */
+declare const LONGHAUL_VERSION: string | undefined;
+const VERSION = typeof LONGHAUL_VERSION === 'string' ? LONGHAUL_VERSION : '0.0.0';
 
 const DEFAULT_START_SECONDS = 30;
 const DEFAULT_CALL_SECONDS = 120;
@@ -57,28 +58,11 @@ export class Server {
   }
 
   async call(tool: string, args: object, context: ToolContext): Promise<CallToolResult> {
+    if (this.#state === 'closed') throw new Error('it is closed');
     const timeout = this.#timeoutMs(DEFAULT_CALL_SECONDS);
     const send = async () => {
-      // The SDK never takes its listener off a signal, so it gets one that ends with the call.
-      const cancel = new AbortController();
-      const abort = () => cancel.abort();
-      context.signal.addEventListener('abort', abort);
-      try {
-        if (!this.#link || this.#state === 'closed') throw new Error('it is closed');
-        return await this.#link.client.request(
-          { method: 'tools/call', params: { name: tool, arguments: { ...args } } },
-          CallToolResultSchema,
-          {
-            signal: cancel.signal,
-            timeout,
-            resetTimeoutOnProgress: true,
-            maxTotalTimeout: Math.max(timeout, MAX_COMMAND_SECONDS * 1000),
-            onprogress: ({ message }) => message && context.onOutput?.(`${message}\n`),
-          },
-        );
-      } finally {
-        context.signal.removeEventListener('abort', abort);
-      }
+      if (!this.#link) throw new Error('it never started');
+      return callTool(this.#link.client, { name: tool, arguments: { ...args } }, timeout, context);
     };
     try {
       const result = await send().catch(async (error: unknown) => {
@@ -109,7 +93,7 @@ export class Server {
 
   async #connect(timeout: number): Promise<Client> {
     const old = this.#link;
-    const client = new Client({ name: 'longhaul', version: manifest.version });
+    const client = new Client({ name: 'longhaul', version: VERSION });
     const transport = this.#createTransport();
     this.#link = { client, transport };
     client.onclose = () => {
@@ -126,7 +110,7 @@ export class Server {
 
   #createTransport() {
     const config = this.#config;
-    if ('url' in config) {
+    if (config.url !== undefined) {
       const requestInit = { headers: config.headers };
       return new StreamableHTTPClientTransport(new URL(config.url), { requestInit });
     }
@@ -143,8 +127,7 @@ export class Server {
   }
 
   #timeoutMs(defaultSeconds: number): number {
-    const aDay = 86_400;
-    return Math.min(this.#config.timeout_seconds ?? defaultSeconds, aDay) * 1000;
+    return (this.#config.timeout_seconds ?? defaultSeconds) * 1000;
   }
 
   #explain(error: unknown, timeoutMs: number): string {
@@ -153,38 +136,10 @@ export class Server {
     if (error instanceof McpError && error.code === ErrorCode.RequestTimeout) {
       return `no answer within ${formatDuration(timeoutMs)}`;
     }
-    const status = error instanceof StreamableHTTPError ? `HTTP ${error.code}: ` : '';
+    const status =
+      error instanceof StreamableHTTPError && Number(error.code) > 0 ? `HTTP ${error.code}: ` : '';
     // `fetch` keeps the reason in the cause.
     const cause = (error as Error).cause ?? error;
     return oneLine(ending ?? status + messageOf(cause), REASON_WIDTH);
   }
-}
-
-async function listTools(client: Client, timeout: number): Promise<RemoteTool[]> {
-  const tools: RemoteTool[] = [];
-  if (!client.getServerCapabilities()?.tools) return tools;
-  let cursor: string | undefined;
-  do {
-    const request = { method: 'tools/list', params: { cursor } };
-    const page = await client.request(request, ListToolsResultSchema, { timeout });
-    tools.push(...page.tools);
-    cursor = page.nextCursor;
-  } while (cursor);
-  return tools;
-}
-
-/** Gives up on the work at the time limit or the signal, whether or not the work heeds them. */
-function within<T>(ms: number, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout;
-  let abort: () => void;
-  return new Promise<T>((resolve, reject) => {
-    abort = () => reject(new Error('interrupted'));
-    if (signal.aborted) return abort();
-    signal.addEventListener('abort', abort);
-    timer = setTimeout(reject, ms, new McpError(ErrorCode.RequestTimeout, 'Timed out'));
-    work().then(resolve, reject);
-  }).finally(() => {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', abort);
-  });
 }

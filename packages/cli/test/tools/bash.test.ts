@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { waitFor } from '@longhaul/testkit';
 import { runShell } from '../../src/tools/bash.js';
-import { isRunning, KEY, savedPath, scratch, until } from '../workspace/scratch.js';
+import { isRunning, KEY, savedPath, scratch } from '../workspace/scratch.js';
 
 const context = { signal: new AbortController().signal };
 
@@ -85,7 +86,7 @@ test('a background server outlives its call, may go on printing, and ends with t
   const server = 'until [ -e go ]; do sleep 0.02; done; seq 60000 && touch printed; exec sleep 600';
   const { output } = await call('bash', { command: `(${server}) & echo $!` });
   write('go', '');
-  await until(() => existsSync(at('printed')));
+  await waitFor(() => existsSync(at('printed')));
   expect(isRunning(Number(output))).toBe(true);
 
   await workspace.endProcesses();

@@ -1,26 +1,23 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach } from '@jest/globals';
+import { scratchDir } from '@longhaul/testkit';
 import { builtinTools } from '../../src/tools/index.js';
 import type { ToolContext } from '../../src/tools/tool.js';
 import { Workspace, type WorkspaceOptions } from '../../src/workspace/workspace.js';
 
 export const KEY = 'sk-test-0123456789abcdef';
 
-const cleanUps: (() => Promise<void>)[] = [];
-afterEach(async () => {
-  for (const cleanUp of cleanUps.splice(0)) await cleanUp();
-});
+const workspaces: Workspace[] = [];
+afterEach(() => Promise.all(workspaces.splice(0).map((workspace) => workspace.endProcesses())));
 
 /** A project with no git, in a folder whose name has a space, an accent and a quote. */
 export function scratch(
   files: Record<string, string | Buffer> = {},
   overrides: Partial<WorkspaceOptions> = {},
 ) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'longhaul-tools-')));
+  const root = scratchDir();
   const cwd = join(root, "Zoë's project");
   const at = (path: string) => join(cwd, path);
   const write = (path: string, content: string | Buffer) => {
@@ -46,10 +43,7 @@ export function scratch(
     if (!found) throw new Error(`No tool ${name}`);
     return found;
   };
-  cleanUps.push(async () => {
-    await workspace.endProcesses();
-    rmSync(root, { recursive: true });
-  });
+  workspaces.push(workspace);
   return {
     root,
     cwd,
@@ -78,12 +72,5 @@ export function isRunning(pid: number): boolean {
     return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
   } catch {
     return false;
-  }
-}
-
-export async function until(condition: () => boolean): Promise<void> {
-  for (let tries = 0; !condition(); tries++) {
-    if (tries > 1500) throw new Error(`Gave up waiting for ${condition}`);
-    await sleep(20);
   }
 }

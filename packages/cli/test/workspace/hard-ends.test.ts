@@ -1,0 +1,63 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from '@jest/globals';
+import { waitFor } from '@longhaul/testkit';
+import { isRunning, scratch } from './scratch.js';
+
+const HOST = fileURLToPath(new URL('host.ts', import.meta.url));
+const bash = (command: string) => ({ name: 'bash', args: { command } });
+
+function host(cwd: string, calls: object[], setUp = ':') {
+  const node = [process.execPath, '--import', 'tsx', HOST, cwd, JSON.stringify(calls)];
+  return spawn('sh', ['-c', `${setUp}; exec "$@"`, 'sh', ...node], {
+    env: { ...process.env, TSX_DISABLE_CACHE: '1' },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+}
+
+test('after kill -9, servers, the running tool and those that ignore SIGTERM all end', async () => {
+  const { cwd, read } = scratch();
+  // Job control puts a process in a group of its own, as `timeout` does.
+  const ownGroup = process.platform === 'linux' ? 'set -m;' : '';
+  const longhaul = host(cwd, [
+    bash('sleep 600 & echo $! >> pids'),
+    bash(`${ownGroup} sleep 600 >/dev/null 2>&1 & echo $! >> pids`),
+    bash(`trap '' TERM; sleep 600 & echo $! >> pids; echo $$ >> pids; wait`),
+  ]);
+  const pids = () => read('pids').trim().split('\n').map(Number);
+  await waitFor(() => pids().length === 4);
+  expect(pids().every(isRunning)).toBe(true);
+  longhaul.kill('SIGKILL');
+  await waitFor(() => !pids().some(isRunning));
+});
+
+test('a kill -9 in the instant after a command is started leaves nothing either', async () => {
+  const { cwd } = scratch();
+  const command = `sleep 600; : ${cwd.replace(/\W/g, '')}`;
+  await once(host(cwd, [{ ...bash(command), dieAtOnce: true }]), 'exit');
+  await waitFor(() => !execFileSync('ps', ['-Aww', '-o', 'args']).includes(command));
+});
+
+test('a server left running neither keeps Longhaul from exiting nor outlives it', async () => {
+  const { cwd } = scratch();
+  const { output } = JSON.parse(await text(host(cwd, [bash('sleep 600 & echo $!')]).stdout));
+  await waitFor(() => !isRunning(Number(output)));
+});
+
+test('when the disk takes no more, the old file stays whole and no scrap is left', async () => {
+  const { cwd, root, read } = scratch({ a: 'old' });
+  const write = { name: 'write_file', args: { path: 'a', content: 'x'.repeat(50_000) } };
+  const lines = await text(host(cwd, [write, bash('seq 50000')], 'ulimit -f 16').stdout);
+  const [written, printed] = lines
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line).output);
+  expect(written).toBe('Cannot write a: the file would be larger than the system allows.');
+  expect([read('a'), readdirSync(cwd)]).toEqual(['old', ['a']]);
+  expect(printed).toMatch(/could not be saved[^]*\n50000$/);
+  expect(readdirSync(join(root, 'session/outputs'))).toEqual([]);
+});
