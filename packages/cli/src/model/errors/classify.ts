@@ -66,10 +66,10 @@ function causeOf(error: ServerError, status: number | undefined, wait?: number):
   return status === 200 && PASSING.test(text) ? 'transient' : 'rejected';
 }
 
-/** Gemini words a minute's limit as spent quota, but then names a wait and no daily quota. */
+/** Some word a minute's limit as spent quota, as Gemini does, but then name a wait. */
 function isSpent({ codes, details }: ServerError, text: string, wait?: number): boolean {
   if (JSON.stringify(details).includes('PerDay')) return true;
-  const passes = wait !== undefined && (details.length > 0 || /retry in/i.test(text));
+  const passes = wait !== undefined && (details.length > 0 || RATE_LIMIT.test(text));
   return codes.includes('insufficient_quota') || (QUOTA.test(text) && !passes);
 }
 
