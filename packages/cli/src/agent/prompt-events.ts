@@ -1,0 +1,22 @@
+import type { Prepared } from '@longhaul/compaction';
+import type { Message } from '../messages.js';
+import type { Parts } from './parts.js';
+
+/** Publishes what a prompt holds. A compaction is saved first, so that no resume repeats it. */
+export function recordPrompt(
+  { session, compactor, tools }: Parts,
+  prompt: Prepared<Message>,
+): void {
+  const { history, step } = session.state;
+  const { summary, ...reading } = compactor.describe(history, { tools: tools.definitions });
+  if (prompt.compaction) {
+    const { reason, tokensBefore, tokensAfter, messagesRemoved, durationMs } = prompt.compaction;
+    const figures = { reason, tokensBefore, tokensAfter, messagesRemoved, durationMs };
+    session.record({ type: 'compactor.saved', state: compactor.toJSON() });
+    session.record({ type: 'context.compacted', step, ...figures, summary });
+    session.count({ compactions: 1 });
+    const { narrativeError } = prompt.compaction;
+    if (narrativeError) session.notice('warning', `${narrativeError} The record stands in for it.`);
+  }
+  session.record({ type: 'context.pressure', step, ...reading });
+}

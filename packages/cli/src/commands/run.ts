@@ -1,0 +1,51 @@
+import { once } from 'node:events';
+import type { Flags } from '../flags.js';
+import { taskOf } from '../session/overview.js';
+import { decodeSaved } from '../text/decode.js';
+import { UsageError } from '../usage-error.js';
+import { runHeadless } from './wiring/headless.js';
+import { connectModels } from './wiring/models.js';
+import { setUp } from './wiring/setup.js';
+import { withShutdown } from './wiring/shutdown.js';
+
+const MAX_TASK_BYTES = 16 << 20;
+const PIPE_WAIT_MS = 500;
+
+export async function run(words: string[], flags: Flags): Promise<number> {
+  const setup = setUp(flags);
+  const { resumed } = setup;
+  const task = await readTask(words, resumed !== undefined);
+  if (!task && !(resumed && taskOf(resumed))) {
+    throw new UsageError('Give a task, such as: longhaul run "fix the failing test"');
+  }
+  return withShutdown(async (shutdown) => {
+    const models = await connectModels(setup, shutdown.signal);
+    return runHeadless(setup, models, { task, shutdown, resumable: true });
+  });
+}
+
+/** The words, and standard input if they end in `-` or there are none. */
+async function readTask(words: string[], optional: boolean): Promise<string> {
+  if (words.at(-1) === '-') return `${words.slice(0, -1).join(' ')}\n\n${await readInput()}`.trim();
+  if (words.length > 0 || process.stdin.isTTY) return words.join(' ').trim();
+  // A resume needs no task, so it must not hang on a pipe that a supervisor left open.
+  return optional && !(await inputArrives()) ? '' : (await readInput()).trim();
+}
+
+function inputArrives(): Promise<boolean> {
+  return once(process.stdin, 'readable', { signal: AbortSignal.timeout(PIPE_WAIT_MS) }).then(
+    () => !process.stdin.readableEnded,
+    () => false,
+  );
+}
+
+async function readInput(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > MAX_TASK_BYTES) throw new UsageError('The task on standard input is over 16 MB.');
+    chunks.push(chunk);
+  }
+  return decodeSaved(Buffer.concat(chunks));
+}

@@ -1,0 +1,55 @@
+import { parseDuration } from '../config/duration.js';
+import type { Flags } from '../flags.js';
+import { print, safeJson } from '../output/streams.js';
+import { sessionTable } from '../output/session-table.js';
+import { exportMessages } from '../session/export.js';
+import { overviewOf } from '../session/overview.js';
+import type { StoredSession } from '../session/store.js';
+import { plural } from '../text/format.js';
+import { UsageError } from '../usage-error.js';
+import { isLive, projectSessions, userStore } from './wiring/target.js';
+
+const ENDED_SHOWN = 20;
+
+const inScope = (flags: Flags) => (flags.cwd ? projectSessions(flags) : userStore().list());
+
+export function list(_: string[], flags: Flags): number {
+  const sessions = inScope(flags);
+  const ended = sessions.filter((session) => !isLive(session));
+  const shown = [...sessions.filter(isLive), ...(flags.all ? ended : ended.slice(0, ENDED_SHOWN))];
+  const overviews = shown.map(overviewOf);
+
+  if (flags.json) print(safeJson(overviews, 2));
+  else print(shown.length > 0 ? sessionTable(overviews, Date.now()) : 'No sessions yet.');
+  const hidden = sessions.length - shown.length;
+  if (hidden > 0) process.stderr.write(`--all shows ${plural(hidden, 'older session')} too.\n`);
+  return 0;
+}
+
+export function exportSession([id = '']: string[]): number {
+  const messages = exportMessages(userStore().find(id).log);
+  // A message a line: the whole may be longer than a string can be.
+  print('[');
+  messages.forEach((message, i) => print(safeJson(message) + (i + 1 < messages.length ? ',' : '')));
+  print(']');
+  return 0;
+}
+
+export async function deleteSessions(ids: string[], flags: Flags): Promise<number> {
+  if (ids.length > 0 === (flags.olderThan !== undefined)) {
+    throw new UsageError('Give either session ids or --older-than, such as --older-than 30d.');
+  }
+  const store = userStore();
+  const doomed = ids.length > 0 ? [...new Set(ids)].map((id) => store.find(id)) : olderThan(flags);
+  for (const session of doomed) await store.delete(session);
+  print(`Deleted ${plural(doomed.length, 'session')}.`);
+  return 0;
+}
+
+function olderThan(flags: Flags): StoredSession[] {
+  const age = parseDuration(flags.olderThan ?? '');
+  if (!age) throw new UsageError('--older-than must be a duration with its unit, such as 30d.');
+  return inScope(flags).filter(
+    (session) => !isLive(session) && session.updatedAt < Date.now() - age,
+  );
+}

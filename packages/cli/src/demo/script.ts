@@ -1,0 +1,49 @@
+import { DAYS } from './project.js';
+
+export interface Line {
+  reasoning?: string;
+  text?: string;
+  call?: [tool: string, args: object];
+  /** Says it again and again, until a result shows that the guard has skipped the call. */
+  stubborn?: true;
+}
+
+export const DEMO_TASK = 'Customers say that discounts are wrong. Fix the failing test.';
+
+const RUN_TESTS: Line['call'] = ['bash', { command: 'node test.js' }];
+
+export const SCRIPT: Line[] = [
+  { text: 'First I will see what fails.', call: RUN_TESTS },
+  ...DAYS.map((day, i): Line => ({
+    text: i === 0 ? 'The order logs should show how far this goes.' : undefined,
+    call: ['read_file', { path: `logs/${day}.log` }],
+  })),
+  {
+    reasoning: 'Every order is short by its discount in cents. The rule must be in a config file.',
+    call: ['read_file', { path: 'config/discounts.json' }],
+    stubborn: true,
+  },
+  {
+    text: 'The guard is right: that file does not exist. I will search for the code instead.',
+    call: ['grep', { pattern: 'discount', path: 'src' }],
+  },
+  {
+    text: 'There it is: `total` subtracts the discount as **cents**, but it is a **percentage**.',
+    call: [
+      'edit_file',
+      {
+        path: 'src/cart.js',
+        edits: [{ old_text: 'sum - discount', new_text: 'sum * (1 - discount / 100)' }],
+      },
+    ],
+  },
+  { call: RUN_TESTS },
+  { text: 'Fixed `total` in `src/cart.js`: a discount is now a percentage. All three tests pass.' },
+];
+
+export const SUMMARY =
+  'Goal: fix the failing discount test. `node test.js` expects 2699 and gets 2989. The order ' +
+  'logs show each discount taken off as cents. Next: find where the discount is applied.';
+
+export const ENCORE =
+  'I am only a script, and that was all of it. Quit, and run `longhaul` to choose a real model.';

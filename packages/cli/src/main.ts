@@ -1,0 +1,127 @@
+import { Command, CommanderError } from 'commander';
+import { addAgentFlags, addSettingFlags, CWD, EXAMPLES, type Flags } from './flags.js';
+import { messageOf } from './text/errors.js';
+import { harmless } from './text/harmless.js';
+import { likelySpelling } from './text/spelling.js';
+import { UsageError } from './usage-error.js';
+
+declare const LONGHAUL_VERSION: string;
+
+/** A command gets its words and flags, and resolves to the exit code. */
+type Handler = (words: string[], flags: Flags) => number | Promise<number>;
+
+/** Runs the `longhaul` command with these arguments, and resolves to its exit code. */
+export async function main(args: string[]): Promise<number> {
+  // A reader that has gone away is no fault of ours. A run notices it, and stops.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  let code = 0;
+  try {
+    await program((exitCode) => (code = exitCode)).parseAsync(args, { from: 'user' });
+    return code;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    process.stderr.write(`${harmless(messageOf(error))}\n`);
+    return error instanceof UsageError ? 2 : 1;
+  }
+}
+
+function program(onExit: (code: number) => void): Command {
+  /** Each command is loaded only when it is called, which keeps start-up short. */
+  const run = (load: () => Promise<Handler>) =>
+    async function (this: Command) {
+      onExit(await (await load())(this.args, this.optsWithGlobals<Flags>()));
+    };
+
+  const root = new Command('longhaul')
+    .description('A coding agent that can be left alone for hours. Alone, it opens the dashboard.')
+    .version(LONGHAUL_VERSION)
+    .argument('[task...]', 'start on this at once')
+    .enablePositionalOptions()
+    .exitOverride()
+    .helpCommand(true)
+    .addHelpText('after', EXAMPLES);
+  addAgentFlags(root).action(
+    run(async () => {
+      refuseTypo(root);
+      return (await import('./commands/dashboard.js')).dashboard;
+    }),
+  );
+
+  addAgentFlags(root.command('run [task...]'))
+    .description('work on a task with no dashboard; "-", or no task, reads standard input')
+    .option('--json', 'print one event a line')
+    .action(run(async () => (await import('./commands/run.js')).run));
+  root
+    .command('demo')
+    .description('watch the agent fix a scratch project, with a built-in scripted model')
+    .option('--json', 'print one event a line')
+    .action(run(async () => (await import('./commands/demo.js')).demo));
+
+  const sessions = root
+    .command('sessions')
+    .description('list sessions, live ones first; export or delete them')
+    .option('--all', 'not only the latest twenty')
+    .option('--json', 'print JSON')
+    .option('--cwd <folder>', "only this project's")
+    .action(run(async () => (await import('./commands/sessions.js')).list));
+  sessions
+    .command('export <id>')
+    .description('print a whole conversation as OpenAI messages')
+    .action(run(async () => (await import('./commands/sessions.js')).exportSession));
+  sessions
+    .command('delete [id...]')
+    .description('delete sessions with their saved outputs')
+    .option('--older-than <time>', 'all that were last written before then, such as 30d')
+    .action(run(async () => (await import('./commands/sessions.js')).deleteSessions));
+
+  root
+    .command('watch [id]')
+    .description('open the dashboard on a live or finished run; closing it leaves the run alone')
+    .option(...CWD)
+    .action(run(async () => (await import('./commands/watch.js')).watch));
+  root
+    .command('send [id] [text...]')
+    .description('give a run a message at its next step')
+    .option('--all', 'to every live run of this project; takes no id')
+    .option(...CWD)
+    .action(run(async () => (await import('./commands/send.js')).send));
+  root
+    .command('pause [id]')
+    .description('hold a run before its next model call')
+    .option(...CWD)
+    .action(run(async () => (await import('./commands/pause.js')).pause));
+  root
+    .command('unpause [id]')
+    .description('let a paused run go on')
+    .option(...CWD)
+    .action(run(async () => (await import('./commands/pause.js')).unpause));
+  root
+    .command('inspect [file|id]')
+    .description("analyse any agent's transcript, or a session; needs no key")
+    .option('--context-window <tokens>', 'the window to try compaction at')
+    .option('--model <name>', 'whose tokeniser to count with')
+    .option('--json', 'print JSON')
+    .action(run(async () => (await import('./commands/inspect.js')).inspect));
+
+  addSettingFlags(root.command('config'))
+    .description('show each setting and where it came from')
+    .option('--json', 'print JSON')
+    .action(run(async () => (await import('./commands/config.js')).show))
+    .command('trust')
+    .description("trust this project's .longhaul.toml, exactly as it is now")
+    .option(...CWD)
+    .action(run(async () => (await import('./commands/config.js')).trustProject));
+  return root;
+}
+
+/** `longhaul sesions` and `longhaul rnu "a task"` must not set a model to work. */
+function refuseTypo({ args: [word = '', ...rest], commands }: Command): void {
+  if (!/^[\w-]+$/.test(word)) return;
+  const names = commands.map((command) => command.name());
+  const guess = likelySpelling(word, names);
+  if (rest.length > 0 && !(guess && rest.some((arg) => /\s/.test(arg)))) return;
+  throw new UsageError(
+    `Unknown command "${word}".${guess ? ` Did you mean "${guess}"?` : ''}\n` +
+      'See `longhaul --help`. A task is more than one word: longhaul "fix the failing test"',
+  );
+}

@@ -1,0 +1,95 @@
+import type { AgentEvent, EventBus } from '@longhaul/core';
+import { formatDuration, formatTokens } from '../text/format.js';
+import { harmless, oneLine } from '../text/harmless.js';
+import { reportOf } from './report.js';
+import { painterFor, print, type Style } from './streams.js';
+
+const WIDTH = 160;
+
+type Line = [style: Style, text: string];
+
+/** Progress and the report on stderr; the answer alone on stdout. */
+export function printText(bus: EventBus, { resumable }: { resumable: boolean }): void {
+  const paint = painterFor(process.stderr);
+  const show = ([style, text]: Line) => process.stderr.write(`${paint(style, harmless(text))}\n`);
+  let sessionId: string | undefined;
+  // Held back until more follows: the last thought is the answer, and is printed only once.
+  let thought = '';
+
+  bus.subscribe((event) => {
+    if (event.type === 'session.created' || event.type === 'session.updated') {
+      sessionId = event.id ?? sessionId;
+    }
+    if (event.type === 'thought.completed') thought = event.text.trim();
+    if (event.type === 'run.completed') {
+      if (event.answer) print(harmless(event.answer));
+      endingLines(event, resumable ? sessionId : undefined).forEach(show);
+      return;
+    }
+    const line = progressLine(event);
+    if (!line) return;
+    if (thought) show(['reset', thought]);
+    thought = '';
+    show(line);
+  });
+}
+
+function progressLine(event: AgentEvent): Line | undefined {
+  switch (event.type) {
+    case 'session.created':
+    case 'session.updated': {
+      const { id, model, contextWindow = 0 } = event;
+      if (!id) return undefined;
+      return ['dim', `Session ${id} · ${model} · ${formatTokens(contextWindow)} context`];
+    }
+    case 'session.restarted':
+      return [
+        'magenta',
+        `↻ Restarted with a fresh context (${event.reason}): session ${event.session}`,
+      ];
+    case 'message.added':
+      return [
+        'cyan',
+        `${event.source === 'direct' ? '' : `${event.source} `}> ${oneLine(event.text, WIDTH)}`,
+      ];
+    case 'phase.changed':
+      return event.phase === 'paused'
+        ? ['yellow', 'Paused. `longhaul unpause` goes on.']
+        : undefined;
+    case 'tool.started':
+      return ['bold', `• ${event.tool} ${oneLine(subjectOf(event.args), WIDTH)}`];
+    case 'tool.completed':
+      return ['dim', `  ✓ ${oneLine(event.summary, WIDTH)} (${formatDuration(event.durationMs)})`];
+    case 'tool.failed':
+      return ['red', `  ✗ ${oneLine(event.summary, 2 * WIDTH)}`];
+    case 'context.compacted': {
+      const [before, after] = [event.tokensBefore, event.tokensAfter].map(formatTokens);
+      return ['magenta', `Compacted the context: ${before} → ${after}`];
+    }
+    case 'loop.detected':
+      return ['yellow', `  Loop (${event.status}): ${event.message}`];
+    case 'request.retried':
+      return [
+        'yellow',
+        `Retry ${event.attempt} in ${formatDuration(event.delayMs)}: ${event.reason}`,
+      ];
+    case 'notice.raised':
+      return [event.level === 'warning' ? 'yellow' : 'dim', event.message];
+    default:
+      return undefined;
+  }
+}
+
+function endingLines(event: AgentEvent<'run.completed'>, sessionId?: string): Line[] {
+  const { heading, details } = reportOf(event);
+  const done = event.reason === 'done';
+  if (!done && sessionId) details.push(`Resume with: longhaul run --session ${sessionId}`);
+  return [[done ? 'green' : 'red', `\n${heading}`], ...details.map((text): Line => ['dim', text])];
+}
+
+/** The argument that says most about a call. */
+function subjectOf(args: unknown): string {
+  const { command, pattern, path } = Object(args) as Record<string, unknown>;
+  const subject = command ?? pattern ?? path ?? args;
+  return typeof subject === 'string' ? subject : JSON.stringify(subject);
+}

@@ -1,0 +1,81 @@
+import type { AgentCommand } from '@longhaul/core';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { watchFolder } from './watch-folder.js';
+
+/** Leaves a command for the session in `dir`. A rename makes it appear whole or not at all. */
+export function post(dir: string, command: AgentCommand): void {
+  const inbox = join(dir, 'inbox');
+  const micros = Math.round((performance.timeOrigin + performance.now()) * 1000);
+  const file = join(inbox, `${micros}-${randomUUID().slice(0, 8)}`);
+  mkdirSync(inbox, { recursive: true, mode: 0o700 });
+  writeFileSync(file, JSON.stringify(command), { mode: 0o600 });
+  renameSync(file, `${file}.json`);
+}
+
+/** Takes a command and its unique id. False leaves it in the inbox. */
+type Receiver = (command: AgentCommand, id: string) => boolean;
+
+/**
+ * The commands that other terminals left for a session, one file each. A file is removed only
+ * after it was received, so a crash can repeat an id but never lose a message.
+ */
+export class Inbox {
+  readonly #dir: string;
+  #receive?: Receiver;
+  #unwatch?: () => void;
+
+  /** A message waits for a resume. Any other command was meant for a run that is over. */
+  constructor(sessionDir: string) {
+    this.#dir = join(sessionDir, 'inbox');
+    mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
+    this.#take((command) => command.type !== 'message.send');
+  }
+
+  listen(receive: Receiver): void {
+    this.#receive = receive;
+    this.#unwatch = watchFolder(this.#dir, () => this.drain());
+    this.drain();
+  }
+
+  /** Receives what is there now, without waiting for the watcher. */
+  drain(): void {
+    if (this.#receive) this.#take(this.#receive);
+  }
+
+  close(): void {
+    this.#receive = undefined;
+    this.#unwatch?.();
+  }
+
+  #take(receive: Receiver): void {
+    for (const name of this.#names()) {
+      const file = join(this.#dir, name);
+      const command = readCommand(file);
+      if (command && receive(command, name.slice(0, -'.json'.length)))
+        rmSync(file, { force: true });
+    }
+  }
+
+  #names(): string[] {
+    try {
+      return readdirSync(this.#dir)
+        .filter((name) => name.endsWith('.json'))
+        .sort();
+    } catch {
+      return [];
+    }
+  }
+}
+
+function readCommand(file: string): AgentCommand | undefined {
+  try {
+    const command = JSON.parse(readFileSync(file, 'utf8')) as AgentCommand;
+    return command.type === 'message.send' && typeof command.text !== 'string'
+      ? undefined
+      : command;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,58 @@
+import type { AgentEvent, EndReason, Phase } from '@longhaul/core';
+import { linesBackwards } from './lines.js';
+import { parseRecord, readRecords } from './log-reader.js';
+import type { StoredSession } from './store.js';
+
+export interface Overview {
+  id: string;
+  cwd: string;
+  task: string;
+  updatedAt: number;
+  live: boolean;
+  /** A live session's phase; else how its last run ended, or `killed` if it never did. */
+  status: Phase | EndReason | 'killed';
+  steps: number;
+  contextTokens?: number;
+  contextWindow?: number;
+  cost?: number;
+}
+
+/** Reads only the two ends of the log, so that a list of long sessions is quick. */
+export function overviewOf(session: StoredSession): Overview {
+  let phase: Phase | undefined;
+  let ending: EndReason | 'killed' | undefined;
+  let counters: AgentEvent<'counters.updated'> | undefined;
+  let context: AgentEvent<'context.pressure'> | undefined;
+
+  for (const line of linesBackwards(session.log)) {
+    const record = parseRecord(line);
+    if (record?.type === 'phase.changed') phase ??= record.phase;
+    else if (record?.type === 'counters.updated') counters ??= record;
+    else if (record?.type === 'context.pressure') context ??= record;
+    else if (record?.type === 'step.started') ending ??= 'killed';
+    else if (record?.type === 'run.completed') ending ??= record.reason;
+    if (phase && ending && counters && context) break;
+  }
+
+  const live = session.writer !== undefined;
+  return {
+    id: session.id,
+    cwd: session.header.cwd,
+    task: taskOf(session) ?? '',
+    updatedAt: Math.round(session.updatedAt),
+    live,
+    status: live ? (phase ?? 'idle') : (ending ?? 'killed'),
+    steps: counters?.steps ?? 0,
+    contextTokens: context?.tokens,
+    contextWindow: context?.contextWindow,
+    cost: counters?.cost,
+  };
+}
+
+/** The first message, if the session has had one. */
+export function taskOf({ log }: StoredSession): string | undefined {
+  for (const record of readRecords(log)) {
+    if (record.type === 'message.queued') return record.text;
+  }
+  return undefined;
+}

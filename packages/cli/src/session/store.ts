@@ -1,0 +1,95 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../text/errors.js';
+import { UsageError } from '../usage-error.js';
+import { lock, writerOf, type Writer } from './lock.js';
+import { checkVersion, readHeader } from './log-reader.js';
+import { LOG_VERSION, type LogHeader } from './records.js';
+
+export interface StoredSession {
+  id: string;
+  /** Holds the log, the inbox, saved outputs and what `/undo` needs. */
+  dir: string;
+  log: string;
+  header: LogHeader;
+  updatedAt: number;
+  /** Present while the session is live. */
+  writer?: Writer;
+}
+
+/** The sessions on disk, one folder each. */
+export class SessionStore {
+  readonly #root: string;
+
+  constructor(stateDir: string) {
+    this.#root = join(stateDir, 'sessions');
+  }
+
+  create(cwd: string, project: string): StoredSession {
+    const id = randomBytes(4).toString('hex');
+    const dir = join(this.#root, id);
+    const log = join(dir, 'log.jsonl');
+    const header: LogHeader = { type: 'log.opened', version: LOG_VERSION, id, cwd, project };
+    const timestamp = Date.now();
+    try {
+      mkdirSync(dir, { recursive: true, mode: 0o700 });
+      const line = `${JSON.stringify({ ...header, timestamp })}\n`;
+      writeFileSync(log, line, { mode: 0o600, flag: 'wx' });
+    } catch (error) {
+      throw new Error(
+        `Cannot start a session log: ${messageOf(error)}. ` +
+          'Set XDG_STATE_HOME to a folder that can be written.',
+        { cause: error },
+      );
+    }
+    return { id, dir, log, header, updatedAt: timestamp };
+  }
+
+  /** The newest first; of one project, if given. */
+  list(project?: string): StoredSession[] {
+    return this.#ids()
+      .flatMap((id) => this.#describe(id) ?? [])
+      .filter(({ header }) => project === undefined || header.project === project)
+      .sort((a, b) => b.updatedAt - a.updatedAt);
+  }
+
+  /** By its id, or by as much of the id's beginning as tells it apart. */
+  find(prefix: string): StoredSession {
+    const [id, ...others] = this.#ids().filter((name) => prefix !== '' && name.startsWith(prefix));
+    if (!id) throw new UsageError(`There is no session "${prefix}". See \`longhaul sessions\`.`);
+    if (others.length > 0) {
+      throw new UsageError(`"${prefix}" could be session ${[id, ...others].join(' or ')}.`);
+    }
+    const session = this.#describe(id);
+    if (!session) throw new UsageError(`The log in ${join(this.#root, id)} cannot be read.`);
+    checkVersion(session.header);
+    return session;
+  }
+
+  /** Refuses a live session. */
+  async delete({ id, dir }: StoredSession): Promise<void> {
+    await lock(dir, id, false);
+    rmSync(dir, { recursive: true });
+  }
+
+  #ids(): string[] {
+    try {
+      return readdirSync(this.#root);
+    } catch {
+      return [];
+    }
+  }
+
+  #describe(id: string): StoredSession | undefined {
+    const dir = join(this.#root, id);
+    const log = join(dir, 'log.jsonl');
+    try {
+      const header = readHeader(log);
+      const updatedAt = statSync(log).mtimeMs;
+      return header && { id, dir, log, header, updatedAt, writer: writerOf(dir) };
+    } catch {
+      return undefined;
+    }
+  }
+}

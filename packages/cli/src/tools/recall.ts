@@ -1,0 +1,15 @@
+import { recallTool as definition, runRecallTool } from '@longhaul/compaction';
+import type { Message } from '../messages.js';
+import { oneLine } from '../text/harmless.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { SUMMARY_WIDTH } from './define.js';
+import type { Tool } from './tool.js';
+
+/** Reads from the whole history, whatever has been compacted or restarted since. */
+export const recallTool = (history: readonly Message[], workspace: Workspace): Tool => ({
+  definition,
+  async run(args) {
+    const output = runRecallTool(history, args, { maxCharacters: workspace.outputLimit() });
+    return { output, summary: oneLine(output, SUMMARY_WIDTH) };
+  },
+});
