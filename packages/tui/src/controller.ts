@@ -1,5 +1,6 @@
 import type { AgentCommand, AgentEvent, AgentState } from '@longhaul/core';
 import { DialogQueue } from './dialogs/dialog-queue.js';
+import { Flash } from './flash.js';
 import { Composer } from './input/composer.js';
 import type { Submission } from './input/slash-commands.js';
 import { Navigator } from './navigator.js';
@@ -21,16 +22,18 @@ export interface Surroundings {
 }
 
 const QUIT_HINT = 'Press Ctrl+C again to quit';
+const MOUSE_TAKEN = 'The dashboard has the mouse again';
+const MOUSE_GIVEN = 'The terminal has the mouse: select as usual, and scroll with PgUp and PgDn';
 
 /** Folds events into the scene, and decides what each key means. */
 export class Controller implements Scene {
   session: Session;
-  flash = '';
+  readonly flash: Flash;
   readonly tabs = new Tabs();
   readonly dialogs: DialogQueue;
   readonly composer = new Composer({
     submit: (submission) => this.#submit(submission),
-    refuse: (reason) => (this.flash = reason),
+    refuse: (reason) => this.flash.show(reason),
   });
   readonly #navigator = new Navigator(this, (text) => this.#copy(text));
   readonly #outside: Surroundings;
@@ -40,6 +43,7 @@ export class Controller implements Scene {
   constructor(outside: Surroundings) {
     this.#outside = outside;
     this.session = new Session(outside.agent);
+    this.flash = new Flash(outside.redraw);
     this.dialogs = new DialogQueue(outside.send, outside.redraw);
   }
 
@@ -58,10 +62,10 @@ export class Controller implements Scene {
 
   onInput(input: Input): void {
     const key = keyName(input);
-    const quitting = this.flash === QUIT_HINT;
-    this.flash = '';
+    const quitting = this.flash.text === QUIT_HINT;
+    this.flash.clear();
     if (input.type !== 'mouse') this.#navigator.dropSelection();
-    if (key === 'ctrl+c') return quitting ? this.#outside.quit() : this.#clear();
+    if (key === 'ctrl+c') return quitting ? this.#outside.quit() : this.#clear(input);
     if (key === 'ctrl+p') return this.#togglePause();
     if (key === 'ctrl+z') return this.#outside.terminal.suspend();
     if (key === 'ctrl+l') return this.#outside.terminal.repaint();
@@ -73,16 +77,22 @@ export class Controller implements Scene {
     return this.#navigator.frame(() => screenFrame(this, this.#outside.terminal.size, now));
   }
 
+  dispose(): void {
+    this.dialogs.dispose();
+    this.flash.clear();
+  }
+
   #toDialog(input: Input): void {
-    const { dialogs, composer } = this;
+    const { dialogs } = this;
+    const { editor } = this.composer;
+    const key = keyName(input);
     if (dialogs.isReady && dialogs.current?.handle(input)) return;
-    if (keyName(input) === 'escape') return this.#interrupt();
-    // Whoever was writing a message goes on writing it, but cannot send it unseen.
-    const writing = dialogs.current?.guarded && !composer.editor.isEmpty;
-    const editing = input.type !== 'key' || input.name === 'backspace';
-    const continues = writing && editing && (dialogs.isReady || dialogs.userIsTyping);
-    if (continues && composer.editor.handle(input)) dialogs.noteTyping();
-    else this.#navigator.handle(input);
+    if (key === 'escape') return this.#interrupt();
+    const typed = input.type === 'text' || input.type === 'paste' || key === 'backspace';
+    if (!typed) return this.#navigator.handle(input);
+    // Whoever was writing a message goes on writing it. Enter cannot send it unseen.
+    if (!editor.isEmpty) editor.handle(input);
+    dialogs.noteOtherKey(!editor.isEmpty);
   }
 
   #toComposer(input: Input): void {
@@ -92,16 +102,16 @@ export class Controller implements Scene {
       if (key === 'ctrl+d') return this.#outside.quit();
       if (this.#navigator.handleSpare(key) || (key === 'up' && this.#takeBack())) return;
     }
-    if (composer.handle(input)) {
-      if (!composer.editor.isEmpty) this.dialogs.noteTyping();
-    } else if (key !== 'escape') this.#navigator.handle(input);
+    if (composer.handle(input)) this.dialogs.noteOtherKey(!composer.editor.isEmpty);
+    else if (key !== 'escape') this.#navigator.handle(input);
     else if (tabs.current !== 'Activity') tabs.show('Activity');
     else this.#interrupt();
   }
 
-  #clear(): void {
-    this.composer.clear();
-    this.flash = QUIT_HINT;
+  #clear(input: Input): void {
+    if (this.dialogs.current) this.dialogs.current.handle(input);
+    else this.composer.clear();
+    this.flash.show(QUIT_HINT);
   }
 
   #interrupt(): void {
@@ -134,10 +144,7 @@ export class Controller implements Scene {
       case 'copy':
         return this.#copy(this.session.log.lastReply ?? '');
       case 'mouse':
-        this.flash = this.#outside.terminal.toggleMouse()
-          ? 'The dashboard has the mouse again'
-          : 'The terminal has the mouse: select as usual, and scroll with PgUp and PgDn';
-        return;
+        return this.flash.show(this.#outside.terminal.toggleMouse() ? MOUSE_TAKEN : MOUSE_GIVEN);
       case 'quit':
         return this.#outside.quit();
     }
@@ -150,9 +157,9 @@ export class Controller implements Scene {
   }
 
   #copy(text: string): void {
-    if (text) this.#outside.terminal.copy(text);
-    this.flash = text
-      ? `Copied ${plural([...text].length, 'character')}. If your terminal ignored that, try /mouse.`
-      : 'Nothing to copy';
+    if (!text) return this.flash.show('Nothing to copy');
+    this.#outside.terminal.copy(text);
+    const amount = plural([...text].length, 'character');
+    this.flash.show(`Copied ${amount}. If your terminal ignored that, try /mouse.`);
   }
 }

@@ -64,7 +64,7 @@ export function openDashboard(options: DashboardOptions): Dashboard {
     unsubscribe();
     agent.dispose();
     clock.stop();
-    controller.dialogs.dispose();
+    controller.dispose();
     terminal.close();
     resolveClosed();
   }

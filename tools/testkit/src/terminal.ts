@@ -56,7 +56,8 @@ export class Screen {
   get isRestored(): boolean {
     const { buffer, modes } = this.xterm;
     const cursorShown = this.raw.lastIndexOf('?25l') <= this.raw.lastIndexOf('25h');
-    const modesOff = !modes.bracketedPasteMode && modes.mouseTrackingMode === 'none';
+    const modesOff =
+      !modes.bracketedPasteMode && modes.mouseTrackingMode === 'none' && modes.wraparoundMode;
     return (
       buffer.active.type === 'normal' && cursorShown && modesOff && !modes.applicationCursorKeysMode
     );

@@ -45,19 +45,10 @@ export function contextPage(session: Session, { width, height }: Size): Line[] {
     [],
     spread(heading('Size by step'), compactions, width),
     ...chart(session.sizes, limits, { width, height: clamp(Math.round(height / 4), 4, 12) }),
-    [],
+    ...(height >= 20 ? [[]] : []),
     heading('Summary'),
-    ...(session.summary ? summaryRows(session.summary, width) : wrap([muted(none)], width)),
+    ...(session.summary ? markdown(session.summary, width) : wrap([muted(none)], width)),
   ];
-}
-
-let lastSummary = { text: '', width: 0, rows: [] as Line[] };
-
-function summaryRows(text: string, width: number): Line[] {
-  if (lastSummary.text !== text || lastSummary.width !== width) {
-    lastSummary = { text, width, rows: markdown(text, width) };
-  }
-  return lastSummary.rows;
 }
 
 function stackedBar({ parts, tokens, contextWindow }: ContextReading, width: number): Line {
@@ -74,8 +65,8 @@ function stackedBar({ parts, tokens, contextWindow }: ContextReading, width: num
 
 function legend({ parts, contextWindow }: ContextReading, width: number): Line[] {
   const columns = clamp(Math.floor((width + 2) / LEGEND_WIDTH), 1, 3);
-  const items = PARTS.map(([part, name, glyph, style]): Line => [
-    span(`${glyph} `, style),
+  const items = PARTS.map(([part, name, , style]): Line => [
+    span('■ ', style),
     ...spread([span(name)], [span(formatTokens(parts[part]))], LEGEND_WIDTH - 9),
     muted(percent(share(parts[part], contextWindow)).padStart(4)),
   ]);

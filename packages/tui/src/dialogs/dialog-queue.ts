@@ -54,9 +54,9 @@ export class DialogQueue {
     }
   }
 
-  /** Says that a key went into a message, so the next one probably will too. */
-  noteTyping(): void {
-    this.#typedAt = performance.now();
+  /** Says that a key was no answer, so the next one probably is not either. */
+  noteOtherKey(drafting: boolean): void {
+    this.#typedAt = drafting ? performance.now() : -Infinity;
     if (this.current) this.#settle();
   }
 

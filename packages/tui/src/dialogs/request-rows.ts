@@ -20,12 +20,13 @@ export function requestRows(request: Request, width: number): Line[] {
   );
   return [
     ...wrap([span(reason)], width),
-    ...indent(
-      muted('│ '),
-      evidence.flatMap((line) => wrap([muted(line)], width - 2)),
-    ),
     ...(call.length > 0 || diff ? [[]] : []),
     ...call,
+    ...(evidence.length > 0 ? [[], [muted('What the guard saw')]] : []),
+    ...indent(
+      muted('│ '),
+      evidence.flatMap((line) => wrap([span(line)], width - 2)),
+    ),
     ...(diff ? diffRows(parseDiff(diff), width) : []),
   ];
 }

@@ -107,6 +107,7 @@ export class Editor {
     else if (key === 'ctrl+u') this.#kill(this.#lineEdge(-1));
     else if (key === 'ctrl+k') this.#kill(Math.max(this.#lineEdge(1), cursor + 1));
     else if (key === 'ctrl+y') this.#replace(cursor, cursor, this.#killed);
+    else if (key === 'ctrl+c') this.set([]);
     else if (key === 'ctrl+t') this.#transpose();
     else if (key === 'ctrl+_') Object.assign(this, this.#undo.pop());
     else return false;

@@ -3,24 +3,27 @@ import { markdown } from '../text/markdown.js';
 import { wrap } from '../text/wrap.js';
 import { callRows } from './call-rows.js';
 import { isRunning, type Entry, type Reply } from './entries.js';
-import { moreLines, type EntryLayout } from './folding.js';
+import type { EntryLayout } from './folding.js';
 import { noteRows } from './note-rows.js';
 
-const REASONING_ROWS = 4;
+const REASONING_ROWS = 3;
 /** Enough for the entries of the tallest screen, so memory does not grow as one scrolls. */
 const CACHE_SIZE = 500;
 
-const cache = new Map<Entry, EntryLayout & { rows: readonly Line[] }>();
+/** Entries' rows. Only what is on the screen is ever asked for, and it is drawn once. */
+export class EntryRows {
+  readonly #drawn = new Map<number, EntryLayout & { entry: Entry; rows: readonly Line[] }>();
 
-/** An entry's rows. Only what is on the screen is ever asked for, and once while it stays there. */
-export function entryRows(entry: Entry, layout: EntryLayout): readonly Line[] {
-  const known = cache.get(entry);
-  const fresh = known?.width === layout.width && known.expanded === layout.expanded;
-  if (fresh && (known.now === layout.now || !isRunning(entry))) return known.rows;
-  if (cache.size >= CACHE_SIZE) cache.clear();
-  const rows = draw(entry, layout);
-  cache.set(entry, { ...layout, rows });
-  return rows;
+  get(index: number, entry: Entry, layout: EntryLayout): readonly Line[] {
+    const known = this.#drawn.get(index);
+    const same =
+      known?.entry === entry && known.width === layout.width && known.expanded === layout.expanded;
+    if (same && (known.now === layout.now || !isRunning(entry))) return known.rows;
+    if (this.#drawn.size >= CACHE_SIZE) this.#drawn.clear();
+    const rows = draw(entry, layout);
+    this.#drawn.set(index, { ...layout, entry, rows });
+    return rows;
+  }
 }
 
 function draw(entry: Entry, layout: EntryLayout): readonly Line[] {
@@ -31,8 +34,15 @@ function draw(entry: Entry, layout: EntryLayout): readonly Line[] {
 function replyRows({ channel, text }: Reply, { width, expanded }: EntryLayout): Line[] {
   if (!text.trim()) return [];
   if (channel === 'text') return indent(gap(2), markdown(text, width - 2));
-  // Folded reasoning shows its end, which is the part that moves.
-  const rows = wrap([muted(text.trim())], width - 2);
-  const hidden = expanded ? 0 : rows.length - REASONING_ROWS;
-  return hang(muted('∴ '), hidden > 1 ? [moreLines(hidden), ...rows.slice(hidden)] : rows);
+  return hang(muted('∴ '), reasoningRows(text.trim(), width - 2, expanded));
+}
+
+/** Folded reasoning shows its end, which is the part that moves. */
+function reasoningRows(text: string, width: number, expanded: boolean): Line[] {
+  if (expanded) return wrap([muted(text)], width);
+  // From the start of a line, so that the rows do not shift as text is added.
+  const start = text.lastIndexOf('\n', text.length - REASONING_ROWS * width) + 1;
+  const rows = wrap([muted(text.slice(start))], width).filter((row) => row.length > 0);
+  if (start === 0 && rows.length <= REASONING_ROWS + 1) return rows;
+  return [[muted('… earlier reasoning (^O)')], ...rows.slice(-REASONING_ROWS)];
 }

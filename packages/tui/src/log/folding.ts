@@ -7,8 +7,6 @@ export interface EntryLayout {
   now: number;
 }
 
-export const moreLines = (count: number): Line => [muted(`… ${plural(count, 'more line')} (^O)`)];
-
 /** The first `limit` items as rows, or all when expanded. It never folds a single item away. */
 export function head<T>(
   items: readonly T[],
@@ -17,7 +15,10 @@ export function head<T>(
   draw: (items: readonly T[]) => readonly Line[],
 ): readonly Line[] {
   if (expanded || items.length <= limit + 1) return draw(items);
-  return [...draw(items.slice(0, limit)), moreLines(items.length - limit)];
+  return [
+    ...draw(items.slice(0, limit)),
+    [muted(`… ${plural(items.length - limit, 'more line')} (^O)`)],
+  ];
 }
 
 export function headRows(rows: readonly Line[], limit: number, expanded: boolean): readonly Line[] {

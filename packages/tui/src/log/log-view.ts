@@ -1,7 +1,7 @@
 import type { Size } from '../terminal/canvas.js';
 import { restyle, type Line } from '../text/line.js';
 import type { Entry } from './entries.js';
-import { entryRows } from './entry-rows.js';
+import { EntryRows } from './entry-rows.js';
 
 /** A row of the log. It names an entry, so it holds still as the log grows or is rewrapped. */
 interface Place {
@@ -16,6 +16,7 @@ const isBefore = (a: Place, b: Place) =>
 /** A window on the log. Its work is in proportion to the window, however long the log is. */
 export class LogView {
   readonly #entries: readonly Entry[];
+  readonly #rows = new EntryRows();
   /** The entries that are open while the rest are folded, or the reverse. */
   readonly #toggled = new Set<number>();
   #expanded = false;
@@ -133,6 +134,8 @@ export class LogView {
   #ownRows(index: number): readonly Line[] {
     const entry = this.#entries[index];
     const expanded = this.#expanded !== this.#toggled.has(index);
-    return entry ? entryRows(entry, { width: this.#size.width, expanded, now: this.#now }) : [];
+    return entry
+      ? this.#rows.get(index, entry, { width: this.#size.width, expanded, now: this.#now })
+      : [];
   }
 }

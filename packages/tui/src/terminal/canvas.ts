@@ -34,6 +34,8 @@ interface Screen {
 }
 
 const DEFAULT_COLOR = 0x1ff;
+/** Equal to no cell's text, so the cell is sent again. */
+const UNKNOWN = '\0';
 const BLANK = (DEFAULT_COLOR << 9) | DEFAULT_COLOR;
 
 /** blessed would answer each of these by ending the process, ahead of the host. */
@@ -95,8 +97,7 @@ export class Canvas {
     for (const { text, style, width } of toCells(line)) {
       if (row.length + width > program.cols) break;
       const attributes = this.#attributes(style);
-      if (width === 1) row.push([attributes, text]);
-      if (width === 2) row.push(...wideCells(attributes, text, row.length));
+      if (width > 0) row.push(...glyphCells(attributes, text, width, row.length));
     }
     while (row.length < program.cols) row.push([BLANK, ' ']);
 
@@ -104,7 +105,7 @@ export class Canvas {
     row.dirty = row.some(([style, text], x) => style !== shown[x]?.[0] || text !== shown[x][1]);
     // blessed steps over unchanged cells by counting them, which half a wide glyph would upset.
     if (row.dirty && row.some(([, text]) => text.length > 1))
-      shown.forEach((cell) => (cell[1] = ''));
+      shown.forEach((cell) => (cell[1] = UNKNOWN));
     lines[y] = row;
   }
 
@@ -122,14 +123,13 @@ export class Canvas {
 }
 
 /**
- * Terminals disagree on the width of an emoji. Blanking both cells first, and naming the column
- * after them, keeps the rest of the row in place whatever this one thinks.
+ * Terminals disagree on the width of an emoji or a ligature. Blanking its cells first, and naming
+ * the column after them, keeps the rest of the row in place whatever this one thinks.
  */
-function wideCells(attributes: number, glyph: string, x: number): BlessedCell[] {
-  return [
-    [attributes, `\x1b[2X${glyph}`],
-    [attributes, `\x1b[${x + 3}G`],
-  ];
+function glyphCells(attributes: number, glyph: string, width: number, x: number): BlessedCell[] {
+  if (width === 1 && glyph.length === 1) return [[attributes, glyph]];
+  const first: BlessedCell = [attributes, `\x1b[${width}X${glyph}\x1b[${x + width + 1}G`];
+  return width === 1 ? [first] : [first, [attributes, '']];
 }
 
 function createScreen(output: Duplex): Screen {

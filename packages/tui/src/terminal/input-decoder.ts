@@ -86,6 +86,15 @@ function readEscape(rest: string, overdue: boolean): Reading | undefined {
   if (report) return { length: 1 + report.length, input: readOldMouse(bytes) };
   const [sequence, parameters = '', final = ''] = SEQUENCE.exec(rest) ?? [];
   if (sequence) return { length: 1 + sequence.length, input: readSequence(parameters, final) };
-  if (!/^[a-z\r\b\x7f]/.test(rest)) return { length: 1, input: { type: 'key', name: 'escape' } };
-  return { length: 2, input: { type: 'key', name: `alt+${characterName(rest.charAt(0))}` } };
+  return readAlt(rest) ?? { length: 1, input: { type: 'key', name: 'escape' } };
+}
+
+/** Alt is an ESC before a key. Before a run of text, it is the Escape key and then typing. */
+function readAlt(rest: string): Reading | undefined {
+  const [first = ''] = rest.split(ESC, 1);
+  if (/^[ -\x7f\r\b]$/.test(first)) {
+    return { length: 2, input: { type: 'key', name: `alt+${characterName(first)}` } };
+  }
+  const arrow = rest.startsWith(ESC) && /^[[O]([A-D])/.exec(rest.slice(1));
+  return arrow ? { length: 4, input: readSequence('1;3', arrow[1] ?? '') } : undefined;
 }

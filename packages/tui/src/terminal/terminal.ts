@@ -25,6 +25,8 @@ export interface TerminalListener {
 const BRACKETED_PASTE = [2004];
 /** Buttons and the wheel, dragging, and positions as numbers. */
 const MOUSE = [1000, 1002, 1006];
+/** Off, so that a glyph wider than we think cannot spill into the next row. */
+const AUTO_WRAP = [7];
 /** Has the terminal show a frame all at once. */
 const SYNCHRONIZED = [2026];
 
@@ -60,7 +62,9 @@ export class Terminal {
     this.#canvas = new Canvas(this.size, (text) => {
       this.#output.write(modes(SYNCHRONIZED, true) + text + modes(SYNCHRONIZED, false));
     });
-    this.#output.write(modes(BRACKETED_PASTE, true) + modes(MOUSE, this.#mouse));
+    this.#output.write(
+      modes(BRACKETED_PASTE, true) + modes(AUTO_WRAP, false) + modes(MOUSE, this.#mouse),
+    );
     this.#listener.onStale();
   }
 
@@ -68,7 +72,7 @@ export class Terminal {
     const canvas = this.#canvas;
     if (!canvas) return;
     this.#canvas = undefined;
-    this.#output.write(modes([...BRACKETED_PASTE, ...MOUSE], false));
+    this.#output.write(modes([...BRACKETED_PASTE, ...MOUSE], false) + modes(AUTO_WRAP, true));
     canvas.close();
     this.#input.setRawMode?.(false);
     this.#input.pause();

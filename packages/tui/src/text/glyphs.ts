@@ -1,4 +1,5 @@
 import stringWidth from 'string-width';
+import { Memo } from './memo.js';
 
 const ASCII = /^[ -~]*$/;
 
@@ -9,8 +10,7 @@ const ASCII = /^[ -~]*$/;
 const GLYPH =
   /\p{RI}{2}|[^](?:\u200d\p{Extended_Pictographic}|[\p{Grapheme_Extend}\p{Emoji_Modifier}\u1160-\u11ff]|\u200d){0,16}/gu;
 
-const MAX_KNOWN = 20_000;
-const known = new Map<string, number>();
+const widths = new Memo<number>(20_000);
 
 /** Splits text into what a reader takes for single characters. */
 export function glyphs(text: string): string[] {
@@ -20,13 +20,7 @@ export function glyphs(text: string): string[] {
 /** The cells that a glyph takes: 0, 1 or 2. */
 export function glyphWidth(glyph: string): number {
   if (glyph.length === 1 && glyph >= ' ' && glyph <= '~') return 1;
-  let width = known.get(glyph);
-  if (width === undefined) {
-    if (known.size >= MAX_KNOWN) known.clear();
-    width = Math.min(2, stringWidth(glyph));
-    known.set(glyph, width);
-  }
-  return width;
+  return widths.get(glyph, () => Math.min(2, stringWidth(glyph)));
 }
 
 export function textWidth(text: string): number {

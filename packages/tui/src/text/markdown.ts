@@ -1,6 +1,7 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import { highlight, unescapeHtml } from './highlight.js';
 import { gap, hang, indent, muted, span, type Line } from './line.js';
+import { Memo } from './memo.js';
 import { table } from './table.js';
 import { bold, theme, type Style } from './theme.js';
 import { wrap, wrapCode } from './wrap.js';
@@ -10,6 +11,9 @@ const MAX_CHARS = 100_000;
 const MAX_LINE = 5000;
 /** Quotes and lists stop nesting when less room than this is left. */
 const MIN_WIDTH = 8;
+
+/** While a reply streams, only its last block is new. */
+const drawn = new Memo<Line[]>(400);
 
 /** Draws Markdown, whole or cut off anywhere. */
 export function markdown(source: string, width: number): Line[] {
@@ -27,7 +31,7 @@ export function markdown(source: string, width: number): Line[] {
 
 function blocks(tokens: Token[], width: number, spaced: boolean): Line[] {
   return (tokens as MarkedToken[])
-    .map((token) => block(token, width))
+    .map((token) => drawn.get(`${width} ${token.type} ${token.raw}`, () => block(token, width)))
     .filter((rows) => rows.length > 0)
     .flatMap((rows, index) => (spaced && index > 0 ? [[], ...rows] : rows));
 }

@@ -1,4 +1,5 @@
 import type { DialogQueue } from '../dialogs/dialog-queue.js';
+import type { Flash } from '../flash.js';
 import type { Composer } from '../input/composer.js';
 import type { Session } from '../session.js';
 import type { Frame, Size } from '../terminal/canvas.js';
@@ -16,8 +17,7 @@ export interface Scene {
   tabs: Tabs;
   composer: Composer;
   dialogs: DialogQueue;
-  /** A word to the user, which stands in for the key hints until the next key. */
-  flash: string;
+  flash: Flash;
 }
 
 const MIN_SIZE = { width: 30, height: 12 };
@@ -36,7 +36,9 @@ export function screenFrame(scene: Scene, size: Size, now: number): Frame {
   const width = size.width - 2;
   const status = [
     usageRow(session.state, width),
-    scene.flash ? [span(scene.flash, theme.warning)] : hintRow(session.state, hints(scene), width),
+    scene.flash.text
+      ? [span(scene.flash.text, theme.warning)]
+      : hintRow(session.state, hints(scene), width),
   ];
   const room = size.height - PAGE_TOP - status.length;
   const dialog = dialogs.frame({ width, height: Math.max(room - 2, Math.min(room, 9)) });
