@@ -26,8 +26,8 @@ const EXIT_MARK = new RegExp(`\x1e${NONCE} (\\d+)\n`);
  * while a server that it started holds the pipe open. Both outlast SIGTERM, to pass on last words.
  */
 const LAUNCHER = `shell=sh; command -v bash >/dev/null && shell=bash
-{ trap : TERM; $shell -c -- "$1" 2>&1; printf '\\036${NONCE} %d\\n' $?; } |
-{ trap '' TERM; exec cat; }`;
+trap '' TERM
+{ trap : TERM; $shell -c -- "$1" 2>&1; printf '\\036${NONCE} %d\\n' $?; } | cat`;
 
 type Cut = 'timeout' | 'interrupt' | 'flood';
 export type Ending = { exitCode: number } | { cut: Cut };
@@ -85,7 +85,7 @@ export async function runCommand(
       child.on('error', (error) => reject(explain(error, workspace.cwd)));
       child.on('close', (code, killer) => {
         if (cut) return;
-        exitCode ??= killer ? 128 + constants.signals[killer] : (code ?? 1);
+        exitCode ??= killer ? 128 + constants.signals[killer] : code || 1;
         resolve();
       });
     });
