@@ -25,15 +25,15 @@ export function toAttempt(print: Fingerprint, turn: number, history: History): A
   const previous = history[index];
   const progress = !previous && bringsNews(print, history);
   const unbroken = previous && !history.slice(index + 1).some((later) => later.progress);
-  return {
-    ...print,
+  // Not a spread with added fields, which alone would cost a tenth of a check.
+  return Object.assign({}, print, {
     turn,
     progress,
     repeats: unbroken ? previous.repeats + (previous.turn === turn ? 0 : 1) : 1,
     forgotten: false,
     reread: previous?.forgotten === true && print.outcome !== 'error',
     skipped: false,
-  };
+  });
 }
 
 /** A new call is progress, unless all that it got was an error that is already known. */

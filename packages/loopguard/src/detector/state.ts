@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { parseStored } from '../stored.js';
 import type { Attempt } from './attempt.js';
+import type { Hash } from './fingerprint/hash.js';
 
 /** Plain JSON. Store it as it is: only `version` is a public field. */
 export interface DetectorState {
@@ -12,9 +13,9 @@ export interface Memory extends DetectorState {
   /** The caller's number for the latest turn, if it gave one. */
   step: number | null;
   /** Keys of the replies since the last call. */
-  replies: string[];
+  replies: Hash[];
   /** Keys of the loops that a user chose to let run. */
-  dismissed: string[];
+  dismissed: Hash[];
   /** How many repeats the user asked for. */
   requested: number;
 }
@@ -33,13 +34,13 @@ export function restoreMemory(state: unknown): Memory {
   const [text, flag, count] = [z.string(), z.boolean(), z.int().check(z.gte(0))];
   const attempt = z.object({
     tool: text,
-    call: text,
-    action: text,
+    call: count,
+    action: count,
     path: text,
-    subjects: z.nullable(z.array(text)),
-    edit: z.nullable(z.object({ from: z.nullable(text), to: text })),
-    result: text,
-    gist: text,
+    subjects: z.nullable(z.array(count)),
+    edit: z.nullable(z.object({ from: z.nullable(count), to: count })),
+    result: count,
+    gist: count,
     outcome: z.enum(['ok', 'error', 'empty']),
     receipt: flag,
     waited: count,
@@ -56,8 +57,8 @@ export function restoreMemory(state: unknown): Memory {
     version: z.literal(1),
     history: z.array(attempt),
     step: z.nullable(z.number()),
-    replies: z.array(text),
-    dismissed: z.array(text),
+    replies: z.array(count),
+    dismissed: z.array(count),
     requested: count,
   });
   return parseStored(memory, state, 'DoomLoopDetector');

@@ -29,7 +29,7 @@ const MAX_ALLOWED = 64;
 export class LoopPolicy {
   readonly #options: Options;
   /** Calls that the user let through, with their step, so that one try costs one question. */
-  readonly #allowed = new Map<string, number | undefined>();
+  readonly #allowed = new Map<number, number | undefined>();
 
   constructor(options: Options) {
     this.#options = options;

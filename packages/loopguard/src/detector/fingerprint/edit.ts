@@ -1,10 +1,10 @@
 import { textField, type Arguments } from './arguments.js';
-import { hash } from './hash.js';
+import { hash, type Hash } from './hash.js';
 
 /** Hashes of the text that an edit takes out and puts in. A whole-file write has no `from`. */
 export interface Edit {
-  from: string | null;
-  to: string;
+  from: Hash | null;
+  to: Hash;
 }
 
 const OLD = /^(?:old(?:str|string|text|content)?|search|find)$/;

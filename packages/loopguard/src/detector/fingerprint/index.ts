@@ -2,7 +2,7 @@ import type { ToolCall, ToolResult } from '../../call.js';
 import { withoutNotes } from '../../note.js';
 import { readArguments, type Arguments } from './arguments.js';
 import { editOf, type Edit } from './edit.js';
-import { hash } from './hash.js';
+import { hash, type Hash } from './hash.js';
 import { hasContent, withoutColour, withoutNoise } from './noise.js';
 import {
   isAcknowledgement,
@@ -13,7 +13,7 @@ import {
   type Outcome,
 } from './outcome.js';
 import { questionOf } from './question.js';
-import { excerpt, serialize, textOf } from './serialize.js';
+import { excerpt, textOf } from './serialize.js';
 import { subjectsOf, withoutEcho } from './subjects.js';
 import { secondsWaited } from './wait.js';
 
@@ -21,17 +21,17 @@ import { secondsWaited } from './wait.js';
 export interface Fingerprint {
   tool: string;
   /** Equal for calls that do the same thing. */
-  call: string;
+  call: Hash;
   /** As `call`, but leaving out the path. */
-  action: string;
+  action: Hash;
   path: string;
   /** What the call is about, if that can be told. */
-  subjects: string[] | null;
+  subjects: number[] | null;
   edit: Edit | null;
   /** Equal for results that differ only in noise. */
-  result: string;
+  result: Hash;
   /** As `result`, but equal too for errors that differ only in what they quote from the call. */
-  gist: string;
+  gist: Hash;
   outcome: Outcome;
   /** The result is a receipt, such as "Saved." or a green build, and not information. */
   receipt: boolean;
@@ -56,21 +56,23 @@ export function fingerprint(call: ToolCall, identity: unknown, result: ToolResul
   const asked = textOf(call.args);
   const question = questionOf(tool, args);
   const outcome = outcomeOf(text, { isError: result.isError, question, asked });
+  const receipt = outcome === 'ok' && (text.length < RECEIPT_LENGTH || reportsSuccess(text));
+  // An action that is merely acknowledged may be one of a batch, however alike the calls look.
+  const comparable = question !== undefined || !(receipt && isAcknowledgement(text));
   const keys = identify(tool, args);
   // Two commands that fail without a word have not shown that they fail for one reason.
-  const digest = hash(outcome === 'error' && isSilent(text) ? keys.call + content : content);
+  const digest = hash(content, outcome === 'error' && isSilent(text) ? keys.call : 0);
   return {
-    tool,
-    ...keys,
-    path: args.path.length > PATH_LENGTH ? hash(args.path) : args.path,
-    // An action with a bare receipt may be one of a batch, however alike the calls look.
-    subjects:
-      question || !isAcknowledgement(text) ? subjectsOf(args, question !== undefined) : null,
+    tool: excerpt(tool, EXCERPT_LENGTH),
+    call: keys.call,
+    action: keys.action,
+    path: args.path.length > PATH_LENGTH ? `#${hash(args.path)}` : args.path,
+    subjects: comparable ? subjectsOf(args, question !== undefined) : null,
     edit: editOf(args),
     result: digest,
-    gist: outcome === 'error' ? hash(withoutEcho(content, args)) : digest,
+    gist: outcome === 'error' ? hash(withoutEcho(withoutWrapping(content), args)) : digest,
     outcome,
-    receipt: outcome === 'ok' && (text.length < RECEIPT_LENGTH || reportsSuccess(text)),
+    receipt,
     waited: secondsWaited(tool, args.fields, text, result.durationMs),
     asked: excerpt(asked, EXCERPT_LENGTH),
     got: excerpt(text, EXCERPT_LENGTH),
@@ -78,10 +80,11 @@ export function fingerprint(call: ToolCall, identity: unknown, result: ToolResul
 }
 
 /** The `call` of a fingerprint, for when there is no result yet. */
-export const callKey = (tool: string, identity: unknown): string =>
+export const callKey = (tool: string, identity: unknown): Hash =>
   identify(tool, readArguments(identity)).call;
 
 function identify(tool: string, { path, fields }: Arguments) {
-  const action = hash(`${tool} ${serialize(fields)}`);
-  return { action, call: hash(`${action} ${path}`) };
+  let action = hash(tool);
+  for (const [name, value] of fields) action = hash(textOf(value), hash(name, action));
+  return { action, call: hash(path, action) };
 }

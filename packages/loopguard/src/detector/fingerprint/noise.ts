@@ -1,34 +1,53 @@
-const CLOCK = String.raw`\d\d?:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?`;
-const UNIT = String.raw`(?:[nµum]?s|secs?|(?:milli)?seconds?|m|mins?|minutes?)`;
-const NUMBER = String.raw`\d{1,20}(?:\.\d{1,20})?`;
-const DURATION = String.raw`(?:\d{1,4}m ?)?${NUMBER} ?${UNIT}\b`;
-const IS = String.raw`["']?[ \t:=#]{1,12}["']?`;
+const UNIT = String.raw`(?:[nµum]?s|secs?|(?:milli)?seconds?|m|mins?|minutes?)\b`;
+const IS = String.raw`[ \t:=#"']{1,12}`;
+const TIME_LABEL = String.raw`\b(?:in|took|time|duration|elapsed|real|user|sys)${IS}`;
+/** As test runners print them: `ok (12 ms)`, and `(transform 31ms, setup 0ms)`. */
+const TIME_IN_BRACKETS = String.raw`\((?:[a-z]{1,12} )?|\d ?m?s, [a-z]{1,12} `;
+const NUMBER_LABEL = String.raw`\b(?:p?pid|process|seed|timestamp|(?:duration|elapsed)(?:_?(?:ms|seconds))?)${IS}|\(node:`;
+const CLOCK = String.raw`:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?`;
 
-/** Values that differ on every run, known by their shape or their label. Bare digits are data. */
-const NOISE = new RegExp(
-  String.raw`\b(?:${[
-    String.raw`(?:\d{4}[-/]\d\d[-/]\d\d[T ])?${CLOCK}`,
-    String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`,
-    String.raw`0x[\da-f]{9,16}\b`,
-    String.raw`(?:in|took|time|duration|elapsed|real|user|sys)${IS}${DURATION}`,
-    String.raw`(?:p?pid|process|seed|timestamp|(?:duration|elapsed)(?:_?(?:ms|seconds))?)${IS}${NUMBER}`,
-    String.raw`(?:request|req|trace|span|correlation|chunk)[-_ ]?id${IS}[\w-]{4,64}`,
-    String.raw`tmp[._]?(?=[a-z_]{0,9}\d)\w{6,10}\b`,
-    // As test runners print them: `ok (12 ms)`, `(transform 31ms, setup 0ms)`, and `(node:4021)`.
-    String.raw`(?<=\((?:[a-z]{1,12} )?)${DURATION}(?:, [a-z]{1,12} ${DURATION}){0,8}(?=\))`,
-    String.raw`node:\d{1,8}(?=\))`,
+/**
+ * Numbers that differ on every run, known by their shape or their label. Bare digits are data.
+ * A match starts at a digit and looks back for its label, which is several times faster than
+ * trying every label at every word.
+ */
+const NOISY_NUMBER = new RegExp(
+  String.raw`\d(?<![\w.]\d)(?:${[
+    String.raw`\d?${CLOCK}`,
+    String.raw`\d{3}[-/]\d\d[-/]\d\d[T ]\d\d${CLOCK}`,
+    String.raw`(?<=(?:${TIME_IN_BRACKETS}|${TIME_LABEL})\d)(?:\d{0,3}m ?\d)?[\d.]{0,20} ?${UNIT}`,
+    String.raw`(?<=(?:${NUMBER_LABEL})\d)[\d.]{0,20}`,
+    String.raw`x[\da-f]{9,16}\b`,
   ].join('|')})`,
   'gi',
 );
+
+/** Rarer noise, each kind behind a quick test for a part of it. */
+const NOISY_NAMES: [hint: RegExp, noise: RegExp][] = [
+  [/-\w{4}-\w{4}-/, /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi],
+  [/tmp/, /\btmp[._]?(?=[a-z_]{0,9}\d)\w{6,10}\b/gi],
+  [
+    /id[ \t:=#"']/i,
+    new RegExp(
+      String.raw`\b(?:request|req|trace|span|correlation|chunk)[-_ ]?id${IS}[\w-]{4,64}`,
+      'gi',
+    ),
+  ],
+];
 
 // eslint-disable-next-line no-control-regex
 const COLOUR = /\x1b\[[\d;?]{0,32}[a-z]/gi;
 /** What `date` prints around the clock. */
 const CALENDAR = /\b(?:mon|tue|wed|thu|fri|sat|sun),? [\w ]{5,12} [A-Z ]{2,8}(?:\d{4})?/i;
 
-export const withoutColour = (text: string): string => text.replace(COLOUR, '');
+export const withoutColour = (text: string): string =>
+  text.includes('\x1b') ? text.replace(COLOUR, '') : text;
 
-export const withoutNoise = (text: string): string => text.replace(NOISE, '');
+export function withoutNoise(text: string): string {
+  let quiet = text;
+  for (const [hint, noise] of NOISY_NAMES) if (hint.test(quiet)) quiet = quiet.replace(noise, '');
+  return quiet.replace(NOISY_NUMBER, '');
+}
 
 /** Whether text says anything beyond its noise. For `date` or `uuidgen`, the noise is the answer. */
 export const hasContent = (quiet: string): boolean =>

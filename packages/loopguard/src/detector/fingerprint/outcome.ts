@@ -12,8 +12,8 @@ const WRAPPING = new RegExp(
 
 const NOT_NEGATED = String.raw`\b(?![.(/]\S|\W{0,4}(?:null|false|none|0)\b)`;
 const OPENS_WITH_ERROR = new RegExp(
-  String.raw`(?<=^\W{0,3})(?:\w*error|fatal|traceback)${NOT_NEGATED}`,
-  'gi',
+  String.raw`^\W{0,3}(?:\w*error|fatal|traceback)${NOT_NEGATED}`,
+  'i',
 );
 /** How programs commonly say that something went wrong. */
 const TROUBLE = new RegExp(

@@ -1,16 +1,20 @@
 import { hash } from './hash.js';
 
 const MAX_DEPTH = 32;
+/** Control and format characters, and any spacing but a single space. */
+const UNPRINTABLE = /(?=[^ -~]| [^!-~])[\s\p{Cc}\p{Cf}]+/gu;
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Any value as JSON-like text with sorted keys. Cycles, bytes and big integers are welcome. */
-export function serialize(value: unknown, parents: readonly object[] = []): string {
+function serialize(value: unknown, parents: readonly object[] = []): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value !== 'object' || value === null) return String(value);
   if (parents.includes(value) || parents.length > MAX_DEPTH) return '"…"';
-  if (ArrayBuffer.isView(value)) return hash(new TextDecoder('latin1').decode(value as Uint8Array));
+  if (ArrayBuffer.isView(value)) {
+    return `${hash(new TextDecoder('latin1').decode(value as Uint8Array))}`;
+  }
 
   const inner = (item: unknown) => serialize(item, [...parents, value]);
   if (Symbol.iterator in value && (Array.isArray(value) || 'size' in value)) {
@@ -35,9 +39,9 @@ export function textOf(output: unknown): string {
 /** The start of a text as one line that is safe to print. */
 export function excerpt(text: string, length: number): string {
   const line = text
-    .slice(0, length * 4)
-    .replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
+    .slice(0, length * 2)
+    .replace(UNPRINTABLE, ' ')
     .trim();
-  if (line.length <= length && text.length <= length * 4) return line;
+  if (line.length <= length && text.length <= length * 2) return line;
   return `${line.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }

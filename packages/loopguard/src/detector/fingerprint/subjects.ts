@@ -15,12 +15,12 @@ const SETTING = /(?<!\S)-[a-z]+(?:\s*['"]?[+-]?\d[\d,]*[a-z]?\b(?![./-]))?/gi;
  * What a call is about: the words of its arguments. To a call that only looks, options and
  * positions are mere settings. Null if there are too many words to compare.
  */
-export function subjectsOf({ path, fields }: Arguments, onlyLooks: boolean): string[] | null {
+export function subjectsOf({ path, fields }: Arguments, onlyLooks: boolean): number[] | null {
   const named = [...fields].filter(([name]) => !(onlyLooks && POSITION.test(name)));
   const text = [path, ...named.map(([, value]) => textOf(value))].join(' ');
   if (text.length > MAX_LENGTH) return null;
   const words = new Set((onlyLooks ? text.replace(SETTING, ' ') : text).match(WORD));
-  return words.size > MAX_SUBJECTS ? null : [...words].map((word) => hash(word).slice(-5));
+  return words.size > MAX_SUBJECTS ? null : [...words].map((word) => hash(word) & 0xffffff);
 }
 
 /** An error without the words that it quotes from the call: "no file a" reads as "no file b". */

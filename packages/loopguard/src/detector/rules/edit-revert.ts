@@ -1,4 +1,5 @@
 import { countTurns, since, type Attempt, type History } from '../attempt.js';
+import { hash } from '../fingerprint/hash.js';
 import type { Rule } from './rule.js';
 
 /** Edits to one file undo each other or change nothing, whatever happens between them. */
@@ -13,7 +14,7 @@ export const editRevert: Rule = ({ history, last }) => {
     patience: 1,
     message: `${count} edits to one file undid each other or changed nothing.`,
     attempts,
-    key: last.path,
+    key: hash(last.path),
   };
 };
 

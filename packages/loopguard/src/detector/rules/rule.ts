@@ -1,4 +1,5 @@
 import type { Attempt, History } from '../attempt.js';
+import type { Hash } from '../fingerprint/hash.js';
 import type { LoopKind } from '../verdict.js';
 
 export interface Finding {
@@ -10,7 +11,7 @@ export interface Finding {
   message: string;
   attempts: History;
   /** Names a loop whose calls keep changing, so that a user can dismiss it. */
-  key?: string;
+  key?: Hash;
 }
 
 export interface Scene {

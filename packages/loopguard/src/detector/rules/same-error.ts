@@ -11,7 +11,7 @@ export function failingStreak(history: History): History {
 export const sameError: Rule = ({ history, last }) => {
   if (last.outcome !== 'error' || last.progress) return undefined;
   const errors = failingStreak(history);
-  const seen = new Set<string>();
+  const seen = new Set<number>();
   const known = errors.filter(({ result }) => seen.has(result) || !seen.add(result));
   const first = errors.find(({ result }) => result === known[0]?.result);
   if (!first || known.at(-1) !== last) return undefined;

@@ -3,7 +3,7 @@ import type { Rule } from './rule.js';
 
 /** Work goes on between the runs of a check, and for a long time none of it moves the result. */
 export const stalled: Rule = ({ history, last }) => {
-  if (last.receipt || last.edit || last.outcome === 'empty') return undefined;
+  if (last.progress || last.receipt || last.edit || last.outcome === 'empty') return undefined;
   // Looking a file up again between tasks is no check of anything.
   if (last.outcome === 'ok' && last.path) return undefined;
   const unmoved = since(

@@ -1,4 +1,4 @@
-import { hash } from '../fingerprint/hash.js';
+import { hash, type Hash } from '../fingerprint/hash.js';
 import { excerpt } from '../fingerprint/serialize.js';
 import { isAlarm, noLoop, statusOf, type LoopVerdict } from '../verdict.js';
 import { chantBefore, type Chant } from './chant.js';
@@ -9,7 +9,7 @@ const TAIL = 12_000;
 /** A finished text may have broken out of its chant, so it is also probed this far apart. */
 const STRIDE = 400;
 /** Stands for any reply that repeated itself: they are one loop, whatever their words. */
-const CHANTED = 'chanted';
+const CHANTED = 0;
 
 /** Judges a text that is still growing. */
 export function judgeStream(text: string, threshold: number): LoopVerdict {
@@ -18,8 +18,8 @@ export function judgeStream(text: string, threshold: number): LoopVerdict {
 }
 
 /** Judges a finished reply, by itself and against the keys of the replies before it. */
-export function judgeReply(text: string, earlier: readonly string[], threshold: number) {
-  const timesBefore = (key: string) => earlier.filter((other) => other === key).length;
+export function judgeReply(text: string, earlier: readonly Hash[], threshold: number) {
+  const timesBefore = (key: Hash) => earlier.filter((other) => other === key).length;
   const tail = text.slice(-TAIL);
   const ends = Array.from(
     { length: Math.ceil(tail.length / STRIDE) },
