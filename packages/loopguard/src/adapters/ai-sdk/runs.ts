@@ -1,0 +1,80 @@
+import type { ModelMessage, StepResult, ToolSet } from 'ai';
+import { newStep, Run, type AdapterOptions } from '../run.js';
+
+export interface Step {
+  run: Run<unknown>;
+  step: number;
+}
+
+/**
+ * Tells apart the runs that share one set of tools. The SDK gives a run no id, and call ids repeat
+ * between conversations, so the link is the input object of a call: the SDK hands the same one to
+ * `execute`, to `stopWhen` and, inside the messages, to the next step.
+ */
+export class Runs {
+  readonly #options: AdapterOptions<unknown>;
+  readonly #steps = new WeakMap<object, Step>();
+
+  constructor(options: AdapterOptions<unknown>) {
+    this.#options = options;
+  }
+
+  /** The step of a call that is about to run. Parallel calls share their `messages`. */
+  ofCall(input: unknown, messages: readonly ModelMessage[], context: unknown): Step {
+    const step = this.#find([messages]) ?? {
+      run: this.#continued(messages) ?? this.#start(messages, context),
+      step: newStep(),
+    };
+    this.#link([messages, input], step);
+    return step;
+  }
+
+  /** The last of a run's finished steps, even if none of its calls reached `execute`. */
+  ofResult<Tools extends ToolSet>(last: StepResult<Tools>, previous?: StepResult<Tools>): Step {
+    const inputs = last.toolCalls.map(({ input }): unknown => input);
+    const step = this.#find([last, ...inputs]) ?? {
+      run: this.#find([previous])?.run ?? new Run(this.#options, last.experimental_context),
+      step: newStep(),
+    };
+    this.#link([last, ...inputs], step);
+    return step;
+  }
+
+  #continued(messages: readonly ModelMessage[]): Run<unknown> | undefined {
+    for (let i = messages.length - 1; i >= 0; i--) {
+      const message = messages[i];
+      if (message?.role === 'user') return undefined;
+      if (message?.role !== 'assistant' || typeof message.content === 'string') continue;
+      const known = this.#find(message.content.map((part) => 'input' in part && part.input));
+      if (known) return known.run;
+    }
+    return undefined;
+  }
+
+  #start(messages: readonly ModelMessage[], context: unknown): Run<unknown> {
+    const run = new Run(this.#options, context);
+    const last = messages.at(-1);
+    if (last?.role === 'user') run.guard.detector.recordUserMessage(textOf(last.content));
+    return run;
+  }
+
+  #find(keys: unknown[]): Step | undefined {
+    return keys
+      .filter(isObject)
+      .map((key) => this.#steps.get(key))
+      .find(Boolean);
+  }
+
+  #link(keys: unknown[], step: Step): void {
+    for (const key of keys.filter(isObject)) this.#steps.set(key, step);
+  }
+}
+
+export const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null;
+
+/** An image is news too, so it must not read as an empty message. */
+function textOf(content: Extract<ModelMessage, { role: 'user' }>['content']): string {
+  if (typeof content === 'string') return content;
+  return content.map((part) => (part.type === 'text' ? part.text : part.type)).join(' ');
+}

@@ -1,0 +1,52 @@
+import type { ToolCall, ToolResult } from '../call.js';
+import type { Stop } from '../guard/decision.js';
+import { LoopGuard } from '../guard/loop-guard.js';
+
+export interface AdapterOptions<Context> {
+  /**
+   * A guard serves one conversation. A function is asked for one at the first tool call of each run.
+   * By default every run gets a new `LoopGuard`.
+   */
+  guard?: LoopGuard | ((context: Context) => LoopGuard) | undefined;
+  /** Told why, when the guard ends a run. */
+  onStop?: ((stop: Stop, context: Context) => void) | undefined;
+}
+
+/** One run of a framework's agent loop, from the user's message to the last step. */
+export class Run<Context> {
+  readonly guard: LoopGuard;
+  readonly #report: (stop: Stop) => void;
+  #stop: Stop | undefined;
+
+  constructor({ guard, onStop }: AdapterOptions<Context>, context: Context) {
+    this.guard = (typeof guard === 'function' ? guard(context) : guard) ?? new LoopGuard();
+    this.#report = (stop) => onStop?.(stop, context);
+  }
+
+  /** Whether the call may run. If not, `message` is its result; if so, a note for its result. */
+  async before(call: ToolCall, signal?: AbortSignal): Promise<{ go: boolean; message: string }> {
+    const decided = this.#stop ?? (await this.guard.beforeToolExecution(call, { signal }));
+    if (decided.decision === 'stop') this.#stop ??= decided;
+    return { go: decided.decision === 'proceed', message: decided.message };
+  }
+
+  /** A note for the result, or nothing. */
+  async after(call: ToolCall, result: ToolResult, signal?: AbortSignal): Promise<string> {
+    const decided = await this.guard.afterToolExecution(call, result, { signal });
+    if (decided.decision === 'stop') this.#stop ??= decided;
+    return decided.message;
+  }
+
+  /** The reason to end the run, given once, at the end of the step in which it arose. */
+  takeStop(): Stop | undefined {
+    const stop = this.#stop;
+    this.#stop = undefined;
+    if (stop) this.#report(stop);
+    return stop;
+  }
+}
+
+/** A count would start again in another process, and could merge with a restored guard's last step. */
+export const newStep = (): number => Math.random();
+
+export const paragraphs = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');

@@ -1,0 +1,135 @@
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import { describe, expect, test } from '@jest/globals';
+import { generateText, stepCountIs, streamText, tool, ToolLoopAgent } from 'ai';
+import { z } from 'zod';
+import { guardTools } from '../../src/adapters/ai-sdk/index.js';
+import { LoopGuard, PermissionManager } from '../../src/index.js';
+import { answering, times } from '../support.js';
+import { calling, resultsSent, serve } from './server.js';
+
+function setUp(server, execute, options?, extra?) {
+  const model = createOpenAICompatible({ name: 'test', baseURL: server.url })('test-model');
+  const look = tool({ inputSchema: z.object({ q: z.string() }), execute, ...extra });
+  const { tools, stopWhen } = guardTools({ look }, options);
+  return { model, tools, stopWhen: [stopWhen, stepCountIs(20)] };
+}
+
+describe.each([
+  ['generateText', async (settings) => (await generateText(settings)).steps],
+  ['streamText', async (settings) => streamText({ ...settings, onError() {} }).steps],
+])('%s', (_, run) => {
+  test('notes, skips and stops a loop, and leaves the output its type', async () => {
+    const server = await serve(() => calling('look'));
+    const stops = [];
+    let ran = 0;
+    const settings = setUp(server, () => (ran++, { rows: 2 }), { onStop: (s) => stops.push(s) });
+    const steps = await run({ ...settings, prompt: 'Go' });
+
+    expect([server.requests.length, ran]).toEqual([6, 3]);
+    expect(stops).toMatchObject([{ cause: 'loop', verdict: { kind: 'exact-repeat' } }]);
+    expect(steps[2].toolResults[0].output).toEqual({ rows: 2 });
+    expect(resultsSent(server).slice(1, 4)).toEqual([
+      '{"rows":2}',
+      expect.stringMatching(/^{"rows":2}\n\n<loop-guard>/),
+      expect.stringContaining('was not run'),
+    ]);
+  });
+
+  test('stops one exception under changing arguments', async () => {
+    const server = await serve((step) => calling('look', { q: `q${step}` }));
+    await run({ ...setUp(server, () => Promise.reject(new Error('Offline'))), prompt: 'Go' });
+    expect(server.requests).toHaveLength(6);
+    expect(resultsSent(server)[2]).toMatch(/Offline.*same error/s);
+  });
+
+  test.each([calling('missing'), calling('look', { q: 1 }), calling('look', '{"q":')])(
+    'stops a loop of calls that never reach a tool: %j',
+    async (turn) => {
+      const server = await serve(() => turn);
+      await run({ ...setUp(server, () => 'x'), prompt: 'Go' });
+      expect(server.requests).toHaveLength(6);
+    },
+  );
+
+  test('counts parallel copies as one', async () => {
+    const server = await serve(() => ({ calls: times(3, () => calling('look').calls) }));
+    await run({ ...setUp(server, () => 'x'), prompt: 'Go' });
+    expect(server.requests).toHaveLength(6);
+  });
+});
+
+test('one agent keeps concurrent conversations apart', async () => {
+  const server = await serve((step, task) =>
+    task === 'loop' || step < 2
+      ? { calls: [{ ...calling('look').calls[0], id: `c${step}` }] }
+      : 'Done',
+  );
+  const agent = new ToolLoopAgent(setUp(server, () => 'x'));
+  const tasks = ['loop', 'fine', 'fine', 'loop', 'fine'];
+  const results = await Promise.all(tasks.map((prompt) => agent.generate({ prompt })));
+  expect(results.map(({ steps }) => steps.length)).toEqual([6, 3, 3, 6, 3]);
+  expect(JSON.stringify(results[1].response.messages)).not.toContain('loop-guard');
+});
+
+test('a guard kept in JSON catches a loop of one step a request', async () => {
+  const server = await serve(() => calling('look'));
+  const messages = [{ role: 'user', content: 'Go' }];
+  let state;
+  let stopped = false;
+  while (!stopped && server.requests.length < 20) {
+    const guard = new LoopGuard({ state });
+    const settings = setUp(server, () => 'x', { guard, onStop: () => (stopped = true) });
+    const stopWhen = [settings.stopWhen[0], stepCountIs(1)];
+    messages.push(...(await generateText({ ...settings, stopWhen, messages })).response.messages);
+    state = JSON.parse(JSON.stringify(guard));
+  }
+  expect(server.requests).toHaveLength(6);
+});
+
+test('a kept guard hears the user: "continue" stops at once, and news starts afresh', async () => {
+  const server = await serve(() => calling('look'));
+  const settings = setUp(server, () => 'x', { guard: new LoopGuard() });
+  const lengths = [];
+  for (const prompt of ['Go', 'continue', 'I changed it']) {
+    lengths.push((await generateText({ ...settings, prompt })).steps.length);
+  }
+  expect(lengths).toEqual([6, 1, 6]);
+});
+
+test("a denial skips one call, the user's stop ends the run, and the context picks the guard", async () => {
+  const server = await serve((step) => calling('look', { q: `${step}` }));
+  const guard = ({ prompt }) => new LoopGuard({ permissions: new PermissionManager(), prompt });
+  const experimental_context = { prompt: answering('deny', 'allow', 'stop') };
+  await generateText({
+    ...setUp(server, () => 'x', { guard }),
+    experimental_context,
+    prompt: 'Go',
+  });
+  expect(resultsSent(server)).toEqual([expect.stringContaining('denied'), 'x']);
+});
+
+test("a tool's stream and its own model output survive", async () => {
+  const server = await serve((step) => (step < 3 ? calling('look') : 'Done'));
+  const image = { type: 'image-data', data: 'AAAA', mediaType: 'image/png' };
+  const toModelOutput = () => ({ type: 'content', value: [image] });
+  async function* execute() {
+    yield 'loading';
+    yield 'loaded';
+  }
+  const result = streamText({ ...setUp(server, execute, {}, { toModelOutput }), prompt: 'Go' });
+  const outputs = [];
+  for await (const part of result.fullStream)
+    if (part.type === 'tool-result') outputs.push(part.output);
+
+  expect(outputs.slice(0, 3)).toEqual(['loading', 'loaded', 'loaded']);
+  const { messages } = await result.response;
+  expect(messages.at(-2).content[0].output.value).toEqual([
+    image,
+    { type: 'text', text: expect.stringContaining('3 times') },
+  ]);
+});
+
+test('a tool that the client runs is left as it is', () => {
+  const ask = tool({ inputSchema: z.object({}) });
+  expect(guardTools({ ask }).tools.ask).toBe(ask);
+});
