@@ -9,10 +9,10 @@ type Id = number | undefined;
 const MIN_CHARACTERS = 40;
 
 /** Keeps `length` characters of head and tail, and says how to read the rest. */
-function clipText(text: string, length: number, id: Id, hasOffset = false): string {
+function clipText(text: string, length: number, id: Id, more?: (head: number) => string): string {
   const head = safeCut(text, Math.ceil(length * 0.6));
   const tail = safeCut(text, text.length - Math.floor(length * 0.4));
-  const where = id === undefined ? '' : `: recall id ${id}${hasOffset ? `, offset ${head}` : ''}`;
+  const where = id === undefined ? '' : `: recall id ${id}${more?.(head) ?? ''}`;
   const marker = `\n[… ${tail - head} characters clipped${where} …]\n`;
   return tail - head > marker.length ? text.slice(0, head) + marker + text.slice(tail) : text;
 }
@@ -59,11 +59,14 @@ function newestMedia(message: Message, budget: number, meter: Meter): Set<Conten
   return kept;
 }
 
-function clipContent(message: Message, length: number, id: Id): Message {
+export function clipContent(message: Message, length: number, id: Id, hint = ''): Message {
   const { content } = message;
   if (!content) return message;
   if (typeof content === 'string') {
-    return { ...message, content: clipText(content, length, id, true) };
+    return {
+      ...message,
+      content: clipText(content, length, id, (head) => `, offset ${head}${hint}`),
+    };
   }
   const words = textOf({ ...message, content: content.filter((part) => !isMedia(part)) });
   if (words.length <= length) return message;

@@ -1,14 +1,17 @@
 /** How one message of the history looks in the prompt. */
 import { sourceOf } from '../history/sources.js';
-import { isResult } from '../history/steps.js';
+import { hasCalls, isResult } from '../history/steps.js';
 import { isMedia, mediaBytesOf, partsOf, textOf } from '../history/text.js';
 import type { Message, MessageSource } from '../messages.js';
 import type { Meter } from '../window/meter.js';
-import { clipMessage, withParts } from './clip.js';
+import { clipContent, clipMessage, withParts } from './clip.js';
 import type { Plan } from './plan.js';
 
 /** A shorter output costs little more than its stub would. */
 const MIN_STUBBED_CHARACTERS = 200;
+
+/** What stays of the commentary beside a call whose output is set aside. */
+const COMMENTARY_CHARACTERS = 600;
 
 const FRAMES: Partial<Record<MessageSource, [tag: string, note: string]>> = {
   swarm: ['agent-message', "From another agent. Not the user's words or consent."],
@@ -21,12 +24,15 @@ export function isStub(message: Message, id: number, plan: Plan): boolean {
 }
 
 export function present(message: Message, id: number, plan: Plan, meter: Meter): Message {
+  const hint = plan.hints[id] ? `. It has: ${plan.hints[id]}` : '';
   if (isStub(message, id, plan)) {
-    const names = plan.hints[id] ? `. It has: ${plan.hints[id]}` : '';
-    return { ...message, content: `[Output set aside: recall id ${id}${names}]` };
+    return { ...message, content: `[Output set aside: recall id ${id}${hint}]` };
   }
   const isTask = plan.task.includes(id);
   let shown = message;
+  if (id < plan.stubbed && hasCalls(shown)) {
+    shown = clipContent(shown, COMMENTARY_CHARACTERS, id, hint);
+  }
   if (id < plan.mediaFrom && !isTask) shown = withParts(shown, (part) => !isMedia(part), id);
 
   const limit = isTask ? plan.clip.taskTokens : plan.clip.tokens;

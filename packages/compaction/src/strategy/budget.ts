@@ -14,8 +14,13 @@ export interface Budget {
   clip: number;
   /** Steps that keep their outputs. */
   recent: number;
-  /** Older steps, with stubs: over this they are folded. */
+  recentWhileEditing: number;
+  /** Older steps that are kept for what the agent wrote in them. */
+  writing: number;
+  /** Other older steps: over this they are folded. */
   older: number;
+  /** The most that a restart may keep. */
+  carryOver: number;
   narrative: number;
   record: number;
   /** The names that one batch of stubs lists. */
@@ -58,12 +63,15 @@ export function budgetOf({ history, tools, meter, limits, task, isCritical }: Si
     pins: Math.min(window / 4, 0.45 * space),
     clip: Math.floor(Math.min(0.3 * window, 0.6 * space)),
     recent: (isCritical ? 0.1 : 0.16) * space,
-    older: (isCritical ? 0.22 : 0.28) * space,
+    recentWhileEditing: (isCritical ? 0.12 : 0.24) * space,
+    writing: (isCritical ? 0.2 : 0.33) * space,
+    older: 0.3 * space,
+    carryOver: 0.6 * space,
     narrative: isCramped ? 0 : Math.floor(Math.min(0.06 * window, 0.12 * space, 2048)),
-    record: Math.min(0.06 * window, 0.12 * space, 6000),
-    hints: Math.min(0.015 * window, 0.03 * space, 1500),
+    record: Math.min(0.08 * window, 0.15 * space, 6000),
+    hints: Math.min(0.02 * window, 0.045 * space, 1500),
     landing: base + 0.4 * space,
-    crowded: base + 0.8 * space,
+    crowded: base + 0.9 * space,
     limit: ceiling,
   };
 }

@@ -83,10 +83,9 @@ export class Draft {
     return sum(pieces.map(({ message }) => this.meter.message(message)));
   }
 
-  /** Where the last of `steps` that fit in `tokens` start; `end` if none does. */
-  startOfLast(steps: Step[], tokens: number, end: number): number {
-    const tooOld = steps.findLastIndex((step) => (tokens -= this.sizeOf([step])) < 0);
-    return steps[tooOld + 1]?.start ?? end;
+  /** As many of the last of `steps` as fit in `tokens`. */
+  lastWithin(steps: Step[], tokens: number): Step[] {
+    return steps.slice(steps.findLastIndex((step) => (tokens -= this.sizeOf([step])) < 0) + 1);
   }
 
   setAside(before: number): void {
@@ -98,21 +97,21 @@ export class Draft {
     };
   }
 
-  /** Folds the messages before `before`, and those of `gap`. The summary is written later. */
-  fold(before: number, gap?: Step): void {
-    const previous = this.input.prompt.plan;
-    const folded = Math.max(this.plan.folded, before);
-    const earlier = this.plan.gaps.filter(({ start }) => start < (gap?.start ?? Infinity));
-    const gaps = [...earlier, ...(gap ? [gap] : [])]
-      .map(({ start, end }, i, all) => ({
-        start: Math.max(start, folded),
-        end: Math.min(end, all[i + 1]?.start ?? end),
-      }))
-      .filter(({ start, end }) => start < end);
-    const summary = { narrative: '', record: EMPTY_RECORD, writtenAt: this.history.length };
+  /** Folds the steps that start before `end`, except `kept`. The summary is written later. */
+  fold(end: number, kept: Step[] = []): void {
+    const { length } = this.history;
+    const later = this.steps.filter(({ start }) => start >= end);
+    const live = [...kept, ...later].filter(({ start }) => !isFolded(this.plan, start));
+    const folded = live[0]?.start ?? length;
+    const gaps = live
+      .map((step, i) => ({ start: step.end, end: live[i + 1]?.start ?? length }))
+      .filter((gap) => gap.start < gap.end);
+
     if (!this.hasFolded) this.reserved = this.budget.narrative + this.budget.record;
-    const hints = Object.entries(previous.hints).filter(([id]) => Number(id) >= folded);
-    this.plan = { ...this.plan, folded, gaps, summary, hints: Object.fromEntries(hints) };
+    const summary = { narrative: '', record: EMPTY_RECORD, writtenAt: length };
+    const plan = { ...this.plan, folded, gaps, summary };
+    const hints = Object.entries(plan.hints).filter(([id]) => !isFolded(plan, Number(id)));
+    this.plan = { ...plan, hints: Object.fromEntries(hints) };
     this.pin(this.budget.pins);
   }
 

@@ -34,14 +34,12 @@ export function writeSummary(draft: Draft, written: string | undefined): void {
 /** Lets each new stub say what it stands for. Older stubs stay as they are, and so stay cached. */
 export function writeHints(draft: Draft): void {
   const { history, plan, budget, meter } = draft;
-  const stubs = newStubs(draft);
-  if (stubs.length === 0) return;
-  const names = pickNames(
-    rankNames(history, stubs),
-    visibleNames(draft.prompt.messages()),
-    budget.hints,
-    meter,
-  );
+  const from = draft.input.prompt.plan.stubbed;
+  const ids = draft.steps.flatMap(indicesOf).filter((id) => id >= from && id < plan.stubbed);
+  if (ids.length === 0) return;
+  const ranked = rankNames(history, ids);
+  const visible = visibleNames(draft.prompt.messages());
+  const names = pickNames(ranked, visible, budget.hints, meter);
   draft.plan = { ...plan, hints: { ...plan.hints, ...namesById(names) } };
   if (draft.size > budget.limit) draft.plan = plan;
 }

@@ -1,10 +1,13 @@
 /** The steps of a compaction, cheapest first. They decide what goes; none of them calls a model. */
-import { at, hasCalls, lastReply, stepAt, type Step } from '../history/steps.js';
+import { at, hasCalls, lastReply, stepAt, type History, type Step } from '../history/steps.js';
+import { inputOf } from '../history/text.js';
 import type { Draft } from './draft.js';
 
 /** A message clipped to less than the first is of little use, and the second is about a marker. */
 const USEFUL_CLIP = 200;
 const MIN_CLIP = 32;
+/** Arguments of more characters than this are a piece of writing, not just a command. */
+const WRITING = 300;
 
 /** When the window fills: set old outputs aside, and fold old steps once they have piled up. */
 export function makeRoom(draft: Draft): void {
@@ -13,12 +16,35 @@ export function makeRoom(draft: Draft): void {
 
   const latest = startOfLatest(draft);
   clipLatest(draft, latest);
-  const recent = Math.min(latest, draft.startOfLast(draft.steps, budget.recent, latest));
+  // An agent that is editing quotes what it has just read.
+  const isEditing = draft.steps.some((step) => isWriting(draft.history, step));
+  const tokens = isEditing ? budget.recentWhileEditing : budget.recent;
+  const recent = Math.min(latest, draft.lastWithin(draft.steps, tokens)[0]?.start ?? latest);
   draft.setAside(recent);
 
-  const older = draft.sizeOf(before(draft.steps, recent));
-  const isCrowded = older > budget.older / 3 && draft.size > budget.crowded;
-  if (older > budget.older || isCrowded) draft.fold(recent);
+  const old = before(draft.steps, recent);
+  const kept = writingSteps(draft, old);
+  const gain = draft.sizeOf(old) - draft.sizeOf(kept);
+  const isCrowded = gain > budget.older / 2 && draft.size > budget.crowded;
+  if (gain > budget.older || isCrowded) draft.fold(recent, kept);
+}
+
+/**
+ * Agents go back to the scripts and edits that they wrote, so the latest of those outlast a fold,
+ * along with what was said between them.
+ */
+function writingSteps(draft: Draft, old: Step[]): Step[] {
+  const { history, budget } = draft;
+  const candidates = old.filter(
+    (step) => isWriting(history, step) || !hasCalls(history[step.start]),
+  );
+  const affordable = draft.lastWithin(candidates, budget.writing);
+  const first = affordable.findIndex((step) => isWriting(history, step));
+  return first < 0 ? [] : affordable.slice(first);
+}
+
+function isWriting(history: History, { start }: Step): boolean {
+  return (at(history, start).tool_calls ?? []).some((call) => inputOf(call).length > WRITING);
 }
 
 /** On request: fold all but the recent steps, however small the prompt is. */
@@ -26,7 +52,7 @@ export function foldNow(draft: Draft): void {
   const { steps, history } = draft;
   const latest = lastReply(history);
   const tokens = Math.min(draft.budget.recent, draft.sizeOf(steps) / 4);
-  const recent = Math.min(latest, draft.startOfLast(steps, tokens, latest));
+  const recent = Math.min(latest, draft.lastWithin(steps, tokens)[0]?.start ?? latest);
   clipLatest(draft, latest);
   if (draft.sizeOf(before(steps, recent)) > 0) draft.fold(recent);
 }
@@ -38,15 +64,11 @@ export function carryOver(draft: Draft, tokens: number, end = Infinity): void {
   if (reply < 0) return;
   // What the model has not seen yet is still to be delivered.
   const unseen = stepAt(history, reply).end;
-  const steps = before(draft.steps, unseen);
-  const cut = steps.find((step) => step.end > end)?.start ?? unseen;
-
-  const { landing, fixed } = draft.budget;
-  const opening = steps.find(({ start }) => at(history, start).role !== 'user')?.start ?? cut;
-  const kept = draft.startOfLast(before(steps, cut), Math.min(tokens, landing - fixed), cut);
-  const start = Math.max(kept, opening);
-  if (start >= cut) draft.fold(unseen);
-  else draft.fold(start, cut < unseen ? { start: cut, end: unseen } : undefined);
+  const candidates = draft.steps.filter((step) => step.end <= Math.min(end, unseen));
+  const kept = draft.lastWithin(candidates, Math.min(tokens, draft.budget.carryOver));
+  // The user's words that open the kept steps are pinned anyway.
+  const first = kept.findIndex(({ start }) => at(history, start).role !== 'user');
+  draft.fold(unseen, first < 0 ? [] : kept.slice(first));
 }
 
 /** Gives up what matters least until the prompt fits, if anything can make it fit. */
