@@ -69,7 +69,7 @@ export class ActivityLog {
     const index = this.#replies.get(channel) ?? this.entries.length;
     const old = this.entries[index];
     const text = change(old?.type === 'reply' ? old.text : '');
-    if (!old && !text) return;
+    if (!old && !text.trim()) return;
     this.entries[index] = { type: 'reply', channel, text };
     this.#replies.set(channel, index);
   }

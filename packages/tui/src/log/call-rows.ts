@@ -20,7 +20,7 @@ export function callRows(call: Call, layout: EntryLayout): Line[] {
   const inner = { ...layout, width: layout.width - lineWidth([GUTTER]) };
   const body =
     diff.length > 0
-      ? head(diff, DIFF_LINES, layout.expanded, (lines) => diffRows(lines, inner.width))
+      ? changeRows(diff, inner)
       : [...(layout.expanded ? argumentRows(call, inner.width) : []), ...outputRows(call, inner)];
   return [headline(call, diff, layout), ...indent(GUTTER, body)];
 }
@@ -51,6 +51,15 @@ function status({ start, end, asking }: Call, now: number): [mark: Span, state: 
   if (end.type === 'tool.completed') return [span('✓', theme.good), took];
   if (end.reason === 'error') return [span('✗', theme.danger), took];
   return [span('○', theme.warning), span(end.reason, theme.warning)];
+}
+
+function changeRows(diff: DiffLine[], { width, expanded }: EntryLayout): readonly Line[] {
+  // One line of a minified file would fill many screens.
+  const clip = (line: DiffLine) =>
+    expanded || line.text.length <= 3 * width
+      ? line
+      : { ...line, text: `${line.text.slice(0, 2 * width)}…` };
+  return head(diff, DIFF_LINES, expanded, (lines) => diffRows(lines.map(clip), width));
 }
 
 /** Nothing when the headline has said it all. */

@@ -7,6 +7,7 @@ import type { EntryLayout } from './folding.js';
 import { noteRows } from './note-rows.js';
 
 const REASONING_ROWS = 3;
+const REASONING_CHUNK = 4000;
 /** Enough for the entries of the tallest screen, so memory does not grow as one scrolls. */
 const CACHE_SIZE = 500;
 
@@ -40,8 +41,8 @@ function replyRows({ channel, text }: Reply, { width, expanded }: EntryLayout): 
 /** Folded reasoning shows its end, which is the part that moves. */
 function reasoningRows(text: string, width: number, expanded: boolean): Line[] {
   if (expanded) return wrap([muted(text)], width);
-  // From the start of a line, so that the rows do not shift as text is added.
-  const start = text.lastIndexOf('\n', text.length - REASONING_ROWS * width) + 1;
+  // Cut at places that stay put, so that the rows do not shift as text is added.
+  const start = Math.max(0, Math.floor(text.length / REASONING_CHUNK) - 1) * REASONING_CHUNK;
   const rows = wrap([muted(text.slice(start))], width).filter((row) => row.length > 0);
   if (start === 0 && rows.length <= REASONING_ROWS + 1) return rows;
   return [[muted('… earlier reasoning (^O)')], ...rows.slice(-REASONING_ROWS)];

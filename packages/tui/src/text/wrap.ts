@@ -1,4 +1,7 @@
-import { fromCells, lineWidth, toCells, type Cell, type Line, type Span } from './line.js';
+import { glyphs, glyphWidth } from './glyphs.js';
+import { lineText, lineWidth, type Line, type Span } from './line.js';
+
+type Range = [start: number, end: number];
 
 /** Breaks prose into rows, between words where it can. */
 export function wrap(line: Line, width: number): Line[] {
@@ -24,32 +27,44 @@ export function splitLines(line: Line): Line[] {
 
 function fold(line: Line, width: number, atWords: boolean): Line[] {
   if (lineWidth(line) <= width) return [line];
-  const cells = toCells(line);
-  const rows: Line[] = [];
-  for (let start = 0; start < cells.length;) {
-    const edge = edgeOfRow(cells, start, width);
-    const end = atWords ? lastBreak(cells, start, edge) : edge;
-    rows.push(fromCells(cells.slice(start, end)));
-    start = end;
-    while (atWords && cells[start]?.text === ' ') start++;
-  }
-  return rows;
+  return cut(line, rowRanges(lineText(line), width, atWords));
 }
 
-/** Takes at least one cell, so that wrapping ends however narrow the row. */
-function edgeOfRow(cells: readonly Cell[], start: number, width: number): number {
-  let end = start;
-  let used = 0;
-  while (end < cells.length && (used += cells[end]?.width ?? 0) <= width) end++;
-  return Math.max(end, start + 1);
+/** A row takes at least one glyph, so that wrapping ends however narrow it is. */
+function rowRanges(text: string, width: number, atWords: boolean): Range[] {
+  const ranges: Range[] = [];
+  let [start, at, used] = [0, 0, 0];
+  let lastBreak = { end: 0, next: 0, used: 0 };
+  for (const glyph of glyphs(text)) {
+    const cells = glyphWidth(glyph);
+    const isSpace = atWords && glyph === ' ';
+    while (!isSpace && used + cells > width && at > start) {
+      const { end, ...rest } = lastBreak.end > start ? lastBreak : { end: at, next: at, used };
+      if (!atWords || text.slice(start, end).trim()) ranges.push([start, end]);
+      start = rest.next;
+      used -= rest.used;
+    }
+    const end = isSpace && lastBreak.next === at ? lastBreak.end : at;
+    at += glyph.length;
+    used += cells;
+    // Chinese and Japanese have no spaces: a row may end after any wide character.
+    if (isSpace || (atWords && cells === 2))
+      lastBreak = { end: isSpace ? end : at, next: at, used };
+  }
+  return [...ranges, [start, atWords && lastBreak.next === at ? lastBreak.end : at]];
 }
 
-/** Chinese and Japanese have no spaces: a row may end after any wide character. */
-function lastBreak(cells: readonly Cell[], start: number, edge: number): number {
-  if (edge >= cells.length) return edge;
-  for (let end = edge; end > start; end--) {
-    const before = cells[end - 1];
-    if (before?.width === 2 || (cells[end]?.text === ' ' && before?.text !== ' ')) return end;
-  }
-  return edge;
+/** The parts of a line that lie in these ranges of its text, which are in order. */
+function cut(line: Line, ranges: Range[]): Line[] {
+  let [index, offset] = [0, 0];
+  return ranges.map(([start, end]) => {
+    const row: Span[] = [];
+    for (let part = line[index]; part && offset < end; part = line[++index]) {
+      const text = part.text.slice(Math.max(0, start - offset), end - offset);
+      if (text) row.push({ text, style: part.style });
+      if (offset + part.text.length > end) break;
+      offset += part.text.length;
+    }
+    return row;
+  });
 }
