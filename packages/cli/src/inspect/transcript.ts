@@ -7,8 +7,8 @@ export interface Transcript {
   tools?: Tool[];
   model?: string;
   contextWindow?: number;
-  /** Whether a result is an error, where the transcript says. */
-  failed?: Map<Message, boolean>;
+  /** How each result came about. Only a session's log says. */
+  outcomes?: Map<Message, 'done' | 'error' | 'skipped' | 'interrupted'>;
   warnings?: string[];
 }
 

@@ -34,7 +34,8 @@ export async function inspectTranscript(
     given.contextWindow ?? transcript.contextWindow ?? knownWindow(model) ?? DEFAULT_WINDOW;
   const { calls, unpaired } = pairCalls(transcript.messages);
   const tokens = measureTokens(transcript, calls, model);
-  const { exact } = new SessionCompactor({ model, contextWindow }).describe([]);
+  // With room to spare a compactor estimates. With none, it says if it has the model's tokeniser.
+  const { exact } = new SessionCompactor({ model, contextWindow: 1 }).describe([]);
   return {
     version: 1,
     model,
@@ -45,6 +46,6 @@ export async function inspectTranscript(
     tokens,
     unpaired,
     loops: findLoops(transcript, calls),
-    compaction: await replayCompaction(transcript, { model, contextWindow }),
+    compaction: await replayCompaction(transcript, tokens.byStep, { model, contextWindow }),
   };
 }

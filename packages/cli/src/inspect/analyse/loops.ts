@@ -13,7 +13,7 @@ export interface Loop extends Pick<LoopVerdict, 'status' | 'kind' | 'message' | 
 const MAX_GAP = 3;
 
 /** Replays the transcript through a default detector. Each loop keeps its strongest verdict. */
-export function findLoops({ messages, failed }: Transcript, calls: Call[]): Loop[] {
+export function findLoops({ messages, outcomes }: Transcript, calls: Call[]): Loop[] {
   const detector = new DoomLoopDetector();
   const answers = byResult(calls);
   const loops: Loop[] = [];
@@ -34,8 +34,12 @@ export function findLoops({ messages, failed }: Transcript, calls: Call[]): Loop
   for (const [index, message] of messages.entries()) {
     const call = answers.get(index);
     if (call) {
-      const result = { output: textOf(message), isError: failed?.get(message) };
-      note(detector.record({ tool: call.tool, args: parseArguments(call.args), step }, result));
+      const attempt = { tool: call.tool, args: parseArguments(call.args), step };
+      const outcome = outcomes?.get(message);
+      const result = { output: textOf(message), isError: outcome && outcome !== 'done' };
+      // A call that the guard skipped as a loop has the guard's words for a result.
+      const skipped = outcome === 'skipped' && detector.check(attempt).status !== 'none';
+      note(skipped ? detector.recordSkipped(attempt) : detector.record(attempt, result));
     } else if (message.role === 'assistant') {
       step++;
       note(detector.recordText(textOf(message)));

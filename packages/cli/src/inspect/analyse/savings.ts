@@ -15,6 +15,7 @@ export interface Savings {
 /** Replays the run through a compactor, a step at a time. No model is asked for a narrative. */
 export async function replayCompaction(
   { messages, tools }: Transcript,
+  recorded: number[],
   options: { model: string; contextWindow: number },
 ): Promise<Savings> {
   const compactor = new SessionCompactor(options);
@@ -22,11 +23,12 @@ export async function replayCompaction(
   const savings: Savings = { contextWindow, atSteps: [], byStep: [], error: null };
   const history: Message[] = [];
   try {
-    for (const length of stepsOf(messages)) {
+    for (const [index, length] of stepsOf(messages).entries()) {
       history.push(...messages.slice(history.length, length));
       const { tokens, compaction } = await compactor.prepare(history, { tools });
-      savings.byStep.push(tokens);
-      if (compaction) savings.atSteps.push(savings.byStep.length);
+      if (compaction) savings.atSteps.push(index + 1);
+      // Until it compacts, the request is the recorded one, which the compactor may only estimate.
+      savings.byStep.push(savings.atSteps.length > 0 ? tokens : (recorded[index] ?? tokens));
     }
   } catch (error) {
     if (!(error instanceof ContextOverflowError)) throw error;

@@ -128,7 +128,7 @@ export class JsonReader {
       throw new Unreadable(`expected ${what}, but the text ends here. Was it cut short?`, lastLine);
     }
     const hint = HINTS.find(([pattern]) => pattern.test(rest))?.[1] ?? '';
-    this.#fail(`expected ${what}, but found: ${oneLine(rest, 30)}\n${hint}`.trimEnd());
+    this.#fail(`expected ${what}, but found ‹${oneLine(rest, 30)}›. ${hint}`.trimEnd());
   }
 
   #fail(problem: string): never {

@@ -14,7 +14,7 @@ export const isSessionLog = (text: string): boolean =>
 /** A session's whole conversation. As on a resume, lines that a crash damaged are passed over. */
 export function readSessionLog(lines: Iterable<string>): Transcript {
   const state = new SessionState();
-  const failed = new Map<Message, boolean>();
+  const outcomes: Transcript['outcomes'] = new Map();
   const messages: Message[] = [];
   const damaged: number[] = [];
   let contextWindow: number | undefined;
@@ -34,7 +34,8 @@ export function readSessionLog(lines: Iterable<string>): Transcript {
     const message = apply(state, record, line, number);
     if (!message) continue;
     messages.push(message);
-    if (message.role === 'tool') failed.set(message, record.type === 'tool.failed');
+    if (record.type === 'tool.completed') outcomes.set(message, 'done');
+    if (record.type === 'tool.failed') outcomes.set(message, record.reason);
   }
 
   if (messages.length === 0) throw new Unreadable('the session has no messages yet.');
@@ -43,7 +44,7 @@ export function readSessionLog(lines: Iterable<string>): Transcript {
     messages: [readMessage(state.history[0]), ...messages],
     model: typeof state.model === 'string' ? state.model : undefined,
     contextWindow: Number(contextWindow) >= 1 ? Number(contextWindow) : undefined,
-    failed,
+    outcomes,
     warnings: damaged
       .slice(0, 1)
       .map((first) => `Passed over ${plural(damaged.length, 'damaged line')}, from line ${first}.`),

@@ -43,6 +43,6 @@ export function chart(recorded: number[], compacted: number[], width: number, pa
 
 /** Both heights are in eighths above the cell's floor. */
 function cell(whole: number, kept: number): string {
-  if (whole >= 4 && whole > kept + 1 && kept < 8) return kept >= 4 && whole >= 8 ? '█' : '░';
-  return EIGHTHS.charAt(Math.max(0, Math.min(8, kept)));
+  if (kept > 0) return EIGHTHS.charAt(Math.min(8, kept));
+  return whole >= 4 ? '░' : ' ';
 }

@@ -23,10 +23,11 @@ export function report(name: string, inspection: Inspection, paint: Paint, colum
   const none = [paint('green', 'None.')];
 
   const counts = [plural(messages, 'message'), plural(steps, 'step'), plural(calls, 'tool call')];
-  const size = `${plural(tokens.total, 'token')} (${exact ? '' : 'estimated as '}${oneLine(model, 40)})`;
+  const size = `${plural(tokens.total, 'token')} (${exact ? '' : 'estimated for '}${oneLine(model, 40)})`;
   return [
     paint('bold', oneLine(name, view.width)),
-    [...counts, size].join(' · '),
+    counts.join(' · '),
+    size,
     ...section('Tokens by role', roles(inspection, view)),
     ...section('Tokens by tool', tools(inspection, view)),
     ...section('Largest messages', largest(inspection, view)),
@@ -76,7 +77,7 @@ function shares(
 
 function largest({ tokens }: Inspection, { paint, width }: View): string[] {
   const names = tokens.largest.map(({ role, tool }) =>
-    oneLine(tool === null ? role : `${tool} ${role === 'tool' ? 'result' : 'call'}`, NAME),
+    tool === null ? role : `${oneLine(tool, NAME)} ${role === 'tool' ? 'result' : 'call'}`,
   );
   const nameWidth = Math.max(...names.map(({ length }) => length));
   return tokens.largest.map(({ message, tokens, start }, index) => {
@@ -110,7 +111,11 @@ function loopsFound({ loops }: Inspection, view: View): string[] {
     return [
       `${steps}: ${paint(status === 'confirmed' ? 'red' : 'yellow', status)} ${kind}`,
       ...wrap(message, width - 2).map((line) => `  ${line}`),
-      ...evidence.map((line) => paint('dim', `  │ ${oneLine(line, width - 4)}`)),
+      ...[...new Set(evidence)].flatMap((attempt) =>
+        wrap(attempt, width - 4).map((line, index) =>
+          paint('dim', `  ${index ? ' ' : '-'} ${line}`),
+        ),
+      ),
     ];
   });
   return [...lines, ...more(loops, view)];
