@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { basename, join, relative, resolve, sep } from 'node:path';
+import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { isWithin, realPath } from './disk.js';
 import type { PathNeed } from './need.js';
 
@@ -23,6 +23,10 @@ const CONFIG = { rule: 'default:config', what: "is Longhaul's own", mention: /lo
 const isEnvFile = (name: string) =>
   /^\.env(rc$|[._-]|$)|\.env$/i.test(name) && !/\b(example|sample|template|dist)\b/i.test(name);
 
+/** The XDG specification has relative paths ignored. */
+const xdg = (value: string | undefined, fallback: string) =>
+  value && isAbsolute(value) ? value : join(homedir(), fallback);
+
 /** Knows what is inside, what is outside, and what is sensitive anywhere. */
 export class Workspace {
   /** The real path. */
@@ -37,9 +41,9 @@ export class Workspace {
     this.#readable = readable.map((path) => realPath(resolve(this.root, path)));
     // The state folder counts too: it records which project configs are trusted.
     this.#config = [
-      process.env.XDG_CONFIG_HOME || join(homedir(), '.config'),
-      process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'),
-    ].map((home) => realPath(resolve(home, 'longhaul')));
+      xdg(process.env.XDG_CONFIG_HOME, '.config'),
+      xdg(process.env.XDG_STATE_HOME, '.local/state'),
+    ].map((home) => realPath(join(home, 'longhaul')));
   }
 
   /** Two places if `..` follows a link: a shell goes to one, a tool that normalises to the other. */
