@@ -13,7 +13,7 @@ export interface Attempt extends Fingerprint {
   forgotten: boolean;
   /** It fetched again what a compaction took away. */
   reread: boolean;
-  /** The guard did not let it run; the result is that of its last run. */
+  /** It was skipped, or has not run yet; the result is that of its last run. */
   skipped: boolean;
 }
 

@@ -58,7 +58,7 @@ export class DoomLoopDetector {
   recordSkipped(call: ToolCall): LoopVerdict {
     this.#memory.replies = [];
     const expected = this.#expect(call);
-    return expected ? this.#append(call, { ...expected, skipped: true }) : noLoop();
+    return expected ? this.#append(call, expected) : noLoop();
   }
 
   /** Judges a reply or reasoning. With `partial`, pass a stream's text so far; nothing is stored. */
@@ -138,7 +138,8 @@ export class DoomLoopDetector {
   #expect(call: ToolCall): Attempt | undefined {
     const key = callKey(call.tool, this.#identity(call));
     const previous = this.#memory.history.findLast((a) => a.call === key || a.progress);
-    return previous?.call === key ? this.#place(call, previous) : undefined;
+    if (previous?.call !== key) return undefined;
+    return { ...this.#place(call, previous), skipped: true };
   }
 
   #append({ step }: ToolCall, attempt: Attempt): LoopVerdict {

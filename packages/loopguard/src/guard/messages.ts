@@ -37,5 +37,5 @@ export const deniedByUser = (said?: string): string =>
 
 export function unanswered(reason: string, patterns: readonly string[]): string {
   const rules = patterns.length > 0 ? `The user can allow it with: ${patterns.join(', ')}` : '';
-  return lines(`This call needs permission, and nobody gave it.  ${reason}`, rules);
+  return lines(`This call needs permission, and nobody gave it. ${reason}`, rules);
 }

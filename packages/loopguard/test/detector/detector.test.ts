@@ -28,6 +28,7 @@ describe('check', () => {
     const detector = after([ls, ls, ls]);
     const state = detector.toJSON();
     expect(detector.check(ls)).toMatchObject({ status: 'likely', count: 4 });
+    expect(detector.check(ls).evidence.at(-1)).toContain('(not run)');
     expect(detector.toJSON()).toEqual(state);
   });
 

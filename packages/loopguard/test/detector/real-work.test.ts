@@ -13,6 +13,8 @@ test.each([
     (i) => sh('date', `Mon Mar  3 10:00:${10 + i} UTC 2031`),
   ],
   ['one command that prints an id', 50, () => sh('uuidgen', `${randomUUID()}\nexit code 0`)],
+  ['one command that makes a file', 50, (i) => sh('mktemp', `/tmp/tmp.aB3dEf${1000 + i}`)],
+  ['a countdown', 50, (i) => sh('./eta', `finishing in ${90 - i}s`)],
   ['measurements', 50, (i) => sh('./bench', `render: ${400 + i} ms`)],
   ['a rising percentage', 50, (i) => sh('job status', `running, ${i}%`)],
   ['a quiet wait', 50, () => sh('sleep 30 && job status', 'queued')],

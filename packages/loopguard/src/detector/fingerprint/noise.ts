@@ -1,6 +1,7 @@
 const UNIT = String.raw`(?:[nµum]?s|secs?|(?:milli)?seconds?|m|mins?|minutes?)\b`;
 const IS = String.raw`[ \t:=#"']{1,12}`;
-const TIME_LABEL = String.raw`\b(?:in|took|time|duration|elapsed|real|user|sys)${IS}`;
+/** "Passed in 3s" is noise; "finishing in 3s" is a countdown. */
+const TIME_LABEL = String.raw`\b(?:(?<!(?:ing|expires|starts|ends|due) )in|took|time|duration|elapsed|real|user|sys)${IS}`;
 /** As test runners print them: `ok (12 ms)`, and `(transform 31ms, setup 0ms)`. */
 const TIME_IN_BRACKETS = String.raw`\((?:[a-z]{1,12} )?|\d ?m?s, [a-z]{1,12} `;
 const NUMBER_LABEL = String.raw`\b(?:p?pid|process|seed|timestamp|(?:duration|elapsed)(?:_?(?:ms|seconds))?)${IS}|\(node:`;
@@ -37,8 +38,8 @@ const NOISY_NAMES: [hint: RegExp, noise: RegExp][] = [
 
 // eslint-disable-next-line no-control-regex
 const COLOUR = /\x1b\[[\d;?]{0,32}[a-z]/gi;
-/** What `date` prints around the clock. */
-const CALENDAR = /\b(?:mon|tue|wed|thu|fri|sat|sun),? [\w ]{5,12} [A-Z ]{2,8}(?:\d{4})?/i;
+/** What `date` and `mktemp` print around their noise. */
+const SURROUND = /^\/tmp\/|\b(?:mon|tue|wed|thu|fri|sat|sun),? [\w ]{5,12} [A-Z ]{2,8}(?:\d{4})?/i;
 
 export const withoutColour = (text: string): string =>
   text.includes('\x1b') ? text.replace(COLOUR, '') : text;
@@ -51,4 +52,4 @@ export function withoutNoise(text: string): string {
 
 /** Whether text says anything beyond its noise. For `date` or `uuidgen`, the noise is the answer. */
 export const hasContent = (quiet: string): boolean =>
-  quiet.length > 80 || /[\p{L}\p{N}]/u.test(quiet.replace(CALENDAR, ''));
+  quiet.length > 80 || /[\p{L}\p{N}]/u.test(quiet.replace(SURROUND, ''));
