@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 
 export interface Listening {
   /** Such as `http://127.0.0.1:41234`. */
@@ -14,11 +14,16 @@ export interface Listening {
 export async function listen(handler: RequestListener): Promise<Listening> {
   // Idle connections stay open: on a loaded machine, closing one races with its next request.
   const server = createServer({ keepAliveTimeout: 0 }, handler).listen(0, '127.0.0.1');
+  // `closeAllConnections` would miss the ones that became tunnels.
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) =>
+    sockets.add(socket.on('close', () => sockets.delete(socket))),
+  );
   await once(server, 'listening');
   const close = () =>
     new Promise<void>((resolve) => {
       server.close(() => resolve());
-      server.closeAllConnections();
+      for (const socket of sockets) socket.destroy();
     });
   return { origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, server, close };
 }

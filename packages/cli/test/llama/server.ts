@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { request } from 'node:http';
 import { join } from 'node:path';
 import { afterEach } from '@jest/globals';
 import { listen, parrotModel, scratchDir, waitFor } from '@longhaul/testkit';
@@ -14,7 +15,7 @@ if (spawnSync('llama-server', ['--version']).error) {
 const stops = [];
 afterEach(() => Promise.all(stops.splice(0).map((stop) => stop())));
 
-/** Serves a model that always gives `reply`, until the test ends. `log()` is what it has printed. */
+/** Serves a model that always gives `reply`, until the test ends. */
 export async function startLlama(reply, contextWindow) {
   const folder = scratchDir({ 'parrot.gguf': parrotModel(reply) });
   const spare = await listen(() => {});
@@ -33,5 +34,24 @@ export async function startLlama(reply, contextWindow) {
 
   await waitFor(async () => child.exitCode !== null || (await fetch(`${spare.origin}/health`)).ok);
   if (child.exitCode !== null) throw new Error(`llama-server did not start:\n${log}`);
-  return { url: `${spare.origin}/v1`, log: () => log };
+  return { url: `${spare.origin}/v1` };
+}
+
+/** Passes requests on to `server` unchanged. `statuses` holds its answer to each model call. */
+export async function watch(server) {
+  const statuses = [];
+  const { origin, close } = await listen((incoming, outgoing) => {
+    const { method, headers } = incoming;
+    const onward = request(
+      new URL(incoming.url, server.url),
+      { method, headers, agent: false },
+      (answer) => {
+        if (incoming.url.endsWith('/chat/completions')) statuses.push(answer.statusCode);
+        answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers));
+      },
+    );
+    incoming.pipe(onward.on('error', () => outgoing.destroy()));
+  });
+  stops.push(close);
+  return { url: `${origin}/v1`, statuses };
 }

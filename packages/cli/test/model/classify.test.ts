@@ -76,3 +76,8 @@ test.each([
 ])('the wait in %j %j is %s ms', (headers, body, wait) => {
   expect(classifyError(body, 429, new Headers(headers)).retryAfterMs).toBe(wait);
 });
+
+test('a prompt that an error quotes at length is not searched', () => {
+  const message = `Bad field. Input: ${'some text '.repeat(50_000)} insufficient balance`;
+  expect(classifyError(says(message), 400).cause).toBe('rejected');
+});

@@ -181,3 +181,14 @@ test('steps leave no listener on the signal of the run', async () => {
   await ask({ signal });
   expect(getEventListeners(signal, 'abort')).toEqual([]);
 });
+
+test('a reply that never ends is refused at the size limit', async () => {
+  const filler = `: ${'x'.repeat(2 ** 16)}\n`;
+  const server = await rawServer((response) => {
+    const fill = () => response.write(filler);
+    response.on('drain', fill);
+    fill();
+  });
+  const { failure } = await clientOf(server).ask({ patienceMs: 0 });
+  expect(failure).toMatchObject({ kind: 'rejected', message: expect.stringContaining('256 MB') });
+});

@@ -8,15 +8,19 @@ export interface ServerError {
   details: Fields[];
 }
 
+/** The reason comes first. Some servers go on to quote the whole prompt, which is slow to search. */
+const MAX_MESSAGE = 2000;
+
 /** Reads an error body of any known shape: nested, flat, a bare string, or in an array. */
 export function readErrorBody(body: unknown): ServerError {
   const outer: unknown = Array.isArray(body) ? body[0] : body;
   const error = fieldsOf(outer).error ?? outer;
   const { code, type, status, status_code, details, metadata } = fieldsOf(error);
   const upstream = textOf(fieldsOf(metadata).raw);
-  const message = wordsOf(error) || wordsOf(outer);
+  const own = wordsOf(error) || wordsOf(outer);
+  const message = upstream ? `${own}: ${wordsOf(parseJson(upstream)) || upstream}` : own;
   return {
-    message: upstream ? `${message}: ${wordsOf(parseJson(upstream)) || upstream}` : message,
+    message: message.slice(0, MAX_MESSAGE),
     codes: [code, type, status, status_code].filter(isCode).map(String),
     details: itemsOf(details),
   };
