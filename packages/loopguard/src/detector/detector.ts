@@ -131,7 +131,8 @@ export class DoomLoopDetector {
 
   #place({ step }: ToolCall, print: Fingerprint): Attempt {
     const { history, step: latest } = this.#memory;
-    return toAttempt(print, (history.at(-1)?.turn ?? 0) + (step === latest ? 0 : 1), history);
+    const parallel = latest !== null && step === latest;
+    return toAttempt(print, (history.at(-1)?.turn ?? 0) + (parallel ? 0 : 1), history);
   }
 
   /** The call with its last result, unless something has happened since that could change it. */

@@ -49,6 +49,15 @@ test('the same call three times within one message is one repeat', () => {
   expect(statuses(tries)).toEqual([...times(6, () => 'none'), ...times(3, () => 'suspicious')]);
 });
 
+test('calls with a null step are not parallel', () => {
+  expect(
+    firstAt(
+      'confirmed',
+      times(6, () => ({ ...ls, step: null })),
+    ),
+  ).toBe(6);
+});
+
 describe('a compaction', () => {
   const files = times(15, (i) => read(`${i}`));
 
