@@ -1,0 +1,262 @@
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import { expect, test } from '@jest/globals';
+import { CANNED_SUMMARY } from '@longhaul/testkit';
+import {
+  convertToModelMessages,
+  generateText,
+  readUIMessageStream,
+  stepCountIs,
+  streamText,
+  tool,
+  ToolLoopAgent,
+  wrapLanguageModel,
+} from 'ai';
+import { z } from 'zod';
+import { createCompaction } from '../../src/adapters/ai-sdk/index.js';
+import {
+  expectCompactedRun,
+  page,
+  PIXEL,
+  reader,
+  serve,
+  summariesOf,
+  SYSTEM,
+  TASK,
+  textOf,
+  turnsOf,
+  WINDOW,
+} from './scenario.js';
+
+const modelOf = (server, name = 'gpt-4o') =>
+  createOpenAICompatible({ name: 'strict', baseURL: server.url, includeUsage: true })(name);
+const read = tool({ inputSchema: z.looseObject({ n: z.number() }), execute: ({ n }) => page(n) });
+
+function settings(server, options = {}) {
+  const { prepareStep, recall } = createCompaction({ contextWindow: WINDOW, ...options });
+  const tools = { read, recall };
+  return { model: modelOf(server), system: SYSTEM, tools, prepareStep, stopWhen: stepCountIs(99) };
+}
+
+/** Adds the prompts that reach `model` to `prompts`. Its provider cannot send every kind of part. */
+function spied(model, prompts) {
+  const transformParams = async ({ params }) => {
+    prompts.push(params.prompt);
+    return { ...params, prompt: params.prompt.slice(0, 2) };
+  };
+  return wrapLanguageModel({ model, middleware: { specificationVersion: 'v3', transformParams } });
+}
+
+const WAYS = {
+  generateText: async (options) => (await generateText(options)).text,
+  streamText: (options) => streamText(options).text,
+  ToolLoopAgent: async ({ system, prompt, ...options }) =>
+    (await new ToolLoopAgent({ ...options, instructions: system }).generate({ prompt })).text,
+};
+
+test.each(Object.keys(WAYS))(
+  'a long run of %s fits, and can recall its first page',
+  async (way) => {
+    const server = await serve(reader(30, { calls: [{ name: 'recall', args: { id: 3 } }] }));
+    const compactions = [];
+    const options = settings(server, {
+      onCompaction: (compaction) => compactions.push(compaction),
+    });
+    expect(await WAYS[way]({ ...options, prompt: TASK })).toBe('Done.');
+
+    expectCompactedRun(server);
+    const [before, last] = turnsOf(server).slice(-2);
+    expect(textOf(before)).not.toContain('The total is 7000.');
+    expect(last.messages.at(-1).content).toContain('The total is 7000.');
+    expect(before.messages.at(-2).reasoning_content).toBe('Thought 29.');
+    expect(compactions.filter(({ narrative }) => narrative === 'written')).toHaveLength(
+      summariesOf(server).length,
+    );
+  },
+);
+
+test.each(['generateText', 'streamText'])(
+  '%s overflows a wrongly told window once',
+  async (way) => {
+    let script;
+    const server = await serve(() => script());
+    const options = settings(server, { contextWindow: 200_000 });
+    for (const prompt of [TASK, 'Another conversation.']) {
+      script = reader(12);
+      expect(await WAYS[way]({ ...options, prompt })).toBe('Done.');
+    }
+    expect(server.refused).toHaveLength(1);
+  },
+);
+
+test.each(['generateText', 'streamText'])('%s heeds a server that counts double', async (way) => {
+  const script = reader(12);
+  const doubled = ({ promptTokens }) => {
+    const turn = script();
+    return typeof turn === 'string'
+      ? turn
+      : { ...turn, usage: { prompt_tokens: 2 * promptTokens } };
+  };
+  const server = await serve(doubled);
+  await WAYS[way]({ ...settings(server), prompt: TASK });
+  expect(Math.max(...turnsOf(server).map(({ promptTokens }) => 2 * promptTokens))).toBeLessThan(
+    WINDOW,
+  );
+});
+
+test('a prompt that fits reaches the model exactly as it would without compaction', async () => {
+  const marked = (n) => ({ providerOptions: { acme: { mark: n } } });
+  const call = (toolCallId) => ({
+    type: 'tool-call',
+    toolCallId,
+    toolName: 'read',
+    input: { n: 1 },
+  });
+  const result = (toolCallId, output) => ({
+    type: 'tool-result',
+    toolCallId,
+    toolName: 'read',
+    output,
+  });
+  const image = { type: 'image-data', data: PIXEL, mediaType: 'image/png' };
+  const messages = [
+    {
+      role: 'user',
+      content: [{ type: 'image', image: Buffer.from(PIXEL, 'base64'), ...marked(1) }],
+      ...marked(2),
+    },
+    { role: 'user', content: TASK },
+    {
+      role: 'assistant',
+      content: [
+        { type: 'reasoning', text: 'Search first.', ...marked(3) },
+        { ...call('web'), providerExecuted: true },
+        result('web', { type: 'json', value: ['found'] }),
+      ],
+    },
+    { role: 'assistant', content: [{ ...call('a'), ...marked(4) }, call('b')] },
+    {
+      role: 'tool',
+      content: [
+        result('a', { type: 'content', value: [image] }),
+        result('b', { type: 'execution-denied' }),
+      ],
+      ...marked(5),
+    },
+  ];
+  const server = await serve(reader(0));
+  const prompts = [];
+  const options = { ...settings(server), model: spied(modelOf(server), prompts), messages };
+  await generateText(options);
+  await generateText({ ...options, prepareStep: undefined });
+  expect(prompts[0]).toEqual(prompts[1]);
+});
+
+test('a clipped step keeps its reasoning, options and error, and the task keeps its image', async () => {
+  const providerOptions = { acme: { signature: 'abc' } };
+  const ids = { toolCallId: 'a', toolName: 'read', providerOptions };
+  const reasoning = { type: 'reasoning', text: 'A long one.', providerOptions };
+  const long = page(1).repeat(20);
+  const messages = [
+    {
+      role: 'user',
+      content: [
+        { type: 'text', text: TASK },
+        { type: 'image', image: PIXEL },
+      ],
+      providerOptions,
+    },
+    {
+      role: 'assistant',
+      content: [reasoning, { type: 'tool-call', ...ids, input: { n: 1, long } }],
+    },
+    {
+      role: 'tool',
+      content: [{ type: 'tool-result', ...ids, output: { type: 'error-json', value: { long } } }],
+    },
+  ];
+  const server = await serve(reader(0));
+  const prompts = [];
+  await generateText({ ...settings(server), model: spied(modelOf(server), prompts), messages });
+
+  const clipped = expect.stringContaining('clipped');
+  expect(prompts.at(-1).slice(1)).toMatchObject([
+    { content: [{ text: TASK }, { data: PIXEL, mediaType: 'image/png' }], providerOptions },
+    { content: [reasoning, { ...ids, input: { n: 1, long: clipped } }] },
+    { content: [{ ...ids, output: { type: 'error-text', value: clipped } }] },
+  ]);
+});
+
+test('conversations that share an adapter at once stay apart', async () => {
+  const nameOf = (request) => /I am (\w+)/.exec(textOf(request))[1];
+  const ending = { calls: [{ name: 'recall', args: { id: 1 } }] };
+  const scripts = { Ada: reader(20, ending), Bob: reader(20, ending) };
+  const summary = (request) => `Notes for ${nameOf(request)}.`;
+  const server = await serve((request) => scripts[nameOf(request)](), { summary });
+  const options = settings(server);
+  await Promise.all(
+    ['Ada', 'Bob'].map((name) => generateText({ ...options, prompt: `I am ${name}.` })),
+  );
+
+  expect(
+    server.requests.filter((request) => /Ada/.test(textOf(request)) && /Bob/.test(textOf(request))),
+  ).toEqual([]);
+  for (const name of ['Ada', 'Bob']) {
+    const last = turnsOf(server).findLast((request) => nameOf(request) === name);
+    expect(textOf(last)).toContain(`Notes for ${name}.`);
+    expect(last.messages.at(-1).content).toContain(`I am ${name}.`);
+  }
+});
+
+const STORES = {
+  'response messages': async (result) => (await result.response).messages,
+  'UI messages': async (result) => {
+    let last;
+    for await (last of readUIMessageStream({ stream: result.toUIMessageStream() }));
+    return convertToModelMessages([last]);
+  },
+};
+
+test.each(Object.keys(STORES))(
+  'a conversation stored as %s goes on with no new summary',
+  async (store) => {
+    const server = await serve(reader(20));
+    const stored = JSON.stringify(
+      await STORES[store](streamText({ ...settings(server), prompt: TASK })),
+    );
+    const before = server.requests.length;
+
+    const messages = [
+      { role: 'user', content: TASK },
+      ...JSON.parse(stored),
+      { role: 'user', content: 'Sure?' },
+    ];
+    await generateText({ ...settings(server, { warningAt: 0.9 }), messages });
+    expect(server.requests.slice(before).map(textOf)).toEqual([
+      expect.stringContaining(CANNED_SUMMARY),
+    ]);
+  },
+);
+
+test('a damaged note is passed over', async () => {
+  const server = await serve(reader(0));
+  const providerOptions = { longhaulCompaction: { version: 1, compacted: 'what?' } };
+  const reply = { role: 'assistant', content: [{ type: 'text', text: 'Yes.', providerOptions }] };
+  const messages = [{ role: 'user', content: TASK }, reply, { role: 'user', content: 'Sure?' }];
+  expect((await generateText({ ...settings(server), messages })).text).toBe('Done.');
+});
+
+test('summaryModel writes the summaries', async () => {
+  const server = await serve(reader(20));
+  await generateText({
+    ...settings(server, { summaryModel: modelOf(server, 'cheap') }),
+    prompt: TASK,
+  });
+  expect(new Set(summariesOf(server).map(({ model }) => model))).toEqual(new Set(['cheap']));
+});
+
+test('other errors pass through, and bad options are refused at once', async () => {
+  const server = await serve(() => ({ error: { status: 403, message: 'Not for you.' } }));
+  await expect(generateText({ ...settings(server), prompt: TASK })).rejects.toThrow('Not for you.');
+  expect(server.requests).toHaveLength(1);
+  expect(() => createCompaction({})).toThrow('contextWindow must be a number');
+});

@@ -1,0 +1,57 @@
+import { afterEach, expect } from '@jest/globals';
+import { CANNED_SUMMARY, startStrictServer } from '@longhaul/testkit';
+
+export const WINDOW = 4000;
+export const SYSTEM = 'You audit ledgers.';
+export const TASK = 'Read every page of the ledger, and add nothing.';
+export const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+
+/** About 500 tokens, with one value that nothing else repeats. */
+export const page = (n) =>
+  `${`Row of page ${n} is in order. `.repeat(50)}The total is ${7000 + n}.`;
+
+const servers = [];
+afterEach(() => Promise.all(servers.splice(0).map((server) => server.close())));
+
+/** A strict server whose model follows `script`, and which knows a summary request in parts too. */
+export async function serve(script, options = {}) {
+  const server = await startStrictServer({
+    contextWindow: WINDOW,
+    ...options,
+    script: (request, index) => (request.tools ? script(request, index) : CANNED_SUMMARY),
+  });
+  servers.push(server);
+  return server;
+}
+
+/** Reads `pages` pages, thinking aloud so that setting outputs aside is not enough, then goes on with `ending`. */
+export function reader(pages, ...ending) {
+  let step = 0;
+  return () => {
+    const n = step++;
+    if (n >= pages) return ending[n - pages] ?? 'Done.';
+    const text = `On to page ${n}. ${'Nothing is amiss so far. '.repeat(25)}`;
+    return { text, reasoning: `Thought ${n}.`, calls: [{ name: 'read', args: { n } }] };
+  };
+}
+
+export const turnsOf = (server) =>
+  server.requests.filter((request) => request.tools && !request.isSummary);
+export const summariesOf = (server) =>
+  server.requests.filter((request) => !request.tools || request.isSummary);
+export const textOf = (request) => JSON.stringify(request.messages);
+
+/** What every long run must show. */
+export function expectCompactedRun(server) {
+  expect(server.refused).toEqual([]);
+  for (const request of turnsOf(server)) {
+    expect(textOf(request)).toContain(SYSTEM);
+    expect(textOf(request)).toContain(TASK);
+    expect(textOf(request)).not.toContain('longhaul');
+  }
+  expect(textOf(turnsOf(server).at(-1))).toContain(CANNED_SUMMARY);
+  const summaries = summariesOf(server);
+  expect(summaries.length).toBeLessThan(turnsOf(server).length / 4);
+  expect(summaries[0].cachedTokens).toBeGreaterThan(summaries[0].promptTokens / 2);
+}
