@@ -1,8 +1,9 @@
-/** 950, 4.1k, 41k, 1.2M. */
+/** 950, 4.1k, 41k, 1.2M, 3B. */
 export function formatTokens(tokens: number): string {
   if (tokens < 1000) return String(Math.round(tokens));
-  const [value, unit] = tokens < 999_500 ? [tokens / 1e3, 'k'] : [tokens / 1e6, 'M'];
-  return `${Number(value.toFixed(value < 10 ? 1 : 0))}${unit}`;
+  const power = tokens < 999_500 ? 1 : tokens < 999_500_000 ? 2 : 3;
+  const value = tokens / 1000 ** power;
+  return `${Number(value.toFixed(value < 10 ? 1 : 0))}${' kMB'[power]}`;
 }
 
 /** 80ms, 4.2s, 3m 5s, 2h 10m, 3d 4h. */

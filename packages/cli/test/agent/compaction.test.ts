@@ -1,0 +1,129 @@
+import { expect, test } from '@jest/globals';
+import { CANNED_SUMMARY, waitFor } from '@longhaul/testkit';
+import { longTask, TASK } from '../support/long-task.js';
+import { call, project, promptOf } from '../support/project.js';
+
+const steps = (server) => server.requests.filter(({ isSummary }) => !isSummary);
+const summaries = (server) => server.requests.filter(({ isSummary }) => isSummary);
+
+test('150 steps of 2,000 tokens fit 32k, keep the task, and are cheap', async () => {
+  const p = await project({ ...longTask(150), contextWindow: 32_000, alternating: true });
+  const { code, events } = await p.run(TASK);
+  const { requests, refused } = p.server;
+
+  expect([code, refused]).toEqual([0, []]);
+  expect(requests.every((request) => promptOf(request).includes(TASK))).toBe(true);
+  expect(summaries(p.server).length).toBeLessThanOrEqual(8);
+  const billed = requests.reduce((sum, r) => sum + r.promptTokens - 0.9 * r.cachedTokens, 0);
+  expect(billed).toBeLessThanOrEqual(650_000);
+  expect(events().at(-1).report.inputTokens).toBe(
+    requests.reduce((sum, { promptTokens }) => sum + promptTokens, 0),
+  );
+  for (const { tokensBefore, tokensAfter } of events('context.compacted')) {
+    expect(tokensAfter).toBeLessThan(tokensBefore / 2);
+  }
+}, 180_000);
+
+test('at 8k it finishes too, and a summary request reuses the cached prefix', async () => {
+  const p = await project({ ...longTask(150), contextWindow: 8000 });
+  const { code } = await p.run(TASK);
+
+  expect([code, p.server.refused]).toEqual([0, []]);
+  const [summary] = summaries(p.server);
+  expect(summary.tools).toEqual(p.server.requests[0].tools);
+  expect(summary.cachedTokens).toBeGreaterThan(summary.promptTokens / 2);
+  expect(promptOf(p.server.requests.at(-1))).toContain(CANNED_SUMMARY);
+}, 180_000);
+
+test('told 200k when it is 32k, it overflows once, and not again after a resume', async () => {
+  const p = await project({ ...longTask(60), contextWindow: 32_000 });
+  const told = ['--context-window', '200000'];
+  const first = await p.run(TASK, '--max-steps', '30', ...told);
+  const second = await p.run('--continue', ...told);
+
+  expect([first.code, second.code, p.server.refused.length]).toEqual([4, 0, 1]);
+  expect(first.events('context.pressure').at(-1).contextWindow).toBe(32_000);
+});
+
+test('a resume repeats no summary: it sends what the killed process had sent', async () => {
+  const { files, script } = longTask(150);
+  const p = await project({
+    files,
+    contextWindow: 8000,
+    script: (r, i) => (promptOf(r).includes(CANNED_SUMMARY) ? { stall: true } : script(r, i)),
+  });
+  const stalled = () => steps(p.server).filter((r) => promptOf(r).includes(CANNED_SUMMARY));
+  for (const [i, args] of [TASK, '--continue'].entries()) {
+    const run = p.start(['run', args, '--yes']);
+    await waitFor(() => stalled()[i]);
+    run.child.kill('SIGKILL');
+    await run.exited;
+  }
+  expect(summaries(p.server)).toHaveLength(1);
+  expect(stalled()[1].messages).toEqual(stalled()[0].messages);
+});
+
+test('the agent recalls what was set aside long ago, without being asked for permission', async () => {
+  const { files, script } = longTask(25);
+  const p = await project({
+    files: {
+      ...files,
+      'note.txt': `${'Nothing of note.\n'.repeat(60)}the door code is zebra-4711\n`,
+    },
+    contextWindow: 8000,
+    config: '[permissions]\nallow = ["bash"]',
+    script: (request, i) =>
+      ({
+        0: call('read_file', { path: 'note.txt' }),
+        20: call('recall', { query: 'door code' }),
+      })[i] ?? script(request, i),
+  });
+  await p.longhaul('run', TASK);
+
+  expect(promptOf(steps(p.server)[20])).not.toContain('door code is');
+  expect(steps(p.server)[21].messages.at(-1).content).toContain('zebra-4711');
+});
+
+test('a cheaper model writes the summaries, and its failure does not end the run', async () => {
+  const p = await project({
+    ...longTask(60),
+    contextWindow: 8000,
+    config: 'summary_model = "small"',
+    summary: () => ({ error: { status: 400, message: 'No such model' } }),
+  });
+  const { code, events } = await p.run(TASK);
+
+  expect([code, summaries(p.server)[0].model]).toEqual([0, 'small']);
+  expect(events('notice.raised')[0].message).toContain('No such model');
+  expect(promptOf(p.server.requests.at(-1))).not.toContain('No such model');
+});
+
+test('max_context_tokens caps the window, and loop-slice keeps the prompt small', async () => {
+  const p = await project({
+    ...longTask(12),
+    config: '[behavior]\nmax_context_tokens = 8000\ncompaction_strategy = "loop-slice"',
+  });
+  const { code } = await p.run(TASK);
+  expect(code).toBe(0);
+  expect(Math.max(...p.server.requests.map(({ promptTokens }) => promptTokens))).toBeLessThan(8000);
+});
+
+test('usage far under our own count warns, once, that the server cuts the prompt', async () => {
+  const { files, script } = longTask(6);
+  const usage = { prompt_tokens: 2048 };
+  const p = await project({
+    files,
+    script: (r, i) => (i < 6 ? { ...script(r, i), usage } : 'Done.'),
+  });
+  const { events } = await p.run(TASK);
+  expect(events('notice.raised').map(({ message }) => message)).toEqual([
+    expect.stringContaining('cutting the prompt'),
+  ]);
+});
+
+test('when nothing can fit, the error gives the numbers', async () => {
+  const p = await project({ files: { 'AGENTS.md': 'Be nice. '.repeat(3000) }, script: [] });
+  const { code, events } = await p.run(TASK, '--context-window', '4000');
+  expect([code, p.server.requests]).toEqual([1, []]);
+  expect(events().at(-1).message).toMatch(/4,?000.*AGENTS\.md/);
+});
