@@ -1,6 +1,8 @@
 import type { LoopVerdict } from '@longhaul/loopguard';
 import type { Session } from '../session/session.js';
 
+export const isAlarm = ({ status }: LoopVerdict) => status === 'likely' || status === 'confirmed';
+
 /** Publishes the guard's verdicts, and counts a loop once however long it goes on. */
 export class LoopReporter {
   readonly #session: Session;
@@ -10,11 +12,11 @@ export class LoopReporter {
     this.#session = session;
   }
 
-  report({ status, kind, ...verdict }: LoopVerdict, at: { step: number; callId?: string }): void {
-    const isAlarm = status === 'likely' || status === 'confirmed';
-    if (isAlarm && !this.#alarmed) this.#session.count({ loops: 1 });
-    this.#alarmed = isAlarm;
+  report(verdict: LoopVerdict, at: { step: number; callId?: string }): void {
+    if (isAlarm(verdict) && !this.#alarmed) this.#session.count({ loops: 1 });
+    this.#alarmed = isAlarm(verdict);
+    const { status, kind } = verdict;
     if (status === 'none' || kind === null) return;
-    this.#session.record({ type: 'loop.detected', ...at, status, kind, ...verdict });
+    this.#session.record({ type: 'loop.detected', ...at, ...verdict, status, kind });
   }
 }

@@ -4,7 +4,7 @@ import type { Parts } from './parts.js';
 
 /** Publishes what a prompt holds. A compaction is saved first, so that no resume repeats it. */
 export function recordPrompt(
-  { session, compactor, tools }: Parts,
+  { session, compactor, tools, guard }: Parts,
   prompt: Prepared<Message>,
 ): void {
   const { history, step } = session.state;
@@ -15,6 +15,7 @@ export function recordPrompt(
     session.record({ type: 'compactor.saved', state: compactor.toJSON() });
     session.record({ type: 'context.compacted', step, ...figures, summary });
     session.count({ compactions: 1 });
+    guard.detector.recordCompaction();
     const { narrativeError } = prompt.compaction;
     if (narrativeError) session.notice('warning', `${narrativeError} The record stands in for it.`);
   }

@@ -5,6 +5,7 @@ import type { Stop } from '../session/state.js';
 import { learnFromOverflow, learnFromUsage, preparePrompt } from './context.js';
 import { failed, halted, type Ending } from './ending.js';
 import { pauseGate } from './gate.js';
+import { isAlarm } from './loop-report.js';
 import type { Run } from './run.js';
 
 /** Each overflow shrinks the window that the compactor believes in, so few are ever needed. */
@@ -53,7 +54,7 @@ async function stream({ parts, signal }: Run, step: number, messages: Message[])
       const whole = (soFar[channel] += text);
       if (whole.length % WATCH_EVERY >= text.length) return;
       const verdict = guard.detector.recordText(whole, { partial: true });
-      if (verdict.status !== 'confirmed') return;
+      if (!isAlarm(verdict)) return;
       repeating = verdict;
       cut.abort();
     },
