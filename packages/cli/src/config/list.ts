@@ -26,7 +26,9 @@ export function listSettings({ config, origins }: Merged): Setting[] {
 }
 
 function masked(key: string, value: unknown): unknown {
-  if (typeof value === 'string' && key.endsWith('url')) return value.replace(/\/\/[^/]*@/, '//…@');
+  if (typeof value === 'string' && key.endsWith('url')) {
+    return value.replace(/\/\/[^/]*@/, '//…@').replace(/\?.*/, '?…');
+  }
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
   const hidden = key === 'headers' || key === 'env';
   return Object.fromEntries(

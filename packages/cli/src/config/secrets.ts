@@ -1,3 +1,4 @@
+import { credentialsIn } from '../text/credentials.js';
 import type { Config } from './schema.js';
 
 export interface Secrets {
@@ -6,18 +7,15 @@ export interface Secrets {
   redact: (text: string) => string;
 }
 
-const SECRET_HEADER = /auth|key|token|secret|cookie/i;
-
 /** Local servers take stand-ins such as `ollama` or `not-needed`; hiding those would mangle text. */
 const looksSecret = (value: string) =>
   value.length >= 16 || (value.length >= 8 && /\d/.test(value));
 
 /** Knows the keys in these variables, and the credentials in the config's headers. */
 export function secretsOf(variables: string[], config: Config, env: NodeJS.ProcessEnv): Secrets {
-  const credentials = [config, ...Object.values(config.mcp)]
-    .flatMap(({ headers = {} }) => Object.entries(headers))
-    .filter(([name]) => SECRET_HEADER.test(name))
-    .map(([, value]) => value.replace(/^(Bearer|Basic) +/i, ''));
+  const credentials = [config, ...Object.values(config.mcp)].flatMap(({ headers = {} }) =>
+    credentialsIn(headers),
+  );
   const keys = [...variables.map((name) => env[name]?.trim() ?? ''), ...credentials]
     .filter(looksSecret)
     .sort((a, b) => b.length - a.length);

@@ -1,3 +1,4 @@
+import { credentialsIn } from '../text/credentials.js';
 import { UsageError } from '../usage-error.js';
 import { proxyFor } from './http/proxy-settings.js';
 import { PROVIDER_NAMES, PROVIDERS, type ProviderName } from './providers.js';
@@ -31,7 +32,6 @@ export interface Endpoint {
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
-const SECRET_NAME = /auth|key|token|secret|cookie|sig/i;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t -~]*$/;
 
@@ -51,9 +51,7 @@ export function resolveEndpoint(settings: EndpointSettings, env: Environment): E
     headers,
     extraBody: settings.extraBody ?? {},
     proxy: proxyFor(url, env),
-    secrets: [...Object.entries(headers), ...Object.entries(query)]
-      .filter(([name]) => SECRET_NAME.test(name))
-      .map(([, value]) => value.replace(/^(Bearer|Basic) +/i, '')),
+    secrets: [headers, query].flatMap(credentialsIn),
   };
 }
 
