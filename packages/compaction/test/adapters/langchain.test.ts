@@ -29,18 +29,11 @@ import {
   WINDOW,
 } from './scenario.js';
 
-/** LangChain replaces an earlier message that has the same id, and the server gives all the same. */
-async function withFreshId(url, init) {
-  const response = await fetch(url, init);
-  const body = (await response.text()).replaceAll('chatcmpl-scripted', crypto.randomUUID());
-  return new Response(body, response);
-}
-
 const modelOf = (server, model = 'gpt-4o') =>
   new ChatOpenAI({
     model,
     apiKey: 'test',
-    configuration: { baseURL: server.url, fetch: withFreshId },
+    configuration: { baseURL: server.url },
   });
 const read = tool(({ n }) => page(n), { name: 'read', schema: z.object({ n: z.number() }) });
 const config = { recursionLimit: 200 };

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { expect, test } from '@jest/globals';
 import { Command, interrupt, MemorySaver } from '@langchain/langgraph';
 import { ChatOpenAI } from '@langchain/openai';
@@ -9,17 +8,8 @@ import { LoopGuard, PermissionManager } from '../../src/index.js';
 import { answering, times } from '../support.js';
 import { calling, resultsSent, serve } from './server.js';
 
-/** LangChain replaces an earlier message that has the same id, so each reply gets its own. */
-async function withFreshId(url, init) {
-  const response = await fetch(url, init);
-  return Response.json(
-    { ...(await response.json()), id: randomUUID() },
-    { status: response.status },
-  );
-}
-
 function agentOf(server, run, options?, { toolOptions, ...rest } = {}) {
-  const configuration = { baseURL: server.url, fetch: withFreshId };
+  const configuration = { baseURL: server.url };
   return createAgent({
     model: new ChatOpenAI({ model: 'test-model', apiKey: 'key', configuration, maxRetries: 0 }),
     tools: [tool(run, { name: 'look', schema: z.object({ q: z.string() }), ...toolOptions })],

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { ChatRequest, ScriptedError, ScriptedReply } from './script.js';
 
@@ -39,8 +40,8 @@ function sendWhole(response: ServerResponse, request: ChatRequest, answer: Answe
 }
 
 function sendStream(response: ServerResponse, request: ChatRequest, answer: Answer): void {
-  const event = (fields: object) =>
-    `data: ${JSON.stringify({ ...envelope(request, 'chat.completion.chunk'), ...fields })}\n\n`;
+  const shared = envelope(request, 'chat.completion.chunk');
+  const event = (fields: object) => `data: ${JSON.stringify({ ...shared, ...fields })}\n\n`;
   const choice = (delta: object, finish: string | null = null) =>
     event({ choices: [{ index: 0, delta, finish_reason: finish }] });
   const events = deltasOf(answer).map((delta) => choice(delta));
@@ -87,5 +88,5 @@ function finishOf({ finish, calls }: Answer): string {
 }
 
 function envelope({ model }: ChatRequest, object: string) {
-  return { id: 'chatcmpl-scripted', object, created: 0, model };
+  return { id: `chatcmpl-${randomUUID()}`, object, created: 0, model };
 }
