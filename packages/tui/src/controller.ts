@@ -98,6 +98,7 @@ export class Controller implements Scene {
   #toComposer(input: Input): void {
     const { composer, tabs } = this;
     const key = keyName(input);
+    if (key === 'ctrl+r') return this.#searchHistory();
     if (composer.editor.isEmpty) {
       if (key === 'ctrl+d') return this.#outside.quit();
       if (this.#navigator.handleSpare(key) || (key === 'up' && this.#takeBack())) return;
@@ -115,16 +116,25 @@ export class Controller implements Scene {
   }
 
   #interrupt(): void {
-    const { running, phase, currentTool } = this.session.state;
-    if (running || currentTool || phase !== 'idle') this.#outside.send({ type: 'run.interrupt' });
+    const { state, log } = this.session;
+    if (state.running || state.phase !== 'idle' || log.hasRunningCall)
+      this.#outside.send({ type: 'run.interrupt' });
     else this.session.view.toEnd();
   }
 
   #togglePause(): void {
     const { session } = this;
     const resume = session.pausing || session.state.phase === 'paused';
-    session.pausing = !resume;
+    session.pausing = !resume && session.state.running;
     this.#outside.send({ type: resume ? 'run.unpause' : 'run.pause' });
+  }
+
+  #searchHistory(): void {
+    const options = this.composer.history.texts.map((text) => ({
+      value: text,
+      label: text.slice(0, 500),
+    }));
+    this.dialogs.openMenu('History', { options }, (text) => text && this.composer.restore(text));
   }
 
   #takeBack(): boolean {

@@ -1,6 +1,7 @@
-import { AgentState, type AgentCommand, type AgentSnapshot, type EventBus } from '@longhaul/core';
+import { AgentState, type AgentCommand, type EventBus } from '@longhaul/core';
 import { Controller } from './controller.js';
 import { FrameClock } from './frame-clock.js';
+import type { Session } from './session.js';
 import { Terminal, type TerminalInput, type TerminalOutput } from './terminal/terminal.js';
 import { SPINNER_MS } from './text/format.js';
 import { isAnimated } from './views/status-bar.js';
@@ -35,7 +36,7 @@ export function openDashboard(options: DashboardOptions): Dashboard {
   const agent = new AgentState(events);
   const clock = new FrameClock(() => {
     terminal.draw(controller.frame(Date.now()));
-    return staleIn(agent.get());
+    return staleIn(controller.session);
   });
   const terminal = new Terminal(input, output, {
     onInput(action) {
@@ -74,9 +75,10 @@ export function openDashboard(options: DashboardOptions): Dashboard {
 }
 
 /** Spinners and clocks are all that moves with no event. An idle dashboard sets no timer. */
-function staleIn({ phase, running, currentTool }: AgentSnapshot): number | undefined {
-  if (isAnimated(phase) || (currentTool && phase === 'idle')) return SPINNER_MS;
-  return running ? 1000 : undefined;
+function staleIn({ state, log }: Session): number | undefined {
+  if (isAnimated(state.phase) || (log.hasRunningCall && state.phase !== 'waiting'))
+    return SPINNER_MS;
+  return state.running ? 1000 : undefined;
 }
 
 function requireTerminal(input: TerminalInput, output: TerminalOutput): void {

@@ -104,6 +104,7 @@ describe('the permission dialog', () => {
 
   test.each([
     ['an answer from elsewhere', { type: 'permission.answered', id: 'p1', choice: 'allow' }],
+    ['an agent that is idle', e.phase('idle')],
     ['the end of the run', e.ended('interrupted')],
   ])('is closed by %s', async (_, event) => {
     const { screen, sent, publish } = await ask();

@@ -55,6 +55,14 @@ describe('the editor', () => {
     await screen.shows('❯ draft');
   });
 
+  test('searches the history with Ctrl+R', async () => {
+    const { screen, sent, publish } = open();
+    publish(e.message('run the tests'), e.message('write the docs'));
+    screen.type(ctrl('r'), 'test', enter, ' again', enter);
+    await waitFor(() => sent.length);
+    expect(sent).toEqual([{ type: 'message.send', text: 'run the tests again' }]);
+  });
+
   test('folds a large paste to one line, and sends it intact', async () => {
     const { screen, sent } = open();
     const text = '\tline 語 \x1b[31m {a,b}\n'.repeat(5000);

@@ -82,6 +82,13 @@ describe('a tool call', () => {
     expect(find(screen, 'return round').color).toBe(theme.good.color);
   });
 
+  test('folds a long diff, and a minified line in it', async () => {
+    const { screen, publish } = open();
+    const diff = `@@ -0,0 +1,31 @@\n+${'x'.repeat(9000)}\n+${numbered(30, 'row').join('\n+')}`;
+    publish(e.call('write_file', { path: 'a.js' }, { diff }));
+    expect(await screen.shows('… 19 more lines')).toContain('write_file a.js  +31');
+  });
+
   test.each([
     ['error', /✗ bash ls {2}why/],
     ['skipped', /○ bash ls {2}why +skipped/],
@@ -96,6 +103,14 @@ describe('a tool call', () => {
     const { screen, publish } = open();
     publish(e.started('bash', { command: 'sleep 9' }), e.ended('interrupted'));
     expect(await screen.shows('Interrupted')).toMatch(/sleep 9 +interrupted/);
+  });
+
+  test('is no longer shown as running once the agent is idle, but takes a late result', async () => {
+    const { screen, publish } = open();
+    publish(e.started('bash', { command: 'make' }), e.phase('idle'));
+    await screen.shows(/○ bash make +interrupted/);
+    publish(e.completed());
+    expect(await screen.shows('✓ bash make')).not.toContain('interrupted');
   });
 
   test.each([
@@ -113,7 +128,12 @@ describe('a tool call', () => {
 
 test('compactions, loops, errors, restarts and endings have lines of their own', async () => {
   const { screen, publish } = open({ rows: 30 });
-  const loop = { status: 'likely', kind: 'repeat', count: 3, evidence: ['ls gave the same'] };
+  const loop = {
+    status: 'likely',
+    kind: 'repeat',
+    count: 3,
+    evidence: ['ls gave the same', 'ls gave the same'],
+  };
   publish(
     e.compacted(),
     { type: 'loop.detected', step: 1, message: 'Try something else.', ...loop },
@@ -123,7 +143,7 @@ test('compactions, loops, errors, restarts and endings have lines of their own',
   );
   const text = await screen.shows('Failed · 1m 02s · 12 steps · 14 calls · 1 compaction · $0.42');
   expect(text).toContain('Compacted 41k → 12k');
-  expect(text).toMatch(/Loop likely · repeat ×3\s+Try something else.\s+│ ls gave the same/);
+  expect(text).toMatch(/Loop likely · repeat ×3\s+Try something else.\s+│ 2× ls gave the same\n\n/);
   expect(text).toContain('Restarted as session 2 · to leave a loop');
   expect(text.match(/The key was refused/g)).toHaveLength(1);
   expect(text).toContain('Changed cart.ts');

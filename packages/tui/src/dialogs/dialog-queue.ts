@@ -1,4 +1,4 @@
-import type { AgentCommand, AgentEvent } from '@longhaul/core';
+import type { AgentCommand, AgentEvent, Menu } from '@longhaul/core';
 import type { Frame, Size } from '../terminal/canvas.js';
 import type { Dialog } from './dialog.js';
 import { MenuDialog } from './menu-dialog.js';
@@ -41,17 +41,28 @@ export class DialogQueue {
   }
 
   apply(event: AgentEvent): void {
-    if (event.type === 'permission.requested') this.#ask(event);
-    if (event.type === 'permission.answered') this.#requests.delete(event.id);
-    if (event.type === 'run.completed' || event.type === 'session.created') this.#requests.clear();
-    if (event.type === 'session.created') this.#menu = undefined;
-    if (event.type === 'notice.raised' && event.menu) {
-      const { id } = event.menu;
-      this.#menu = new MenuDialog(event.message, event.menu, (value) => {
+    switch (event.type) {
+      case 'permission.requested':
+        return this.#ask(event);
+      case 'permission.answered':
+        return void this.#requests.delete(event.id);
+      case 'phase.changed':
+        return event.phase === 'idle' ? this.#requests.clear() : undefined;
+      case 'run.completed':
+        return this.#requests.clear();
+      case 'session.created':
         this.#menu = undefined;
-        this.#send({ type: 'menu.answer', id, ...(value !== undefined && { value }) });
-      });
+        return this.#requests.clear();
+      case 'notice.raised':
+        return event.menu && this.#askWithMenu(event.message, event.menu);
     }
+  }
+
+  openMenu(message: string, menu: Omit<Menu, 'id'>, answer: (value?: string) => void): void {
+    this.#menu = new MenuDialog(message, menu, (value) => {
+      this.#menu = undefined;
+      answer(value);
+    });
   }
 
   /** Says that a key was no answer, so the next one probably is not either. */
@@ -78,6 +89,12 @@ export class DialogQueue {
       this.#send({ type: 'permission.answer', id, choice, ...(message && { message }) });
     });
     this.#requests.set(id, dialog);
+  }
+
+  #askWithMenu(message: string, { id, ...menu }: Menu): void {
+    this.openMenu(message, menu, (value) =>
+      this.#send({ type: 'menu.answer', id, ...(value !== undefined && { value }) }),
+    );
   }
 
   #settle(): void {

@@ -11,7 +11,7 @@ import { BOX, box, fill, stack, type Hint } from '../views/layout.js';
 import { Pager } from '../views/pager.js';
 import type { Dialog } from './dialog.js';
 
-const LIST_ROWS = 12;
+const LIST_ROWS = 16;
 
 /** A list that narrows as one types. The message's first line is its title. */
 export class MenuDialog implements Dialog {
@@ -22,14 +22,14 @@ export class MenuDialog implements Dialog {
     ['esc', 'close'],
   ];
   readonly #message: string;
-  readonly #menu: Menu;
+  readonly #menu: Omit<Menu, 'id'>;
   readonly #answer: (value?: string) => void;
   readonly #filter = new Editor();
   readonly #pager = new Pager();
   #list: ChoiceList;
   #messageOverflows = false;
 
-  constructor(message: string, menu: Menu, answer: (value?: string) => void) {
+  constructor(message: string, menu: Omit<Menu, 'id'>, answer: (value?: string) => void) {
     this.#message = message.replace(/^```.*\n?/gm, '').trim();
     this.#menu = menu;
     this.#answer = answer;

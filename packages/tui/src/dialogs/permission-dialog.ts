@@ -2,7 +2,7 @@ import type { PermissionChoice } from '@longhaul/core';
 import { Editor } from '../input/editor.js';
 import type { Frame, Size } from '../terminal/canvas.js';
 import { keyName, type Input } from '../terminal/input.js';
-import { fit, gap, hang, muted, span, type Line } from '../text/line.js';
+import { fit, gap, muted, span, type Line } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
 import { editorFrame } from '../views/editor-frame.js';
@@ -78,8 +78,8 @@ export class PermissionDialog implements Dialog {
     if (this.#body?.width !== width)
       this.#body = { width, rows: requestRows(this.#request, width) };
 
-    const rules = wrap([span(patterns.join('  '), theme.teal)], width - 17);
-    const remembered = patterns.length > 0 ? hang(muted('Always remembers '), rules) : [];
+    const rules = [muted('Always remembers '), span(patterns.join('  '), theme.teal)];
+    const remembered = patterns.length > 0 ? wrap(rules, width) : [];
     const controls = this.#message
       ? editorFrame(
           this.#message,
@@ -88,7 +88,7 @@ export class PermissionDialog implements Dialog {
         )
       : { rows: this.#answerRows(width, ready) };
     // A long list of rules scrolls with the rest, so that the answers stay on the screen.
-    const pinned = remembered.length <= 2 ? remembered : [];
+    const pinned = remembered.length <= size.height / 6 ? remembered : [];
     const rows = pinned === remembered ? this.#body.rows : [...this.#body.rows, [], ...remembered];
     const room = size.height - BOX.height - controls.rows.length - pinned.length - 1;
     this.#page = Math.max(1, room - 2);

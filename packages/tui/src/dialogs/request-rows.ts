@@ -1,5 +1,6 @@
 import type { AgentEvent } from '@longhaul/core';
 import { callArguments } from '../log/call-text.js';
+import { evidenceLines } from '../log/evidence.js';
 import { diffRows, parseDiff } from '../text/diff.js';
 import { highlight } from '../text/highlight.js';
 import { hang, indent, muted, span, type Line } from '../text/line.js';
@@ -25,7 +26,7 @@ export function requestRows(request: Request, width: number): Line[] {
     ...(evidence.length > 0 ? [[], [muted('What the guard saw')]] : []),
     ...indent(
       muted('│ '),
-      evidence.flatMap((line) => wrap([span(line)], width - 2)),
+      evidenceLines(evidence).flatMap((line) => wrap(line, width - 2)),
     ),
     ...(diff ? diffRows(parseDiff(diff), width) : []),
   ];

@@ -61,7 +61,7 @@ export class Composer {
     this.#suggest('');
   }
 
-  /** Puts a withdrawn message back, after anything typed since. */
+  /** Puts an earlier message back, after anything typed since. */
   restore(text: string): void {
     this.editor.cursor = this.editor.units.length;
     if (!this.editor.isEmpty) this.editor.insert('\n');

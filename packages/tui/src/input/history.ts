@@ -8,6 +8,11 @@ export class History {
   readonly #sent = new Map<string, readonly Unit[] | undefined>();
   #browsing: { back: number; draft: readonly Unit[] } | undefined;
 
+  /** Newest first. */
+  get texts(): string[] {
+    return [...this.#sent.keys()].reverse();
+  }
+
   add(text: string, units = this.#sent.get(text)): void {
     this.#sent.delete(text);
     this.#sent.set(text, units);
@@ -29,7 +34,7 @@ export class History {
     if (next < 0 || next > this.#sent.size) return;
     this.#browsing = next === 0 ? undefined : { back: next, draft };
     editor.set(next === 0 ? draft : []);
-    if (next > 0) this.recall([...this.#sent.keys()].at(-next) ?? '', editor);
+    if (next > 0) this.recall(this.texts[next - 1] ?? '', editor);
   }
 
   rewind(): void {

@@ -1,5 +1,5 @@
 import type { AgentEvent } from '@longhaul/core';
-import type { Call, Entry, Reply } from './entries.js';
+import { isRunning, type Call, type Entry, type Reply } from './entries.js';
 
 const LIVE_CHARS = 16_000;
 
@@ -16,6 +16,10 @@ export class ActivityLog {
   /** Says that the user has just asked for this shell command. */
   expectOwn(command: string): void {
     this.#ownCommand = command;
+  }
+
+  get hasRunningCall(): boolean {
+    return [...this.#calls.values()].some((index) => isRunning(this.entries[index]));
   }
 
   get lastReply(): string | undefined {
@@ -40,6 +44,7 @@ export class ActivityLog {
       case 'tool.output':
         return this.#setCall(callKey(event), ({ live }) => ({
           live: (live + event.text).slice(-LIVE_CHARS),
+          end: undefined,
         }));
       case 'permission.requested':
         return this.#setCall(callKey(event), () => ({ asking: true }));
@@ -48,6 +53,8 @@ export class ActivityLog {
       case 'tool.completed':
       case 'tool.failed':
         return this.#endCall(event);
+      case 'phase.changed':
+        return event.phase === 'idle' ? this.#abandonCalls(event.timestamp) : undefined;
       case 'run.completed':
         return this.#endRun(event);
       case 'notice.raised':
@@ -102,18 +109,22 @@ export class ActivityLog {
     this.#calls.delete(key);
   }
 
-  /** A log that was cut off leaves calls that never end. */
+  /** An agent that was killed leaves calls that never end. A late result still has the last word. */
+  #abandonCalls(timestamp: number): void {
+    for (const key of this.#calls.keys()) this.#abandon(key, timestamp);
+  }
+
   #abandon(key: string, timestamp: number): void {
     this.#setCall(key, ({ start, live }) => {
       const result = { summary: '', output: live, durationMs: 0, timestamp };
       return { end: { ...start, ...result, type: 'tool.failed', reason: 'interrupted' } };
     });
-    this.#calls.delete(key);
   }
 
   #endRun(event: AgentEvent<'run.completed'>): void {
     this.#replies.clear();
-    for (const key of this.#calls.keys()) this.#abandon(key, event.timestamp);
+    this.#abandonCalls(event.timestamp);
+    this.#calls.clear();
     const last = this.entries.at(-1);
     const saidAlready = last && 'message' in last && last.message === event.message;
     this.#add(saidAlready ? { ...event, message: '' } : event);

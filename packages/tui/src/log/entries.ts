@@ -33,4 +33,4 @@ export type Note = AgentEvent<
 /** One item of the log. An entry never changes: another takes its place, so rows can be cached. */
 export type Entry = Readonly<Reply | Call | Note>;
 
-export const isRunning = (entry: Entry): boolean => entry.type === 'call' && !entry.end;
+export const isRunning = (entry?: Entry): boolean => entry?.type === 'call' && !entry.end;

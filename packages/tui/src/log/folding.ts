@@ -20,7 +20,3 @@ export function head<T>(
     [muted(`… ${plural(items.length - limit, 'more line')} (^O)`)],
   ];
 }
-
-export function headRows(rows: readonly Line[], limit: number, expanded: boolean): readonly Line[] {
-  return head(rows, limit, expanded, (kept) => kept);
-}

@@ -124,10 +124,11 @@ export class LogView {
     return this.#spacing(index) + this.#ownRows(index).length;
   }
 
-  /** A blank row sets entries apart, but calls stand together. */
+  /** A blank row sets entries apart, but one-line calls stand together. */
   #spacing(index: number): number {
     const [previous, entry] = [this.#entries[index - 1], this.#entries[index]];
-    const together = previous?.type === 'call' && entry?.type === 'call';
+    const together =
+      previous?.type === 'call' && entry?.type === 'call' && this.#ownRows(index - 1).length === 1;
     return previous && !together && this.#ownRows(index).length > 0 ? 1 : 0;
   }
 

@@ -1,13 +1,14 @@
 import type { AgentEvent, EndReason, MessageSource } from '@longhaul/core';
 import { dotted, formatCost, formatDuration, formatTokens, plural } from '../text/format.js';
-import { gap, hang, indent, muted, span, type Line } from '../text/line.js';
+import { gap, hang, indent, muted, span, truncate, type Line } from '../text/line.js';
 import { bold, theme, type Style } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
 import type { Note } from './entries.js';
-import { headRows, type EntryLayout } from './folding.js';
+import { evidenceLines } from './evidence.js';
+import { head, type EntryLayout } from './folding.js';
 
 const MESSAGE_ROWS = 12;
-const EVIDENCE_ROWS = 4;
+const EVIDENCE_LINES = 4;
 const FILES_NAMED = 5;
 
 const SENDERS: Record<Exclude<MessageSource, 'direct'>, [string, Style]> = {
@@ -31,6 +32,13 @@ const RESTARTS: Record<AgentEvent<'session.restarted'>['reason'], string> = {
   loop: 'to leave a loop',
   idle: 'the agent had stalled',
 };
+
+/** Any other reason is shown as it is. */
+const COMPACTIONS = new Map([
+  ['warning', 'at the warning level'],
+  ['critical', 'at the critical level'],
+  ['manual', 'on request'],
+]);
 
 /** Everything in the log that is neither a reply nor a call. */
 export function noteRows(note: Note, layout: EntryLayout): readonly Line[] {
@@ -82,7 +90,12 @@ function titled(mark: string, title: string, facts: string, style: Style, width:
 
 function message(note: AgentEvent<'message.added'>, { width, expanded }: EntryLayout): Line[] {
   const body = (style: Style) =>
-    headRows(wrap([span(note.text.trimEnd(), style)], width - 2), MESSAGE_ROWS, expanded);
+    head(
+      wrap([span(note.text.trimEnd(), style)], width - 2),
+      MESSAGE_ROWS,
+      expanded,
+      (rows) => rows,
+    );
   if (note.source === 'direct') return indent(span('┃ ', theme.accent), body(theme.strong));
   const [sender, style] = SENDERS[note.source];
   return indent(span('┆ ', style), [[span(sender, bold(style))], ...body(style)]);
@@ -92,7 +105,7 @@ function compaction(note: AgentEvent<'context.compacted'>, layout: EntryLayout):
   const title = `Compacted ${formatTokens(note.tokensBefore)} → ${formatTokens(note.tokensAfter)}`;
   const facts = dotted(
     note.messagesRemoved > 0 && `${plural(note.messagesRemoved, 'message')} folded`,
-    note.reason,
+    COMPACTIONS.get(note.reason) ?? note.reason,
     formatDuration(note.durationMs),
   );
   const summary =
@@ -106,11 +119,17 @@ function compaction(note: AgentEvent<'context.compacted'>, layout: EntryLayout):
 function loop(note: AgentEvent<'loop.detected'>, { width, expanded }: EntryLayout): Line[] {
   const style = note.status === 'confirmed' ? theme.danger : theme.warning;
   const title = note.status === 'suspicious' ? 'Possible loop' : `Loop ${note.status}`;
-  const evidence = note.evidence.flatMap((line) => wrap([muted(line)], width - 4));
+  const evidence = head(
+    evidenceLines(note.evidence, theme.muted),
+    EVIDENCE_LINES,
+    expanded,
+    (lines) =>
+      lines.flatMap((line) => (expanded ? wrap(line, width - 4) : [truncate(line, width - 4)])),
+  );
   return [
     ...titled('▲', title, `${note.kind} ×${note.count}`, style, width),
     ...indent(gap(2), wrap([span(note.message)], width - 2)),
-    ...indent(muted('  │ '), headRows(evidence, EVIDENCE_ROWS, expanded)),
+    ...indent(muted('  │ '), evidence),
   ];
 }
 

@@ -30,6 +30,7 @@ const SECTIONS: Record<string, Hint[]> = {
   Editing: [
     ['Ctrl+J, Alt+Enter', 'New line'],
     ['↑ ↓', 'Move by line, then through history'],
+    ['Ctrl+R', 'Search the history'],
     ['Ctrl+A Ctrl+E', 'Start and end of the line'],
     ['Alt+B Alt+F', 'Back and forward by word'],
     ['Ctrl+W Alt+D', 'Cut the word before or after'],

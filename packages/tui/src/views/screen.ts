@@ -43,7 +43,7 @@ export function screenFrame(scene: Scene, size: Size, now: number): Frame {
   const room = size.height - PAGE_TOP - status.length;
   const dialog = dialogs.frame({ width, height: Math.max(room - 2, Math.min(room, 9)) });
   const controls = dialog
-    ? stack([phaseRule(session, width, now)], dialog)
+    ? stack([session.state.session.id ? phaseRule(session, width, now) : []], dialog)
     : inputFrame(scene, { width, height: room }, now);
   const height = Math.max(0, room - controls.rows.length - 1);
   const page = height > 0 ? fill(tabs.page(session, { width, height }, now), height) : [];

@@ -1,7 +1,7 @@
 import type { AgentSnapshot, Phase } from '@longhaul/core';
 import type { Session } from '../session.js';
 import { clamp, dotted, formatClock, formatCost, formatTokens } from '../text/format.js';
-import { percent, plural, share, spinner } from '../text/format.js';
+import { formatDuration, percent, plural, share, spinner } from '../text/format.js';
 import { gap, lineWidth, muted, span, spread, truncate, type Line } from '../text/line.js';
 import { bold, theme, type Style } from '../text/theme.js';
 import { hintLine, rule, type Hint } from './layout.js';
@@ -21,13 +21,17 @@ export const isAnimated = (phase: Phase): boolean => PHASES[phase][2] === undefi
 
 /** The line above the input: what the agent is doing, for how long, and how far it has come. */
 export function phaseRule(session: Session, width: number, now: number): Line {
-  const { phase, currentTool, step, maxSteps, progress } = session.state;
+  const { phase, running, currentTool, step, maxSteps, progress } = session.state;
   const [label, style, mark = spinner(now)] = PHASES[phase];
   const elapsed = session.elapsed(now);
   const doing = [
     span(`${mark} ${label}`, bold(style)),
     span(phase === 'executing' && currentTool ? ` ${currentTool}` : '', style),
-    muted(elapsed === undefined ? '' : ` · ${formatClock(elapsed)}`),
+    muted(
+      elapsed === undefined
+        ? ''
+        : ` · ${running ? formatClock(elapsed) : `last run ${formatDuration(elapsed)}`}`,
+    ),
     ...(session.pausing ? [muted(' · '), span('pausing…', bold(theme.warning))] : []),
   ];
   const steps = [muted(`step ${step}/${maxSteps} `), ...meter(progress, 8, '▰▱', theme.accent)];

@@ -1,0 +1,113 @@
+import { expect, test } from '@jest/globals';
+import { KEYS } from '@longhaul/testkit';
+import { readFileSync } from 'node:fs';
+import { bash, BIN, project } from '../support/project.js';
+import { ASKING, dashboard, HOLD, IDLE, inTerminal } from './terminal.js';
+
+test('the first screen helps to pick a model, saves it and goes on', async () => {
+  const shop = await project({
+    models: ['small-1', 'large-2'],
+    script: ['Hello.'],
+  });
+  const screen = await dashboard({ ...shop, env: { PATH: shop.env.PATH, HOME: shop.home } });
+  await screen.shows('No model is configured');
+  screen.enter('another endpoint');
+  await screen.shows('What is its address?');
+  screen.enter(shop.server.url);
+  await screen.shows('large-2');
+  screen.enter('large');
+  await screen.shows('Saved your choice');
+  expect(readFileSync(shop.configFile, 'utf8')).toContain('model = "large-2"');
+
+  screen.enter('Say hello');
+  await screen.shows('Hello.');
+  expect(await screen.quit()).toEqual({ code: 0, signal: 0 });
+  expect(screen.isRestored).toBe(true);
+});
+
+test('the first screen starts the demo', async () => {
+  const screen = await dashboard(await project());
+  await screen.shows('▸ Start the demo');
+  screen.type(KEYS.enter);
+  await screen.shows('Demo: the model is a built-in script');
+  expect(await screen.quit()).toEqual({ code: 0, signal: 0 });
+});
+
+test('the demo runs in the dashboard, with a compaction, a loop and a fix', async () => {
+  const screen = await dashboard(await project(), ['demo'], { columns: 200, rows: 120 });
+  const text = await screen.shows('■ Done');
+  for (const sight of [/▼ Compacted \S+ → /, /▲ Loop likely/, /edit_file .*\+1 -1/]) {
+    expect(text).toMatch(sight);
+  }
+});
+
+test('with no terminal, it points to `longhaul run`', async () => {
+  const { code, stderr } = await (await project({ script: [] })).longhaul();
+  expect([code, stderr]).toEqual([2, expect.stringContaining('longhaul run')]);
+});
+
+test('`watch` shows a live run, steers it, and leaves it running', async () => {
+  const shop = await project({ script: [bash(HOLD), 'Finished.'] });
+  const run = shop.start(['run', '--yes', '--json', 'Do the work']);
+  await run.next('tool.output');
+
+  const screen = await dashboard(shop, ['watch']);
+  expect(await screen.shows('Executing bash')).toContain('┃ Do the work');
+  screen.enter('use tabs');
+  await screen.shows('queued use tabs');
+  expect(await screen.quit()).toEqual({ code: 0, signal: 0 });
+
+  shop.write('go');
+  expect(await run.exited).toMatchObject({ code: 0 });
+  expect(run.events('message.added').map(({ text }) => text)).toContain('use tabs');
+});
+
+test('an answer in `watch` closes the dialog in the other terminal', async () => {
+  const shop = await project({ script: [bash('node -v'), 'Finished.'] });
+  const owner = await dashboard(shop, ['Check the version']);
+  await owner.shows(ASKING);
+  const watcher = await dashboard(shop, ['watch']);
+  await watcher.shows(ASKING);
+  watcher.type('y');
+  for (const screen of [owner, watcher]) {
+    expect(await screen.shows('Finished.')).not.toContain(ASKING);
+  }
+});
+
+test('`watch` does not show a killed run as still at work', async () => {
+  const shop = await project({ script: [bash(HOLD)] });
+  const run = shop.start(['run', '--yes', '--json', 'Do the work']);
+  await run.next('tool.output');
+  run.child.kill('SIGKILL');
+  await run.exited;
+  const screen = await dashboard(shop, ['watch']);
+  expect(await screen.shows('not live')).toMatch(/○ bash.* interrupted[^]*● Idle/);
+});
+
+test.each([
+  ['SIGINT', 130],
+  ['SIGTERM', 143],
+  ['SIGHUP', 129],
+])('%s in a run restores the terminal and ends the run properly', async (signal, code) => {
+  const shop = await project({ script: [bash(HOLD)] });
+  const screen = await dashboard(shop, ['--yes', 'Do the work']);
+  await screen.shows('│ holding');
+  expect(await screen.kill(signal)).toEqual({ code, signal: 0 });
+  expect(screen.isRestored).toBe(true);
+  expect(shop.log().findLast(({ type }) => type === 'run.completed').reason).toBe('interrupted');
+});
+
+test('Ctrl+Z gives the terminal back, and fg takes it again', async () => {
+  const shop = await project({ env: { PS1: 'shell> ' }, script: ['Back again.'] });
+  const shell = inTerminal(shop, 'bash', ['--norc', '--noediting', '-i']);
+  shell.enter(`"${process.execPath}" "${BIN}"`);
+  await shell.shows(IDLE);
+  shell.type(KEYS.ctrl('z'));
+  await shell.shows(/Stopped[^]*shell>/);
+  expect(shell.isRestored).toBe(true);
+
+  shell.enter('fg');
+  await shell.shows(IDLE);
+  shell.enter('Are you there?');
+  await shell.shows('Back again.');
+});
