@@ -130,9 +130,10 @@ export function canJoin(first: Message, second: Message): boolean {
 
 /** Other fields come from the second message, so that a signature stays with its call. */
 export function joined(first: Message, second: Message, separator = '\n\n'): Message {
-  const contents = [first.content, second.content].filter(Boolean);
-  const content = contents.every((item) => typeof item === 'string')
-    ? contents.join(separator)
-    : [...partsOf(first), ...partsOf(second)];
+  const [a, b] = [first.content ?? '', second.content ?? ''];
+  const content =
+    typeof a === 'string' && typeof b === 'string'
+      ? a + (a && b && separator) + b
+      : [...partsOf(first), ...partsOf(second)];
   return { ...second, content };
 }

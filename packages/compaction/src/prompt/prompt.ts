@@ -37,7 +37,7 @@ export class Prompt {
   readonly #totals = new Map<Measure, number[]>();
   readonly #read: { index: number; snapshot: Snapshot }[] = [];
   readonly #usedIds = new Set<string>();
-  readonly #hasSystem: boolean;
+  readonly #system: Message | undefined;
   #length = 0;
 
   constructor(
@@ -47,15 +47,10 @@ export class Prompt {
     steps = liveSteps(history, plan),
   ) {
     const system = indicesOf({ start: 0, end: systemLength(history) });
-    this.#hasSystem = system.length > 0;
+    this.#system = system.length > 0 ? history[0] : undefined;
     this.#remember(history, [...system, ...plan.pinned]);
     for (const id of system) this.#push({ kind: 'system', message: at(history, id), step: -1 });
     for (const piece of openingPieces({ history, plan, meter })) this.#push(piece);
-    // Some servers refuse a conversation that the user does not open.
-    const opener = steps[0]?.start ?? 0;
-    if (!plan.summary && opener > system.length && at(history, opener).role !== 'user') {
-      this.#push(note('user', '[Earlier messages were set aside.]'));
-    }
     this.#append(history, steps);
   }
 
@@ -77,7 +72,7 @@ export class Prompt {
 
   size(measure: Measure, tools: Tools, before = Infinity): number {
     const total = this.#totalsBy(measure)[this.#countBefore(before)] ?? 0;
-    return total + measure.overhead(tools, this.#hasSystem);
+    return total + measure.overhead(tools, this.#system);
   }
 
   get mediaBytes(): number {
@@ -117,11 +112,20 @@ export class Prompt {
       while (gaps[0] && gaps[0].start <= step.start) this.#markGap(gaps.shift());
       this.#remember(history, indicesOf(step));
       for (const piece of stepPieces({ history, plan, meter }, step, this.#usedIds)) {
+        this.#keepUserFirst(piece);
         this.#push(piece);
       }
     }
     gaps.forEach((gap) => this.#markGap(gap));
     this.#length = history.length;
+  }
+
+  /** Some servers refuse a conversation that the user does not open, so leaving out must not make one. */
+  #keepUserFirst({ message, step }: Piece): void {
+    const isFirst = (this.#pieces.at(-1)?.[0]?.kind ?? 'system') === 'system';
+    if (isFirst && message.role !== 'user' && step > this.#messages.length) {
+      this.#push(note('user', '[Earlier messages were set aside.]'));
+    }
   }
 
   /** Without this, a prompt could end on the agent's own reply, with nothing to answer. */

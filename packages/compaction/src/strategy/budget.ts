@@ -49,7 +49,7 @@ export function budgetOf({ history, tools, meter, limits, task, isCritical }: Si
   const { window, warning, ceiling } = limits;
   const sizeOf = (index: number): number => meter.message(at(history, index));
   const system = indicesOf({ start: 0, end: systemLength(history) }).map(sizeOf);
-  const fixed = sum(system) + meter.overhead(tools, system.length > 0);
+  const fixed = sum(system) + meter.overhead(tools, system.length > 0 ? history[0] : undefined);
 
   const taskClip = taskClipOf(task.map(sizeOf), ceiling - fixed);
   const base = fixed + sum(task.map((index) => Math.min(sizeOf(index), taskClip ?? Infinity)));

@@ -44,13 +44,8 @@ export async function compact(
   if (size > ownLimits.ceiling && sizeBefore > ownLimits.ceiling) {
     throw gauge.overflowError(Math.min(size, sizeBefore), draft.budget.fixed);
   }
-  const isWanted = {
-    warning: sizeBefore - size >= WORTHWHILE * ownLimits.window,
-    critical: size < sizeBefore,
-    attachments: draft.plan.mediaFrom > prompt.plan.mediaFrom || size < sizeBefore,
-    manual: dropped.length > 0 || size < sizeBefore,
-  };
-  if (!isWanted[reason] || size > ownLimits.ceiling) return undefined;
+  if (size > ownLimits.ceiling || !isWorthMaking(draft, reason, sizeBefore - size))
+    return undefined;
 
   let narration: Narration = { narrative: 'unneeded' };
   if (dropped.length > 0) {
@@ -103,4 +98,12 @@ function decide({ history, prompt, tools, strategy, reason, keep }: Order, gauge
   else makeRoom(draft);
   squeeze(draft);
   return draft;
+}
+
+function isWorthMaking(draft: Draft, reason: CompactionReason, gain: number): boolean {
+  const { prompt, limits } = draft.input;
+  if (reason === 'critical') return gain > 0;
+  if (reason === 'manual') return gain > 0 || draft.dropped.length > 0;
+  if (reason === 'attachments' && draft.prompt.mediaBytes < prompt.mediaBytes) return true;
+  return gain >= WORTHWHILE * limits.window;
 }

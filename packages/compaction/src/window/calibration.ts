@@ -82,27 +82,41 @@ export class Calibration {
     return { expected, truncated: false };
   }
 
-  /** Afterwards the refused prompt no longer counts as fitting, whatever figures were given. */
+  /** Learns enough that the refused prompt is not sent again, whatever figures were given. */
   observeOverflow({ limit, prompt, reply, excess }: Overflow): void {
     const sent = this.#sent;
-    if (sent && prompt && prompt > this.tokensOf(sent)) this.#setRatio(sent, prompt);
-    const refused = sent && this.tokensOf(sent);
+    if (prompt) this.#raiseTo(prompt);
+    const refused = sent ? this.tokensOf(sent) : this.window;
 
     if (limit && limit >= MIN_WINDOW) {
+      const isNews = limit < this.window;
       this.learnt.window = Math.min(this.window, limit);
       if (reply && reply < this.window) this.learnt.reply = reply;
-      if (!refused || refused + (this.learnt.reply ?? 0) > this.window) return;
+      const isExplained = refused + (this.learnt.reply ?? 0) > this.window;
+      // With no usage to go by, a prompt that seemed to fit was counted too low.
+      if (isExplained || (!this.#believed && this.#raiseTo(1.1 * this.window))) return;
+      if (isNews || !sent) return;
     }
-    // The window is unknown, or our count is too low: all that is sure is that this was too much.
-    const tooMuch = Math.min(refused ?? Infinity, this.window);
-    const guess = excess && refused && excess < refused ? 0.95 * (refused - excess) : 0.8 * tooMuch;
+    // All that is sure is that this prompt was too much.
+    const guess =
+      excess && excess < refused ? 0.95 * (refused - excess) : 0.8 * Math.min(refused, this.window);
     this.learnt.window = Math.min(this.window, Math.max(MIN_WINDOW, Math.floor(guess)));
+  }
+
+  /** Makes the last prompt count `tokens`, if that is more and a tokeniser could explain it. */
+  #raiseTo(tokens: number): boolean {
+    const sent = this.#sent;
+    if (!sent || tokens <= this.tokensOf(sent) || tokens > MAX_RATIO * sent.tokens) return false;
+    this.#setRatio({ ...sent, rough: false }, tokens);
+    if (sent.rough) this.#setRatio(sent, tokens);
+    return true;
   }
 
   /** A server that cuts prompts reports about the same figure while the prompt grows. */
   #hasStalled(sent: Reading, reported: number): boolean {
     const last = this.#believed;
-    if (!last || last.rough !== sent.rough || sent.tokens <= last.tokens) return false;
+    // An estimate and a count of one prompt may differ by a fifth.
+    if (!last || sent.tokens <= last.tokens * (last.rough === sent.rough ? 1 : 1.2)) return false;
     return reported - last.reported < 0.4 * (sent.tokens - last.tokens);
   }
 

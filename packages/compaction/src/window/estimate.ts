@@ -12,9 +12,15 @@ export const upperBound: Measure = {
 
 /** Roughly the pieces that a BPE vocabulary makes one token of. */
 const PIECE =
-  / ?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,4})|[._/(-][a-z]{1,7}|\d{1,3}| ?[!-/:-@[-`{-~]{1,3}\n{0,2}|\s{1,16}| ?[\u0080-\u07ff]{1,3}|[^]/g;
+  / ?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,4})|[._/(-][a-z]{1,7}|\d{1,3}| ?[!-/:-@[-`{-~]{1,3}\n{0,2}|\s{1,16}| ?[\u0080-\u07ff]{1,7}|[^]/g;
 
-const estimateText = (text: string): number => text.match(PIECE)?.length ?? 0;
+/** About three tokens go to four of these. */
+const CJK = /[\u3040-\u9fff\uac00-\ud7af]/g;
+
+function estimateText(text: string): number {
+  const count = (pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+  return Math.round(count(PIECE) - count(CJK) / 4);
+}
 
 /** The API renders tools more tightly than JSON does. */
 function estimateTools(tools: Tools): number {

@@ -8,7 +8,8 @@ export type Tools = readonly Tool[] | undefined;
 /** One way to measure a request, which is its overhead plus each of its messages. */
 export interface Measure {
   message(message: Message): number;
-  overhead(tools: Tools, hasSystem: boolean): number;
+  /** `system` is the first message, if it is a system or developer one. */
+  overhead(tools: Tools, system: Message | undefined): number;
 }
 
 /** Counts with the model's vocabulary, each message once. */
@@ -30,10 +31,11 @@ export class Meter implements Measure {
     return tokens;
   }
 
-  overhead(tools: Tools, hasSystem: boolean): number {
-    const key = JSON.stringify([hasSystem, tools]);
+  overhead(tools: Tools, system: Message | undefined): number {
+    const key = JSON.stringify([tools, tools && system]);
     if (key !== this.#overhead.key) {
-      this.#overhead = { key, tokens: countOverhead({ model: this.model, tools, hasSystem }) };
+      const request = { model: this.model, tools, system, hasSystem: system !== undefined };
+      this.#overhead = { key, tokens: countOverhead(request) };
     }
     return this.#overhead.tokens;
   }

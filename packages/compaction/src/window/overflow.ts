@@ -53,13 +53,15 @@ const REQUESTED = figures('requested:? (?:about )?#');
 const REPLY = figures(
   '# (?:in the (?:completion|output)|for the completion|output tokens)',
   '\\+ # >',
+  'tokens. is too large: #',
 );
 const EXCESS = figures('length by # tokens');
 
 /** Reads an `openai` APIError, any Error and its causes, a response body or a string. */
 export function readOverflow(error: unknown): Overflow | undefined {
   const text = wordsOf(error, new Set()).join('\n');
-  if (!OVERFLOW.test(text) || RATE_LIMIT.test(text) || /^status: 429$/m.test(text)) return;
+  if (!OVERFLOW.test(text) || RATE_LIMIT.test(text) || /^(?:status|message): 429\b/m.test(text))
+    return;
   const find = (patterns: RegExp[]): number | undefined =>
     patterns.map((pattern) => Number(pattern.exec(text)?.[1]?.replaceAll(',', ''))).find(Boolean);
   const [reply, requested] = [find(REPLY), find(REQUESTED)];
