@@ -89,7 +89,7 @@ export class Controller implements Scene {
     if (dialogs.isReady && dialogs.current?.handle(input)) return;
     if (key === 'escape') return this.#interrupt();
     const typed = input.type === 'text' || input.type === 'paste' || key === 'backspace';
-    if (!typed) return this.#navigator.handle(input);
+    if (!typed) return this.#navigator.handleSpare(key) ? undefined : this.#navigator.handle(input);
     // Whoever was writing a message goes on writing it. Enter cannot send it unseen.
     if (!editor.isEmpty) editor.handle(input);
     dialogs.noteOtherKey(!editor.isEmpty);

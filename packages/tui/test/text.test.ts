@@ -1,4 +1,4 @@
-import { describe, expect, test } from '@jest/globals';
+import { describe, expect, jest, test } from '@jest/globals';
 import fc from 'fast-check';
 import { InputDecoder } from '../src/terminal/input-decoder.js';
 import { parseDiff } from '../src/text/diff.js';
@@ -90,6 +90,17 @@ test("a diff's lines are not taken for its header", () => {
 test('figures round into the next unit', () => {
   expect([999, 1000, 9960, 999_600].map(formatTokens)).toEqual(['999', '1k', '10k', '1M']);
   expect([999.7, 9990, 61_000].map(formatDuration)).toEqual(['1.0s', '10s', '1m 01s']);
+});
+
+test('a sequence that is cut short is no Escape', async () => {
+  const inputs = [];
+  const decoder = new InputDecoder((input) => inputs.push(input));
+  jest.useFakeTimers();
+  decoder.write('\x1b[<64;3');
+  await jest.runAllTimersAsync();
+  jest.useRealTimers();
+  decoder.write('a');
+  expect(inputs).toEqual([{ type: 'text', text: 'a' }]);
 });
 
 test('input means the same wherever its bytes are split', () => {

@@ -4,12 +4,12 @@ import type { Frame, Size } from '../terminal/canvas.js';
 import { keyName, type Input } from '../terminal/input.js';
 import { fit, gap, muted, span, type Line } from '../text/line.js';
 import { theme } from '../text/theme.js';
-import { wrap } from '../text/wrap.js';
+
 import { editorFrame } from '../views/editor-frame.js';
 import { BOX, box, stack, type Hint } from '../views/layout.js';
 import { Pager } from '../views/pager.js';
 import type { Dialog } from './dialog.js';
-import { requestRows, type Request } from './request-rows.js';
+import { patternRows, requestRows, type Request } from './request-rows.js';
 
 interface Answer {
   key: string;
@@ -78,8 +78,7 @@ export class PermissionDialog implements Dialog {
     if (this.#body?.width !== width)
       this.#body = { width, rows: requestRows(this.#request, width) };
 
-    const rules = [muted('Always remembers '), span(patterns.join('  '), theme.teal)];
-    const remembered = patterns.length > 0 ? wrap(rules, width) : [];
+    const remembered = patternRows(patterns, width);
     const controls = this.#message
       ? editorFrame(
           this.#message,

@@ -31,3 +31,10 @@ export function requestRows(request: Request, width: number): Line[] {
     ...(diff ? diffRows(parseDiff(diff), width) : []),
   ];
 }
+
+/** What the two "always" answers would remember, one rule to a row. */
+export function patternRows(patterns: string[], width: number): Line[] {
+  const label = muted('Always remembers ');
+  const rules = (room: number) => patterns.flatMap((rule) => wrap([span(rule, theme.teal)], room));
+  return hang(label, rules(width - label.text.length));
+}

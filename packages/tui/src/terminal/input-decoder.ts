@@ -7,8 +7,8 @@ const PASTE_END = `${ESC}[201~`;
 
 /** How long the rest of a sequence may take before its ESC counts as the Escape key. */
 const ESCAPE_MS = 30;
-/** How long a paste may stall before it counts as ended, so that the keyboard comes back. */
-const PASTE_MS = 2000;
+/** How long a paste or a longer sequence may stall on a slow link before it counts as ended. */
+const STALL_MS = 2000;
 
 // These three match what follows an ESC.
 const OLD_MOUSE = /^\[M([^]{3})/;
@@ -53,7 +53,7 @@ export class InputDecoder {
     const waiting = this.#unread;
     // After a busy spell, timers run before input is read: let the rest arrive first.
     const giveUp = () => setImmediate(() => this.#unread === waiting && this.#drain(true));
-    this.#timer = setTimeout(giveUp, waiting.startsWith(PASTE_START) ? PASTE_MS : ESCAPE_MS);
+    this.#timer = setTimeout(giveUp, waiting.length > 2 ? STALL_MS : ESCAPE_MS);
   }
 }
 
@@ -81,7 +81,11 @@ function readPaste(data: string, overdue: boolean): Reading | undefined {
 }
 
 function readEscape(rest: string, overdue: boolean): Reading | undefined {
-  if (!overdue && UNFINISHED.test(rest)) return undefined;
+  if (UNFINISHED.test(rest)) {
+    if (!overdue) return undefined;
+    // Half a mouse report must not pass for Escape, which would interrupt the run.
+    if (rest) return { length: 1 + rest.length };
+  }
   const [report, bytes = ''] = OLD_MOUSE.exec(rest) ?? [];
   if (report) return { length: 1 + report.length, input: readOldMouse(bytes) };
   const [sequence, parameters = '', final = ''] = SEQUENCE.exec(rest) ?? [];

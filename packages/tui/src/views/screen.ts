@@ -87,9 +87,10 @@ function queueRows({ queued }: Session, width: number): Line[] {
   return earlier > 0 ? [[span(`┆ ${earlier} more queued`, theme.warning)], ...rows] : rows;
 }
 
-function scrollNote({ session, tabs }: Scene, width: number): Line {
+function scrollNote({ session, tabs, composer }: Scene, width: number): Line {
   if (tabs.current !== 'Activity' || session.view.following) return [];
-  return spread([], [span('↓ more below', theme.accent), muted(' · End to follow')], width);
+  const key = composer.editor.isEmpty ? 'End' : 'Ctrl+End';
+  return spread([], [span('↓ more below', theme.accent), muted(` · ${key} to follow`)], width);
 }
 
 function hints({ session, tabs, composer, dialogs }: Scene): readonly Hint[] {
