@@ -25,7 +25,9 @@ function isStale(name) {
   const folder = join('packages', name);
   if (!existsSync(join(root, folder, 'package.json'))) return false;
   const sources = readdirSync(join(root, folder, 'src'), { recursive: true, encoding: 'utf8' });
-  const inputs = ['package.json', ...sources.map((file) => join('src', file))];
+  // A folder's own time shows that a file in it was removed.
+  const settings = ['package.json', 'tsconfig.json', 'build.mjs', 'licences.mjs', 'src'];
+  const inputs = [...settings, ...sources.map((file) => join('src', file))];
   return (
     !existsSync(join(root, folder, 'dist')) ||
     inputs.some((file) => modified(join(folder, file)) > modified(BUILT))

@@ -2,11 +2,12 @@
 // command is a chunk of its own, so that none pays for another's imports.
 import { build } from 'esbuild';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { licenceNotices } from './licences.mjs';
 
 const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 rmSync('dist', { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: { longhaul: 'src/bin.ts', index: 'src/index.ts' },
   outdir: 'dist',
   chunkNames: '[name]-[hash]',
@@ -21,8 +22,10 @@ await build({
   banner: {
     js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
   },
+  metafile: true,
   logLevel: 'warning',
 });
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(Object.keys(metafile.inputs)));
 writeFileSync(
   'dist/index.d.ts',
   '/** Runs the `longhaul` command with these arguments, and resolves to its exit code. */\n' +

@@ -27,16 +27,18 @@ export function nearestMatch(text: string, wanted: string): string {
 
 function bestStart(lines: string[], wanted: string[]): number | undefined {
   const probes = wanted
-    .map((line, offset) => ({ offset, pairs: pairsOf(line) }))
+    .map((line, offset) => ({ offset, length: line.length, pairs: pairsOf(line) }))
     .filter(({ pairs }) => pairs.size > 0)
     .sort((a, b) => b.pairs.size - a.pairs.size)
     .slice(0, PROBES);
-  const scores = new Float32Array(lines.length);
+  const scores = new Float64Array(lines.length);
   lines.forEach((line, index) => {
     const pairs = pairsOf(line);
     for (const probe of probes) {
       const start = index - probe.offset;
-      if (start >= 0) scores[start] = (scores[start] ?? 0) + similarity(pairs, probe.pairs);
+      const tieBreak = 0.001 / (1 + Math.abs(line.length - probe.length));
+      if (start >= 0)
+        scores[start] = (scores[start] ?? 0) + similarity(pairs, probe.pairs) + tieBreak;
     }
   });
   const best = scores.reduce((a, b) => Math.max(a, b), 0);

@@ -9,6 +9,8 @@ const MAX_WALK_MS = 2000;
 const MAX_STAT_MS = 2000;
 const MAX_HASH_MS = 300;
 const MAX_HASHED_BYTES = 256 * 1024;
+/** However busy the machine, so that a small project always gets the same answer. */
+const ALWAYS_HASHED = 200;
 const FILES_PER_TURN = 100;
 
 /**
@@ -40,7 +42,8 @@ export async function takeSnapshot(workspace: Workspace, previous?: Snapshot): P
       break;
     }
     const name = workspace.nameOf(path);
-    const stamp = stampOf(path, previous?.get(name), elapsed < MAX_HASH_MS);
+    const mayHash = index < ALWAYS_HASHED || elapsed < MAX_HASH_MS;
+    const stamp = stampOf(path, previous?.get(name), mayHash);
     if (stamp) snapshot.set(name, stamp);
   }
   return snapshot;

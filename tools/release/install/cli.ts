@@ -1,0 +1,37 @@
+import { scratchDir } from '@longhaul/testkit';
+import { spawnSync } from 'node:child_process';
+import { delimiter, join } from 'node:path';
+import { packageNamed } from '../packages.js';
+import { run, USER_ENV } from '../run.js';
+import { tryCommand } from './command.js';
+import { gitUrl, NPM_INSTALL, projectWith } from './consumer.js';
+
+const LOCAL_BIN = 'node_modules/.bin/longhaul';
+
+export async function checkCliTarball(): Promise<void> {
+  await tryCommand(join(await projectWith(packageNamed('cli').tarball), LOCAL_BIN));
+}
+
+export async function checkGitDependency(): Promise<void> {
+  await tryCommand(join(await projectWith(await gitUrl()), LOCAL_BIN));
+}
+
+export async function checkGitGlobal(): Promise<void> {
+  await tryCommand(await installGlobally(await gitUrl(), USER_ENV));
+}
+
+export async function checkNewestNode(): Promise<string> {
+  if (spawnSync('micromamba', ['--version']).error) return 'not run, as there is no micromamba';
+  const prefix = join(scratchDir(), 'node');
+  await run(['micromamba', 'create', '-y', '-p', prefix, '-c', 'conda-forge', 'nodejs'], '/');
+  const env = { ...USER_ENV, PATH: [join(prefix, 'bin'), USER_ENV.PATH].join(delimiter) };
+  await tryCommand(await installGlobally(packageNamed('cli').tarball, env), env.PATH);
+  return `Node ${(await run(['node', '--version'], '/', env)).trim()}`;
+}
+
+/** Gives the path of the command. */
+async function installGlobally(spec: string, env: NodeJS.ProcessEnv): Promise<string> {
+  const prefix = scratchDir();
+  await run([...NPM_INSTALL, '--global', `--prefix=${prefix}`, spec], scratchDir(), env);
+  return join(prefix, 'bin/longhaul');
+}
