@@ -89,10 +89,10 @@ export class Controller implements Scene {
     if (dialogs.isReady && dialogs.current?.handle(input)) return;
     if (key === 'escape') return this.#interrupt();
     const typed = input.type === 'text' || input.type === 'paste' || key === 'backspace';
-    if (!typed) return this.#navigator.handleSpare(key) ? undefined : this.#navigator.handle(input);
     // Whoever was writing a message goes on writing it. Enter cannot send it unseen.
-    if (!editor.isEmpty) editor.handle(input);
-    dialogs.noteOtherKey(!editor.isEmpty);
+    if (typed && !editor.isEmpty) editor.handle(input);
+    if (typed || (key && !dialogs.isReady)) dialogs.noteOtherKey(!editor.isEmpty);
+    if (!this.#navigator.handleSpare(key)) this.#navigator.handle(input);
   }
 
   #toComposer(input: Input): void {
@@ -117,8 +117,8 @@ export class Controller implements Scene {
 
   #interrupt(): void {
     const { state, log } = this.session;
-    if (state.running || state.phase !== 'idle' || log.hasRunningCall)
-      this.#outside.send({ type: 'run.interrupt' });
+    const isBusy = state.running || state.phase !== 'idle' || log.hasRunningCall;
+    if (isBusy) this.#outside.send({ type: 'run.interrupt' });
     else this.session.view.toEnd();
   }
 

@@ -76,8 +76,8 @@ export function openDashboard(options: DashboardOptions): Dashboard {
 
 /** Spinners and clocks are all that moves with no event. An idle dashboard sets no timer. */
 function staleIn({ state, log }: Session): number | undefined {
-  if (isAnimated(state.phase) || (log.hasRunningCall && state.phase !== 'waiting'))
-    return SPINNER_MS;
+  const callSpins = log.hasRunningCall && state.phase !== 'waiting';
+  if (callSpins || isAnimated(state.phase)) return SPINNER_MS;
   return state.running ? 1000 : undefined;
 }
 

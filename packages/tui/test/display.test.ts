@@ -100,6 +100,16 @@ test.each([
   expect(await screen.shows('y  Allow')).toMatch(/╭[^]*s {2}Stop[^]*╰/);
 });
 
+test('a malformed event is reported on the screen, and ends nothing', async () => {
+  const { screen, publish } = open();
+  publish({ type: 'loop.detected' }, e.notice('life goes on'));
+  expect(await screen.shows('life goes on')).toContain('Cannot draw this loop.detected: TypeError');
+  publish(e.phase('dreaming'));
+  await screen.shows('Cannot draw the screen');
+  publish(e.phase('idle'));
+  await screen.shows('life goes on');
+});
+
 test('NO_COLOR leaves no colour', async () => {
   process.env.NO_COLOR = '1';
   const { screen, publish } = open({ rows: 60 });

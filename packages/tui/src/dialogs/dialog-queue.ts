@@ -74,8 +74,9 @@ export class DialogQueue {
   frame(size: Size): Frame | undefined {
     const { current } = this;
     if (current !== this.#shown && current?.guarded) this.#settle();
+    const frame = current?.frame(size, this.isReady);
     this.#shown = current;
-    return current?.frame(size, this.isReady);
+    return frame;
   }
 
   dispose(): void {

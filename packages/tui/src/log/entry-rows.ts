@@ -1,6 +1,7 @@
 import { gap, hang, indent, muted, type Line } from '../text/line.js';
 import { markdown } from '../text/markdown.js';
 import { wrap } from '../text/wrap.js';
+import { faultRows } from '../views/fault.js';
 import { callRows } from './call-rows.js';
 import { isRunning, type Entry, type Reply } from './entries.js';
 import type { EntryLayout } from './folding.js';
@@ -28,8 +29,12 @@ export class EntryRows {
 }
 
 function draw(entry: Entry, layout: EntryLayout): readonly Line[] {
-  if (entry.type === 'call') return callRows(entry, layout);
-  return entry.type === 'reply' ? replyRows(entry, layout) : noteRows(entry, layout);
+  try {
+    if (entry.type === 'call') return callRows(entry, layout);
+    return entry.type === 'reply' ? replyRows(entry, layout) : noteRows(entry, layout);
+  } catch (error) {
+    return faultRows(`this ${entry.type}`, error, layout.width);
+  }
 }
 
 function replyRows({ channel, text }: Reply, { width, expanded }: EntryLayout): Line[] {

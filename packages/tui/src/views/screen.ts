@@ -7,7 +7,9 @@ import { clamp } from '../text/format.js';
 import { gap, muted, span, spread, type Line } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
-import { fill, flank, rule, stack, type Hint } from './layout.js';
+import { faultRows } from './fault.js';
+import { hintsFor } from './hints.js';
+import { fill, flank, rule, stack } from './layout.js';
 import { hintRow, phaseRule, usageRow } from './status-bar.js';
 import type { Tabs } from './tabs.js';
 
@@ -26,19 +28,28 @@ export const PAGE_TOP = 2;
 const QUEUE_ROWS = 3;
 const SUGGESTION_ROWS = 8;
 
-/** The whole screen. The lower parts take the rows that they need, and the page has the rest. */
+/** The whole screen. It never throws. */
 export function screenFrame(scene: Scene, size: Size, now: number): Frame {
   if (size.width < MIN_SIZE.width || size.height < MIN_SIZE.height) {
     const needed = `${MIN_SIZE.width}×${MIN_SIZE.height}`;
     return { rows: wrap([muted(`The window is too small: ${needed} is the least.`)], size.width) };
   }
+  try {
+    return compose(scene, size, now);
+  } catch (error) {
+    return { rows: faultRows('the screen (Ctrl+C twice quits)', error, size.width) };
+  }
+}
+
+/** The lower parts take the rows that they need, and the page has the rest. */
+function compose(scene: Scene, size: Size, now: number): Frame {
   const { session, tabs, dialogs } = scene;
   const width = size.width - 2;
   const status = [
     usageRow(session.state, width),
     scene.flash.text
       ? [span(scene.flash.text, theme.warning)]
-      : hintRow(session.state, hints(scene), width),
+      : hintRow(session.state, hintsFor(scene), width),
   ];
   const room = size.height - PAGE_TOP - status.length;
   const dialog = dialogs.frame({ width, height: Math.max(room - 2, Math.min(room, 9)) });
@@ -91,37 +102,4 @@ function scrollNote({ session, tabs, composer }: Scene, width: number): Line {
   if (tabs.current !== 'Activity' || session.view.following) return [];
   const key = composer.editor.isEmpty ? 'End' : 'Ctrl+End';
   return spread([], [span('↓ more below', theme.accent), muted(` · ${key} to follow`)], width);
-}
-
-function hints({ session, tabs, composer, dialogs }: Scene): readonly Hint[] {
-  const { running, phase } = session.state;
-  if (dialogs.current && dialogs.isReady) return dialogs.current.hints;
-  if (dialogs.current)
-    return dialogs.userIsTyping ? [['Stop typing', 'to answer; your text is kept']] : [];
-  if (composer.isSuggesting)
-    return [
-      ['tab', 'complete'],
-      ['↑↓', 'choose'],
-      ['esc', 'close'],
-    ];
-  if (tabs.current !== 'Activity')
-    return [
-      ['esc', 'back'],
-      ['tab', 'next tab'],
-      ['↑↓', 'scroll'],
-    ];
-  const general: Hint[] = [
-    ['^O', 'expand'],
-    ['tab', 'context'],
-    ['/help', 'keys'],
-  ];
-  if (phase === 'paused') return [['^P', 'resume'], ['esc', 'interrupt'], ...general];
-  if (running)
-    return [['esc', 'interrupt'], ['^P', session.pausing ? 'cancel' : 'pause'], ...general];
-  if (composer.editor.isEmpty) return [...general, ['^C^C', 'quit']];
-  return [
-    ['enter', 'send'],
-    ['^J', 'new line'],
-    ['^C', 'clear'],
-  ];
 }

@@ -17,7 +17,7 @@ const PHASES: Record<Phase, [label: string, style: Style, mark?: string]> = {
 };
 const LEVELS = { none: theme.good, warning: theme.warning, critical: theme.danger };
 
-export const isAnimated = (phase: Phase): boolean => PHASES[phase][2] === undefined;
+export const isAnimated = (phase: Phase): boolean => phase in PHASES && !PHASES[phase][2];
 
 /** The line above the input: what the agent is doing, for how long, and how far it has come. */
 export function phaseRule(session: Session, width: number, now: number): Line {
