@@ -68,7 +68,7 @@ test('whatever happens in whatever order, the frame fills the screen exactly', (
 
       const { rows, cursor = { x: 0, y: 0 } } = controller.frame(0);
       expect(rows.map(lineWidth)).toEqual(Array(size.height).fill(size.width - 1));
-      expect(rows.map(lineText).join('')).not.toMatch(/\p{Cc}|NaN|undefined/u);
+      expect(rows.map(lineText).join('')).not.toMatch(/\p{Cc}|NaN|undefined|Cannot draw/u);
       expect(cursor.x < size.width && cursor.y >= 0 && cursor.y < size.height).toBe(true);
     }
     controller.dispose();
