@@ -3,7 +3,7 @@ import { withLineEndsOf, withUnixLineEnds } from './text-file.js';
 
 const MAX_LISTED_LINES = 10;
 
-export type Replaced = { ok: true; text: string } | { ok: false; problem: string };
+type Replaced = { ok: true; text: string } | { ok: false; problem: string };
 
 /**
  * Replaces exact text, in which either kind of line end matches the other. All else stays as it

@@ -20,6 +20,9 @@ const UNATTENDED = { PAGER: 'cat', GIT_PAGER: 'cat', GIT_EDITOR: 'true', GIT_TER
 const NONCE = randomUUID();
 const EXIT_MARK = new RegExp(`\x1e${NONCE} (\\d+)\n`);
 
+/** The command is in no process's arguments, so `pkill -f` or `pgrep -f` in it cannot find itself. */
+const EVALUATE = '__script=$LONGHAUL_SCRIPT; unset LONGHAUL_SCRIPT; eval " $__script"';
+
 /**
  * `cat` gives the command a true pipe: Node's are sockets, on which `> /dev/stderr` fails. The
  * exit code follows the output through that pipe, which shows where a command's output ends even
@@ -27,7 +30,7 @@ const EXIT_MARK = new RegExp(`\x1e${NONCE} (\\d+)\n`);
  */
 const LAUNCHER = `shell=sh; command -v bash >/dev/null && shell=bash
 trap '' TERM
-{ trap : TERM; $shell -c -- "$1" 2>&1; printf '\\036${NONCE} %d\\n' $?; } | cat`;
+{ trap : TERM; $shell -c '${EVALUATE}' 2>&1; printf '\\036${NONCE} %d\\n' $?; } | cat`;
 
 type Cut = 'timeout' | 'interrupt' | 'flood';
 export type Ending = { exitCode: number } | { cut: Cut };
@@ -101,9 +104,9 @@ export async function runCommand(
 function start({ processes, cwd, env }: Workspace, command: string): ChildProcess {
   if (command.includes('\0')) throw new Error('A command cannot hold a NUL character.');
   try {
-    return processes.start([command], {
+    return processes.start([], {
       cwd,
-      env: { ...env, ...UNATTENDED },
+      env: { ...env, ...UNATTENDED, LONGHAUL_SCRIPT: command },
       stdio: ['ignore', 'pipe', 'ignore'],
       launcher: LAUNCHER,
     });

@@ -6,7 +6,7 @@ import { assertRegular } from './file-errors.js';
 import { formatBytes, MAX_FILE_BYTES, MAX_LINE_CHARACTERS } from './limits.js';
 import { characterStart } from './line-buffer.js';
 
-export interface TextFile {
+interface TextFile {
   bytes: Buffer;
   /** With the file's own line ends, and without its byte order mark. */
   text: string;

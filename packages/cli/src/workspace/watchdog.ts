@@ -6,6 +6,7 @@ import type { Socket } from 'node:net';
  * however that happens, and then it ends whatever is still on the list.
  */
 const SCRIPT = `
+trap '' HUP INT TERM
 sessions=' '
 while read -r sign id; do
   case $sign$sessions in
@@ -35,7 +36,8 @@ let input: Socket | undefined;
 /** The input of this process's one watchdog, which starts on first need. */
 export function watchdogInput(): Socket {
   if (input) return input;
-  const watchdog = spawn('/bin/sh', ['-c', SCRIPT, 'longhaul-watchdog'], {
+  // Not named after Longhaul, or a kill by that name would take both.
+  const watchdog = spawn('/bin/sh', ['-c', SCRIPT, 'watchdog'], {
     cwd: '/',
     env: { PATH: process.env.PATH },
     detached: true,

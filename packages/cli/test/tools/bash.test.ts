@@ -16,6 +16,7 @@ test.each([
   ['bash syntax', '[[ a == a ]] && echo {1..3}', '1 2 3'],
   ['colours and progress', String.raw`printf '\033[31mred\033[0m\r\n1%%\r2%%\a'`, 'red\n1%\n2%'],
   ['a character in two writes', String.raw`printf '\303'; sleep 0.05; printf '\251'`, 'é'],
+  ['no trace of itself to pgrep -f', 'ps -Aww -o args | grep -c "[o]nly-here" || : only-here', '0'],
   ['no way to the watchdog', '{ echo x >&3; } 2>/dev/null || echo closed', 'closed'],
 ])('gives %s', async (_, command, output) => {
   const outcome = await scratch().call('bash', { command });
@@ -42,7 +43,9 @@ test.each([
 test('each call starts in the working folder, with only the given environment', async () => {
   const { call, cwd } = scratch();
   await call('bash', { command: 'cd /; export KEPT=1' });
-  const { output } = await call('bash', { command: 'echo "$PWD|$KEPT|$JEST_WORKER_ID"' });
+  const { output } = await call('bash', {
+    command: 'echo "$PWD|$KEPT|$JEST_WORKER_ID$LONGHAUL_SCRIPT"',
+  });
   expect(output).toBe(`${cwd}||`);
 });
 

@@ -113,6 +113,14 @@ test('a key in a file stays there, and out of the diff', async () => {
   expect(read('a')).toBe(`key=${KEY}\nport=2\n`);
 });
 
+test('a file is not rewritten with the stand-in for its key, though the key may be removed', async () => {
+  const { call, read } = scratch({ a: `key=${KEY}\nport=1\n` });
+  const { output } = await call('write_file', { path: 'a', content: 'key=[key]\nport=2\n' });
+  expect([output, read('a')]).toEqual([expect.stringMatching(/edit_file/), `key=${KEY}\nport=1\n`]);
+  await call('write_file', { path: 'a', content: 'key=\n' });
+  expect(read('a')).toBe('key=\n');
+});
+
 test('rewriting a long file whole gives a bounded diff with true counts', async () => {
   const lines = (word: string) =>
     Array.from({ length: 30_000 }, (_, n) => `${word} ${n}\n`).join('');

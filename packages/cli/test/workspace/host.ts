@@ -1,23 +1,32 @@
 // A process that runs tool calls, for tests that kill or limit it: host.ts FOLDER CALLS_AS_JSON
+// With no calls, it starts a process, prints its id and dies in the same instant.
+import { writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { builtinTools } from '../../src/tools/index.js';
 import { Workspace } from '../../src/workspace/workspace.js';
 
-const [cwd, calls] = process.argv.slice(2);
-const tools = builtinTools(
-  new Workspace({
-    cwd,
-    dataDir: join(cwd, '../session'),
-    env: process.env,
-    redact: (text) => text,
-    mayRead: () => true,
-    outputLimit: () => 1000,
-  }),
-);
+const { env } = process;
+const cwd = process.argv[2];
+const calls = JSON.parse(process.argv[3]);
+const workspace = new Workspace({
+  cwd,
+  env,
+  dataDir: join(cwd, '../session'),
+  redact: (text) => text,
+  mayRead: () => true,
+  outputLimit: () => 1000,
+});
 
-for (const { name, args, dieAtOnce } of JSON.parse(calls)) {
-  const tool = tools.find(({ definition }) => definition.function.name === name);
-  const outcome = tool?.run(args, { signal: new AbortController().signal });
-  if (dieAtOnce) process.kill(process.pid, 'SIGKILL');
-  console.log(JSON.stringify(await outcome));
+for (const { name, args } of calls) {
+  const tool = builtinTools(workspace).find(({ definition }) => definition.function.name === name);
+  console.log(JSON.stringify(await tool?.run(args, { signal: new AbortController().signal })));
+}
+if (calls.length === 0) {
+  const { pid } = workspace.processes.start(['sleep', '600'], {
+    cwd,
+    env,
+    stdio: ['ignore', 'ignore', 'ignore'],
+  });
+  writeSync(1, String(pid));
+  process.kill(process.pid, 'SIGKILL');
 }
