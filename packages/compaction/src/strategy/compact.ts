@@ -8,8 +8,9 @@ import type { Narration, Narrator } from '../summary/narrator.js';
 import type { Gauge } from '../window/gauge.js';
 import { Draft } from './draft.js';
 import { narrativeBudget, newStubs, writeHints, writeSummary } from './finish.js';
-import { carryOver, clipLatest, foldNow, makeRoom, squeeze } from './layered.js';
+import { carryOver, clipLatest, foldNow, makeRoom } from './layered.js';
 import { sliceSteps } from './loop-slice.js';
+import { squeeze } from './squeeze.js';
 
 /** The steps that each strategy sends. */
 export const SELECTORS = { layered: liveSteps, 'loop-slice': sliceSteps };

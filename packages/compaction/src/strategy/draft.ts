@@ -63,6 +63,10 @@ export class Draft {
     return this.prompt.size(this.meter, this.input.tools) + this.reserved;
   }
 
+  get fits(): boolean {
+    return this.size <= this.budget.limit;
+  }
+
   get hasFolded(): boolean {
     return this.plan.summary !== this.input.prompt.plan.summary;
   }
@@ -73,6 +77,10 @@ export class Draft {
     return liveSteps(this.history, before).filter(
       ({ start }) => isFolded(this.plan, start) && !isFolded(before, start),
     );
+  }
+
+  stepsBefore(index: number): Step[] {
+    return this.steps.filter(({ start }) => start < index);
   }
 
   /** What steps take as they would be sent now, apart from the task, which is always there. */

@@ -27,7 +27,7 @@ export function writeSummary(draft: Draft, written: string | undefined): void {
     { narrative: '', record: EMPTY_RECORD },
   ]) {
     draft.plan = { ...draft.plan, summary: { ...summary, writtenAt: history.length } };
-    if (draft.size <= budget.limit) return;
+    if (draft.fits) return;
   }
 }
 
@@ -41,7 +41,7 @@ export function writeHints(draft: Draft): void {
   const visible = visibleNames(draft.prompt.messages());
   const names = pickNames(ranked, visible, budget.hints, meter);
   draft.plan = { ...plan, hints: { ...plan.hints, ...namesById(names) } };
-  if (draft.size > budget.limit) draft.plan = plan;
+  if (!draft.fits) draft.plan = plan;
 }
 
 export function newStubs({ history, plan, steps, input }: Draft): number[] {

@@ -3,9 +3,8 @@ import { at, hasCalls, lastReply, stepAt, type History, type Step } from '../his
 import { inputOf } from '../history/text.js';
 import type { Draft } from './draft.js';
 
-/** A message clipped to less than the first is of little use, and the second is about a marker. */
-const USEFUL_CLIP = 200;
-const MIN_CLIP = 32;
+/** A message clipped to fewer tokens than this is of little use. */
+export const USEFUL_CLIP = 200;
 /** Arguments of more characters than this are a piece of writing, not just a command. */
 const WRITING = 300;
 
@@ -22,7 +21,7 @@ export function makeRoom(draft: Draft): void {
   const recent = Math.min(latest, draft.lastWithin(draft.steps, tokens)[0]?.start ?? latest);
   draft.setAside(recent);
 
-  const old = before(draft.steps, recent);
+  const old = draft.stepsBefore(recent);
   const kept = writingSteps(draft, old);
   const gain = draft.sizeOf(old) - draft.sizeOf(kept);
   const isCrowded = gain > budget.older / 2 && draft.size > budget.crowded;
@@ -38,7 +37,10 @@ function writingSteps(draft: Draft, old: Step[]): Step[] {
   const candidates = old.filter(
     (step) => isWriting(history, step) || !hasCalls(history[step.start]),
   );
-  const affordable = draft.lastWithin(candidates, budget.writing);
+  // They take only the room that all the rest leaves.
+  const summary = draft.plan.summary ? 0 : budget.narrative + budget.record;
+  const spare = budget.crowded - (draft.size - draft.sizeOf(old) + summary);
+  const affordable = draft.lastWithin(candidates, Math.min(budget.writing, spare));
   const first = affordable.findIndex((step) => isWriting(history, step));
   return first < 0 ? [] : affordable.slice(first);
 }
@@ -54,7 +56,7 @@ export function foldNow(draft: Draft): void {
   const tokens = Math.min(draft.budget.recent, draft.sizeOf(steps) / 4);
   const recent = Math.min(latest, draft.lastWithin(steps, tokens)[0]?.start ?? latest);
   clipLatest(draft, latest);
-  if (draft.sizeOf(before(steps, recent)) > 0) draft.fold(recent);
+  if (draft.sizeOf(draft.stepsBefore(recent)) > 0) draft.fold(recent);
 }
 
 /** For a restart: fold all but the last whole steps within `tokens` that end by `end`. */
@@ -71,35 +73,6 @@ export function carryOver(draft: Draft, tokens: number, end = Infinity): void {
   draft.fold(unseen, first < 0 ? [] : kept.slice(first));
 }
 
-/** Gives up what matters least until the prompt fits, if anything can make it fit. */
-export function squeeze(draft: Draft): void {
-  const { budget, history } = draft;
-  const fits = (): boolean => draft.size <= budget.limit;
-  const foldBefore = (index: number): void => {
-    if (draft.hasFolded || draft.sizeOf(before(draft.steps, index)) > 0) draft.fold(index);
-  };
-  const moves = [
-    () => foldBefore(startOfLatest(draft)),
-    () => draft.clipUntil(fits, USEFUL_CLIP),
-    () => draft.plan.summary && draft.fold(0),
-    () => (draft.reserved = Math.max(0, draft.reserved - (draft.size - budget.limit))),
-    () => foldBefore(lastReply(history)),
-    () => draft.clipUntil(fits, MIN_CLIP),
-    () => draft.hasFolded && draft.pin(0),
-    // Last of all the latest step, whose reasoning or sheer number of calls cannot be clipped.
-    ...[history.length - 1, history.length].map((index) => () => {
-      foldBefore(draft.steps.find(({ start }) => start >= index)?.start ?? history.length);
-      if (draft.hasFolded && !fits()) draft.pin(0);
-      const spare = budget.limit - (draft.size - draft.reserved);
-      draft.reserved = Math.max(0, Math.min(budget.narrative + budget.record, spare));
-    }),
-  ];
-  for (const move of moves) {
-    if (fits()) return;
-    move();
-  }
-}
-
 /** Parallel results share the room that one message may take. */
 export function clipLatest(draft: Draft, latest: number): void {
   const steps = draft.steps.filter(({ start }) => start >= latest);
@@ -107,10 +80,8 @@ export function clipLatest(draft: Draft, latest: number): void {
 }
 
 /** The start of what is never stubbed: the last reply, or a tool loop just before it. */
-function startOfLatest({ history, steps }: Draft): number {
+export function startOfLatest({ history, steps }: Draft): number {
   const loop = steps.slice(-3).findLast(({ start }) => hasCalls(history[start]));
   const reply = steps.slice(-8).findLast(({ start }) => at(history, start).role === 'assistant');
   return (loop ?? reply ?? steps.at(-1))?.start ?? history.length;
 }
-
-const before = (steps: Step[], index: number): Step[] => steps.filter(({ start }) => start < index);
