@@ -2,10 +2,7 @@ import type { Usage } from '@longhaul/core';
 import type { Completion, Model, ModelRequest, Price } from '../model/model.js';
 import type { Session } from '../session/session.js';
 
-/** An endpoint that has never answered is more likely mistyped than down. */
-const FIRST_CONTACT_PATIENCE_MS = 20_000;
-
-export type Request = Omit<ModelRequest, 'patienceMs'>;
+export type Request = Omit<ModelRequest, 'patienceMs' | 'unproven'>;
 
 /** A model on a session's account: its tokens and cost are counted, and its retries published. */
 export class MeteredModel {
@@ -18,13 +15,12 @@ export class MeteredModel {
   async complete(request: Request): Promise<Completion> {
     const { session, terms } = this;
     const { step, counters } = session.state;
-    const patienceMs =
-      counters.steps > 0 ? terms.patienceMs : Math.min(terms.patienceMs, FIRST_CONTACT_PATIENCE_MS);
     let streamed = 0;
 
     const completion = await this.model.complete({
       ...request,
-      patienceMs,
+      patienceMs: terms.patienceMs,
+      unproven: counters.steps === 0,
       onDelta(channel, text) {
         streamed += text.length;
         request.onDelta?.(channel, text);

@@ -32,7 +32,11 @@ export function createModel(endpoint: Endpoint, name: string, options: ModelOpti
 
   async function complete(request: ModelRequest): Promise<Completion> {
     const { signal, onRetry } = request;
-    const schedule = new RetrySchedule({ firstDelayMs, maxDelayMs }, request.patienceMs);
+    const schedule = new RetrySchedule(
+      { firstDelayMs, maxDelayMs },
+      request.patienceMs,
+      request.unproven,
+    );
     let dialect = known;
     connection ??= new Connection(endpoint);
 

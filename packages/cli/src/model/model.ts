@@ -9,6 +9,8 @@ export interface ModelRequest {
   signal: AbortSignal;
   /** How long to keep retrying failures that may pass. */
   patienceMs: number;
+  /** The endpoint has never replied, so a failure more likely means a wrong address. */
+  unproven?: boolean;
   onDelta?: (channel: 'text' | 'reasoning', text: string) => void;
   /** Called before each wait. The deltas so far are void. */
   onRetry?: (retry: { attempt: number; delayMs: number; reason: string }) => void;

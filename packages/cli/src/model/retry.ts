@@ -3,6 +3,8 @@ import type { Fault } from './errors/fault.js';
 /** A longer timer fires at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+const UNPROVEN_PATIENCE_MS = 20_000;
+
 /** How often each cause is tried again, patience permitting. */
 const RETRIES: Partial<Record<Fault['cause'], number>> = {
   transient: Infinity,
@@ -20,12 +22,14 @@ export interface BackOff {
 export class RetrySchedule {
   readonly #backOff: BackOff;
   readonly #patienceMs: number;
+  #unproven: boolean;
   readonly #causes: Fault['cause'][] = [];
-  #deadline: number | undefined;
+  #firstFailure: number | undefined;
 
-  constructor(backOff: BackOff, patienceMs: number) {
+  constructor(backOff: BackOff, patienceMs: number, unproven = false) {
     this.#backOff = backOff;
     this.#patienceMs = patienceMs;
+    this.#unproven = unproven;
   }
 
   /** How many retries this cause has had. */
@@ -34,11 +38,14 @@ export class RetrySchedule {
   }
 
   /** The wait before the next attempt, or undefined to give up. */
-  next({ cause, retryAfterMs = 0 }: Fault): number | undefined {
+  next({ cause, status, retryAfterMs = 0 }: Fault): number | undefined {
+    // A server that says it is busy, or still loading its model, is at the right address.
+    if (cause === 'rate-limit' || status === 503 || retryAfterMs > 0) this.#unproven = false;
+    const patienceMs = Math.min(this.#patienceMs, this.#unproven ? UNPROVEN_PATIENCE_MS : Infinity);
     // Patience runs from the first failure, so a long reply that is cut still gets its retries.
     const now = performance.now();
-    this.#deadline ??= now + this.#patienceMs;
-    const left = Math.min(this.#deadline - now, LONGEST_TIMER_MS);
+    const waited = now - (this.#firstFailure ??= now);
+    const left = Math.min(patienceMs - waited, LONGEST_TIMER_MS);
     if (this.count(cause) >= (RETRIES[cause] ?? 0) || left <= retryAfterMs) return undefined;
 
     const { firstDelayMs, maxDelayMs } = this.#backOff;

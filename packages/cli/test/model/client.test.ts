@@ -83,6 +83,16 @@ test('the wait doubles from 250 ms to 30 s', () => {
   }
 });
 
+test.each([
+  [{ cause: 'transient' }, false],
+  [{ cause: 'transient', status: 503 }, true],
+  [{ cause: 'transient', retryAfterMs: 30_000 }, true],
+  [{ cause: 'rate-limit' }, true],
+])('an endpoint that has never replied is waited for only if it is busy: %j', (fault, waits) => {
+  const schedule = new RetrySchedule({ firstDelayMs: 60_000, maxDelayMs: 60_000 }, 900_000, true);
+  expect(schedule.next(fault) > 20_000).toBe(waits);
+});
+
 test('a long Retry-After is obeyed, and can be interrupted', async () => {
   const { ask, retries } = clientOf(
     await strictServer([error(429, 'Later.', { 'retry-after': '600' })]),
