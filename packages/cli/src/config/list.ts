@@ -1,3 +1,4 @@
+import { maskedUrl } from '../text/credentials.js';
 import { SECTIONS, type Merged } from './merge.js';
 import { keysAt } from './validate.js';
 
@@ -20,15 +21,15 @@ export function listSettings({ config, origins }: Merged): Setting[] {
   return keysAt([]).flatMap((name) => {
     if (!SECTIONS.includes(name)) return setting(name, values[name]);
     const section = values[name] as Record<string, unknown>;
-    const members = new Set([...keysAt([name]), ...Object.keys(section)]);
-    return [...members].map((member) => setting(`${name}.${member}`, section[member]));
+    // The members of `prices` and `mcp` have names of the user's choosing.
+    const members = name === 'behavior' ? keysAt([name]) : Object.keys(section);
+    if (members.length === 0) return setting(name, undefined);
+    return members.map((member) => setting(`${name}.${member}`, section[member]));
   });
 }
 
 function masked(key: string, value: unknown): unknown {
-  if (typeof value === 'string' && key.endsWith('url')) {
-    return value.replace(/\/\/[^/]*@/, '//…@').replace(/\?.*/, '?…');
-  }
+  if (typeof value === 'string' && key.endsWith('url')) return maskedUrl(value);
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
   const hidden = key === 'headers' || key === 'env';
   return Object.fromEntries(

@@ -44,9 +44,11 @@ export function merge(layers: Layer[]): Merged {
   return { config: configSchema.parse(merged), origins };
 }
 
+const bare = (url = '') => url.replace(/\/+$/, '');
+
 function namesAnotherEndpoint(earlier: Layer, { settings: later }: Layer): boolean {
   const { provider, base_url } = earlier.settings;
   if (!provider && !base_url) return false;
-  if (later.base_url) return later.base_url !== base_url;
+  if (later.base_url) return bare(later.base_url) !== bare(base_url);
   return later.provider !== undefined && later.provider !== (provider ?? earlier.suits);
 }

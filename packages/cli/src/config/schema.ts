@@ -22,6 +22,8 @@ function whole(min: number, max = Number.MAX_SAFE_INTEGER) {
 const dollars = z.number(expected('a number of dollars')).nonnegative(expected('0 or more'));
 const aDuration = expected('a duration with its unit, such as "90m" or "2h"');
 const duration = z.string(aDuration).refine((value) => parseDuration(value) > 0, aDuration);
+const anAddress = expected('a full address, such as "http://localhost:8080/v1"');
+const address = z.string(anAddress).regex(/^\s*https?:\/\/[^/]/i, anAddress);
 const tokens = whole(1000);
 
 const rule = text.superRefine((value, context) => {
@@ -47,7 +49,7 @@ const mcpServer = section({
 /** Every setting. Each source is checked against it alone, so that an error can name its source. */
 export const configSchema = section({
   provider: oneOf(PROVIDER_NAMES).optional(),
-  base_url: text.optional(),
+  base_url: address.optional(),
   api_key_env: text
     .regex(/^[A-Z_][A-Z\d_]*$/, expected('the name of an environment variable, not the key'))
     .optional(),

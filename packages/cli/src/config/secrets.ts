@@ -7,15 +7,19 @@ export interface Secrets {
   redact: (text: string) => string;
 }
 
-/** Local servers take stand-ins such as `ollama` or `not-needed`; hiding those would mangle text. */
+/** Local servers take stand-ins such as `not-needed` or `12345678`; hiding those would mangle text. */
 const looksSecret = (value: string) =>
-  value.length >= 16 || (value.length >= 8 && /\d/.test(value));
+  value.length >= 16 || (value.length >= 8 && /\d/.test(value) && /\D/.test(value));
 
-/** Knows the keys in these variables, and the credentials in the config's headers. */
+const queryOf = (url = '') => Object.fromEntries(new URLSearchParams(url.split('?')[1]));
+
+/** Knows the keys in these variables, and the credentials in the config's headers and URLs. */
 export function secretsOf(variables: string[], config: Config, env: NodeJS.ProcessEnv): Secrets {
-  const credentials = [config, ...Object.values(config.mcp)].flatMap(({ headers = {} }) =>
-    credentialsIn(headers),
-  );
+  const servers = [{ url: config.base_url, headers: config.headers }, ...Object.values(config.mcp)];
+  const credentials = servers
+    .flatMap(({ url, headers = {} }) => [queryOf(url), headers])
+    .flatMap(credentialsIn)
+    .flatMap((value) => [value, encodeURIComponent(value)]);
   const keys = [...variables.map((name) => env[name]?.trim() ?? ''), ...credentials]
     .filter(looksSecret)
     .sort((a, b) => b.length - a.length);

@@ -93,9 +93,6 @@ function findKey(
   const preset = provider && PROVIDERS[provider];
   const keyVariable = apiKeyEnv ?? (preset ?? PROVIDERS.openai).keyVariable;
   if (keyVariable === undefined) return {};
-  if (!/^[A-Za-z_]\w*$/.test(keyVariable)) {
-    throw new UsageError('api_key_env must be the name of an environment variable, not the key.');
-  }
 
   const owner = ownerOf(url);
   if (!apiKeyEnv && owner && owner !== provider) {

@@ -6,3 +6,8 @@ export function credentialsIn(fields: Record<string, string>): string[] {
     .filter(([name]) => SECRET_NAME.test(name))
     .map(([, value]) => value.replace(/^(Bearer|Basic) +/i, ''));
 }
+
+/** A URL that is fit to show: a login or a query may hold a key. */
+export function maskedUrl(url: string): string {
+  return url.replace(/\/\/[^/]*@/, '//…@').replace(/\?.*/, '?…');
+}

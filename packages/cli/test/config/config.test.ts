@@ -1,6 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
-import { saveSettings } from '../../src/config/file.js';
 import { readFileSync } from 'node:fs';
+import { saveSettings } from '../../src/config/file.js';
+import { configSchema } from '../../src/config/schema.js';
+import { secretsOf } from '../../src/config/secrets.js';
+import { resumeCommand } from '../../src/output/resume-command.js';
 import { bash, project } from '../support/project.js';
 
 async function settingsOf(p, ...flags) {
@@ -41,6 +44,31 @@ test("one endpoint's key and headers do not follow the user to another, and are 
   }
 });
 
+test('a final slash does not make another endpoint, and only real settings are listed', async () => {
+  const p = await project({
+    config: 'base_url = "http://127.0.0.1:1/v1"\napi_key_env = "WORK_KEY"',
+  });
+  const settings = await settingsOf(p, '--base-url', 'http://127.0.0.1:1/v1/');
+  expect(settings.api_key_env.value).toBe('WORK_KEY');
+  expect(Object.keys(settings).filter((key) => /^(prices|mcp)/.test(key))).toEqual([
+    'prices',
+    'mcp',
+  ]);
+});
+
+test("a key in the URL's query is hidden like any other, and a stand-in mangles nothing", () => {
+  const url = 'http://127.0.0.1:1/v1?api-version=2024-10-21&api-key=s3cret%2Fvalue';
+  const given = { OPENAI_BASE_URL: url, OPENAI_API_KEY: '12345678', LANG: 'C' };
+  const { env, redact } = secretsOf(
+    ['OPENAI_API_KEY'],
+    configSchema.parse({ base_url: url }),
+    given,
+  );
+  expect(env).toEqual({ LANG: 'C' });
+  expect(redact('s3cret/value 2024-10-21 0123456789')).toBe('[redacted] 2024-10-21 0123456789');
+  expect(resumeCommand('id', { baseUrl: url })).not.toContain('s3cret');
+});
+
 const SAMPLE = 'model = "modèle"\n\n[behavior]\nmax_steps = 7\n';
 const utf16 = Buffer.from(`\ufeff${SAMPLE.replaceAll('\n', '\r\n')}`, 'utf16le');
 
@@ -64,6 +92,8 @@ test.each([
   ['[permissions]\ndeny = ["bash(git push"]', /permissions\.deny.*bash\(git push/],
   ['[mcp.db]\ncomand = "x"', /mcp\.db\.comand.*"command"/],
   ['api_key = "sk-123"', /api_key_env/],
+  ['api_key_env = "sk-123"', /api_key_env must be the name of an environment variable/],
+  ['base_url = "localhost:8080"', /base_url must be a full address/],
   ['\nmodel = gpt-4o', /:2:\d+: .*put it in quotes/],
   ['model = “gpt-4o”', /straight quotes/],
 ])('%j names the file and the fault, and exits 2', async (config, complaint) => {

@@ -26,7 +26,6 @@ test.each([
   [{ baseUrl: 'https://api.groq.com/openai/v1' }, /set GROQ_API_KEY/],
   [{ provider: 'openai', baseUrl: 'https://api.deepseek.com' }, /OPENAI_API_KEY is not sent there/],
   [{ provider: 'vllm', apiKeyEnv: 'UNSET' }, /set UNSET/],
-  [{ apiKeyEnv: KEY }, /name of an environment variable/],
   [{ apiKeyEnv: 'BROKEN' }, /BROKEN holds a line break/],
   [{ baseUrl: 'localhost:8080' }, /http:\/\//],
   [{ baseUrl: KEY }, /http:\/\//],
