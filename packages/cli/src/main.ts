@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { addAgentFlags, addSettingFlags, CWD, EXAMPLES, type Flags } from './flags.js';
+import { watchOutput } from './output/streams.js';
 import { messageOf } from './text/errors.js';
 import { harmless } from './text/harmless.js';
 import { likelySpelling } from './text/spelling.js';
@@ -12,11 +13,17 @@ type Handler = (words: string[], flags: Flags) => number | Promise<number>;
 
 /** Runs the `longhaul` command with these arguments, and resolves to its exit code. */
 export async function main(args: string[]): Promise<number> {
-  // A reader that has gone away is no fault of ours. A run notices it, and stops.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  const finishOutput = watchOutput();
+  const code = await dispatch(args);
+  return (await finishOutput()) ? code : 1;
+}
+
+async function dispatch(args: string[]): Promise<number> {
+  // No flag's name has a space, so "- fix this" is text. A space in front tells the parser so.
+  const words = args.map((arg) => (/^-[^=]*\s/.test(arg) ? ` ${arg}` : arg));
   let code = 0;
   try {
-    await program((exitCode) => (code = exitCode)).parseAsync(args, { from: 'user' });
+    await program((exitCode) => (code = exitCode)).parseAsync(words, { from: 'user' });
     return code;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;

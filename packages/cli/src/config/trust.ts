@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { stateError } from '../text/errors.js';
 import { parseDuration } from './duration.js';
 import type { ConfigFile } from './file.js';
 import type { Behavior, Config, Settings } from './schema.js';
@@ -16,8 +17,12 @@ export function isTrusted(stateDir: string, file: ConfigFile): boolean {
 
 export function trust(stateDir: string, file: ConfigFile): void {
   const path = marker(stateDir, file);
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(path, `${file.path}\n`, { mode: 0o600 });
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(path, `${file.path}\n`, { mode: 0o600 });
+  } catch (error) {
+    throw stateError('record the trust', error);
+  }
 }
 
 /** Which way is stricter. `either` marks a setting that neither spends nor permits anything. */

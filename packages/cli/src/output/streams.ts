@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { codeOf, messageOf } from '../text/errors.js';
 
 export type Style = Parameters<typeof styleText>[0];
 export type Paint = (style: Style, text: string) => string;
@@ -19,6 +20,28 @@ export function safeJson(value: unknown, indent?: number): string {
 
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
+}
+
+/** A closed pipe or terminal is the reader's choice. Any other failure to write loses output. */
+function readerLeft(error: unknown): boolean {
+  return ['EPIPE', 'ECONNRESET', 'EIO'].includes(codeOf(error) ?? '');
+}
+
+/** Returns the function that waits for all output, and resolves to false if some of it was lost. */
+export function watchOutput(): () => Promise<boolean> {
+  const { stdout, stderr } = process;
+  const write = (stream: NodeJS.WriteStream, text: string) =>
+    new Promise((done) => stream.write(text, done));
+  let failure: unknown;
+  stdout.on('error', (error: Error) => (failure ??= error));
+  stderr.on('error', () => {});
+
+  return async () => {
+    await write(stdout, '');
+    const lost = failure !== undefined && !readerLeft(failure);
+    await write(stderr, lost ? `Cannot write the output: ${messageOf(failure)}.\n` : '');
+    return !lost;
+  };
 }
 
 /** Columns padded to their widest cell. */

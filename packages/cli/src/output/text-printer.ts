@@ -1,29 +1,35 @@
 import type { AgentEvent, EventBus } from '@longhaul/core';
-import { formatDuration, formatTokens } from '../text/format.js';
+import type { Flags } from '../flags.js';
+import { formatDuration, formatTokens, plural } from '../text/format.js';
 import { harmless, oneLine } from '../text/harmless.js';
 import { reportOf } from './report.js';
+import { resumeCommand } from './resume-command.js';
 import { painterFor, print, type Style } from './streams.js';
 
 const WIDTH = 160;
 
 type Line = [style: Style, text: string];
 
-/** Progress and the report on stderr; the answer alone on stdout. */
-export function printText(bus: EventBus, { resumable }: { resumable: boolean }): void {
+/** Progress and the report on stderr; the answer alone on stdout. Flags make it say how to resume. */
+export function printText(bus: EventBus, flags?: Flags): void {
   const paint = painterFor(process.stderr);
   const show = ([style, text]: Line) => process.stderr.write(`${paint(style, harmless(text))}\n`);
-  let sessionId: string | undefined;
+  let resume: string | undefined;
+  const waiting = new Set<string>();
   // Held back until more follows: the last thought is the answer, and is printed only once.
   let thought = '';
 
   bus.subscribe((event) => {
     if (event.type === 'session.created' || event.type === 'session.updated') {
-      sessionId = event.id ?? sessionId;
+      if (event.id && flags) resume = resumeCommand(event.id, flags);
     }
+    if (event.type === 'message.queued' && !event.withdrawn) waiting.add(event.id);
+    else if (event.type === 'message.queued' || event.type === 'message.added')
+      waiting.delete(event.id);
     if (event.type === 'thought.completed') thought = event.text.trim();
     if (event.type === 'run.completed') {
       if (event.answer) print(harmless(event.answer));
-      endingLines(event, resumable ? sessionId : undefined).forEach(show);
+      endingLines(event, waiting.size, resume).forEach(show);
       return;
     }
     const line = progressLine(event);
@@ -80,10 +86,11 @@ function progressLine(event: AgentEvent): Line | undefined {
   }
 }
 
-function endingLines(event: AgentEvent<'run.completed'>, sessionId?: string): Line[] {
+function endingLines(event: AgentEvent<'run.completed'>, waiting: number, resume?: string): Line[] {
   const { heading, details } = reportOf(event);
   const done = event.reason === 'done';
-  if (!done && sessionId) details.push(`Resume with: longhaul run --session ${sessionId}`);
+  if (waiting > 0) details.push(`${plural(waiting, 'message')} not yet delivered`);
+  if (resume && (!done || waiting > 0)) details.push(`Resume with: ${resume}`);
   return [[done ? 'green' : 'red', `\n${heading}`], ...details.map((text): Line => ['dim', text])];
 }
 

@@ -2,6 +2,7 @@ import type { AgentCommand } from '@longhaul/core';
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { stateError } from '../text/errors.js';
 import { watchFolder } from './watch-folder.js';
 
 /** Leaves a command for the session in `dir`. A rename makes it appear whole or not at all. */
@@ -9,9 +10,13 @@ export function post(dir: string, command: AgentCommand): void {
   const inbox = join(dir, 'inbox');
   const micros = Math.round((performance.timeOrigin + performance.now()) * 1000);
   const file = join(inbox, `${micros}-${randomUUID().slice(0, 8)}`);
-  mkdirSync(inbox, { recursive: true, mode: 0o700 });
-  writeFileSync(file, JSON.stringify(command), { mode: 0o600 });
-  renameSync(file, `${file}.json`);
+  try {
+    mkdirSync(inbox, { recursive: true, mode: 0o700 });
+    writeFileSync(file, JSON.stringify(command), { mode: 0o600 });
+    renameSync(file, `${file}.json`);
+  } catch (error) {
+    throw stateError('reach the session', error);
+  }
 }
 
 /** Takes a command and its unique id. False leaves it in the inbox. */

@@ -1,5 +1,5 @@
 import type { AgentEvent, Counters, EventBus, EventDraft, Phase } from '@longhaul/core';
-import { messageOf } from '../text/errors.js';
+import { codeOf, messageOf, stateError } from '../text/errors.js';
 import { Inbox } from './inbox.js';
 import { lock } from './lock.js';
 import { LogWriter } from './log-writer.js';
@@ -30,12 +30,13 @@ export class Session {
   failure?: string;
 
   static async open(stored: StoredSession, options: SessionOptions): Promise<Session> {
-    const unlock = await lock(stored.dir, stored.id, options.swarm);
+    let unlock: (() => void) | undefined;
     try {
+      unlock = await lock(stored.dir, stored.id, options.swarm);
       return new Session(stored, options, unlock);
     } catch (error) {
-      unlock();
-      throw error;
+      unlock?.();
+      throw codeOf(error) ? stateError(`open session ${stored.id}`, error) : error;
     }
   }
 
@@ -43,8 +44,9 @@ export class Session {
     this.stored = stored;
     this.#options = options;
     this.#unlock = unlock;
-    this.state = SessionState.read(stored.log, (line) => this.damagedLines.push(line));
+    // First, as it drops stale commands: a pause that is sent while a long log is read must count.
     this.inbox = new Inbox(stored.dir);
+    this.state = SessionState.read(stored.log, (line) => this.damagedLines.push(line));
     this.#log = new LogWriter(stored.log, options.now);
   }
 

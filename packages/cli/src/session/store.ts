@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../text/errors.js';
+import { codeOf, stateError } from '../text/errors.js';
 import { UsageError } from '../usage-error.js';
 import { lock, writerOf, type Writer } from './lock.js';
 import { checkVersion, readHeader } from './log-reader.js';
@@ -37,11 +37,9 @@ export class SessionStore {
       const line = `${JSON.stringify({ ...header, timestamp })}\n`;
       writeFileSync(log, line, { mode: 0o600, flag: 'wx' });
     } catch (error) {
-      throw new Error(
-        `Cannot start a session log: ${messageOf(error)}. ` +
-          'Set XDG_STATE_HOME to a folder that can be written.',
-        { cause: error },
-      );
+      // A folder without a header would never be listed, and so never be deleted.
+      if (codeOf(error) !== 'EEXIST' && existsSync(dir)) rmSync(dir, { recursive: true });
+      throw stateError('start a session log', error);
     }
     return { id, dir, log, header, updatedAt: timestamp };
   }

@@ -6,3 +6,11 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+/** A failure to write in the state folder, with the way out. */
+export function stateError(what: string, cause: unknown): Error {
+  const remedy = ['ENOSPC', 'EDQUOT'].includes(codeOf(cause) ?? '')
+    ? 'Make room on the disk; `longhaul sessions delete` removes old sessions.'
+    : 'Set XDG_STATE_HOME to a folder that can be written.';
+  return new Error(`Cannot ${what}: ${messageOf(cause)}. ${remedy}`, { cause });
+}

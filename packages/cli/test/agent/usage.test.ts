@@ -58,3 +58,9 @@ test('the demo fixes its project, compacts, recovers from a loop and leaves noth
   });
   expect([readdirSync(p.cwd), readdirSync(p.home)]).toEqual([[], []]);
 });
+
+test('a task that begins with a dash is not taken for a flag', async () => {
+  const p = await project({ script: ['Done.'] });
+  await p.run('- fix a\n- fix b');
+  expect(p.server.requests[0].messages[1].content).toBe('- fix a\n- fix b');
+});

@@ -46,9 +46,11 @@ export async function project({ files = {}, config, env: extra, ...serverOptions
   }
   if (config !== undefined) configure(config);
 
-  /** Starts the command. `input` is its standard input; null leaves that open. */
-  function start(args, { input = '', ...options } = {}) {
-    const child = spawn(process.execPath, [BIN, ...args], {
+  /** Starts the command, after the `shell` lines if any. `input` is its standard input; null leaves that open. */
+  function start(args, { input = '', shell = '', ...options } = {}) {
+    const prelude = shell ? ['sh', '-c', `${shell}; exec "$@"`, 'sh'] : [];
+    const [program, ...words] = [...prelude, process.execPath, BIN, ...args];
+    const child = spawn(program, words, {
       cwd,
       ...options,
       env: { ...env, ...options.env },

@@ -26,7 +26,7 @@ export async function runHeadless(setup: Setup, models: Models, job: Job): Promi
   const { task, shutdown } = job;
   const bus = new EventBus();
   if (setup.flags.json) printJson(bus);
-  else printText(bus, job);
+  else printText(bus, job.resumable ? setup.flags : undefined);
 
   // --yes means that nobody stays to answer, so nothing may wait for an answer.
   const attended = process.stdin.isTTY && process.stderr.isTTY && !setup.flags.yes;
