@@ -9,6 +9,9 @@ import { halted, INTERRUPTED, looped, type Ending } from './ending.js';
 import type { Run } from './run.js';
 import { recordResult, runTool, type CallRef } from './tool-events.js';
 
+/** Far above any tool's needs, and far below what overflows the stack when a call is logged. */
+const MAX_DEPTH = 100;
+
 /** Runs the latest reply's calls, one after another. Each gets a result, whatever happens. */
 export async function callTools(run: Run, step: number): Promise<Ending | undefined> {
   const { session } = run.parts;
@@ -80,10 +83,18 @@ function resolve(tools: Toolbox, { name, arguments: json }: ToolCall['function']
     const advice = `The arguments are not valid JSON (${messageOf(error)}). Send one JSON object.`;
     return { args: json, mistake: mistake(advice) };
   }
+  if (isDeeper(args, MAX_DEPTH)) {
+    return { args: json, mistake: mistake(`The arguments nest over ${MAX_DEPTH} levels deep.`) };
+  }
   const tool = tools.get(name);
   if (tool) return { args, tool };
   const advice = `Unknown tool "${oneLine(name, 80)}". The tools are: ${tools.names.join(', ')}.`;
   return { args, mistake: mistake(advice) };
+}
+
+function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeper(inner, levels - 1));
 }
 
 function whySkipped(decision: Exclude<BeforeDecision, { decision: 'proceed' }>): string {

@@ -10,18 +10,19 @@ const CHECK_TAIL_CHARACTERS = 3000;
 
 const UNFINISHED = {
   empty: 'Your reply was empty. Go on with the task, or say what you did and what is left.',
-  length: 'Your reply hit the output limit and was cut off. Go on, in smaller pieces.',
+  length:
+    'Your reply hit the output limit. Any call that it cut off was dropped. Go on, in smaller pieces.',
   repetition: 'Your reply kept repeating itself and was discarded. Take one concrete next step.',
 };
 
 /** What differs between two runs of a check that fails in the same way. */
 const NOISE = new RegExp(
   [
-    /\d+(?:[.,]\d+)?\s?(?:[nµm]?s|secs?|seconds?|min)\b/, // durations
+    /(?<!\d)\d+(?:[.,]\d+)?\s?(?:[nµm]?s|secs?|seconds?|min)\b/, // durations
     /\b(?:duration|elapsed|time|took|pid|seed)\w*\W{0,3}[\d.]+/,
     /\d\d[:_]\d\d[:_]\d\d(?:[._]\d+)?/, // times of day
     /\b0x[\da-f]{6,}/,
-    /\S*\/(?:tmp|outputs)\/\S+/,
+    /(?<!\S)\S*\/(?:tmp|outputs)\/\S+/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -67,6 +68,11 @@ export class Nudger {
     this.#streak = { count: count + 1, files: await workspace.snapshot(), result };
     this.#pending = complaint;
     return undefined;
+  }
+
+  /** For a reply that hit the output limit after some whole calls, and so is never judged. */
+  mentionCut(): void {
+    this.#pending = UNFINISHED.length;
   }
 
   /** Forgets the count, and puts `nudge`, if given, in place of any that is waiting. */

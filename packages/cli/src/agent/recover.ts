@@ -9,9 +9,9 @@ export function recover({ session, systemPrompt }: Parts): void {
     const lines = plural(damagedLines.length, 'damaged line');
     session.notice('warning', `Passed over ${lines} of the log, first line ${damagedLines[0]}.`);
   }
-  // Once written, the system prompt stays until a restart: a resume keeps the provider's cache.
-  if (!state.history[0]?.content)
-    session.record({ type: 'history.system', content: systemPrompt() });
+  // The folder or AGENTS.md may have changed. If neither has, the provider's cache holds.
+  const content = systemPrompt();
+  if (content !== state.history[0]?.content) session.record({ type: 'history.system', content });
   if (state.openQuestion) {
     session.record({ type: 'permission.answered', id: state.openQuestion, choice: 'deny' });
   }

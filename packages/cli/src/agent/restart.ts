@@ -34,11 +34,11 @@ export async function restart(parts: Parts, reason: Reason, signal: AbortSignal,
   return prompt;
 }
 
-/** Gives a stuck run a fresh start while `--restarts` allows; any other ending stands. */
+/** Gives a stuck run a fresh start while `--restarts` and the budgets allow; any other ending stands. */
 export async function restartInstead(run: Run, ending: Ending): Promise<Ending | undefined> {
   const { reason, message, fruitless } = ending;
   if (reason !== 'loop' && reason !== 'idle') return ending;
-  if (run.restarts >= run.parts.behavior.restarts) return ending;
+  if (run.restarts >= run.parts.behavior.restarts || run.budget.exceeded()) return ending;
 
   run.restarts++;
   await restart(run.parts, reason, run.signal, fruitless);

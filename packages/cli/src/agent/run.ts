@@ -20,7 +20,7 @@ export class Run {
   readonly files: ChangedFiles;
   readonly loops: LoopReporter;
   restarts = 0;
-  warnedOfCutting = false;
+  readonly #warned = new Set<string>();
 
   constructor(
     readonly parts: Parts,
@@ -38,6 +38,11 @@ export class Run {
     return this.control.signal;
   }
 
+  warnOnce(topic: string, message: string): void {
+    if (!this.#warned.has(topic)) this.parts.session.notice('warning', message);
+    this.#warned.add(topic);
+  }
+
   /** Never rejects, and always leaves a history that can be resumed. */
   async complete(): Promise<EventDraft<'run.completed'>> {
     const { session, guard, now } = this.parts;
@@ -50,7 +55,10 @@ export class Run {
     clearTimeout(timer);
 
     abandonCalls(session, 'Interrupted: the run ended before this call had a result.');
-    session.record({ type: 'compactor.saved', state: this.parts.compactor.toJSON() });
+    // A learnt window in which nothing fits must not outlive the server that taught it.
+    if (ending.reason !== 'error') {
+      session.record({ type: 'compactor.saved', state: this.parts.compactor.toJSON() });
+    }
     session.record({ type: 'guard.saved', state: guard.toJSON() });
     const filesChanged = await this.files.list();
     const { reason, message }: Ending = session.failure ? failed(session.failure) : ending;

@@ -2,9 +2,9 @@ import type { LoopVerdict } from '@longhaul/loopguard';
 import type { Message } from '../messages.js';
 import type { Completion, Reply } from '../model/model.js';
 import type { Stop } from '../session/state.js';
-import { learnFromOverflow, learnFromUsage, preparePrompt } from './context.js';
+import { learnFromOverflow, learnFromUsage, preparePrompt, warnIfClipped } from './context.js';
 import { failed, halted, type Ending } from './ending.js';
-import { pauseGate } from './gate.js';
+import { deliverMessages, pauseGate } from './gate.js';
 import { isAlarm } from './loop-report.js';
 import type { Run } from './run.js';
 
@@ -16,13 +16,18 @@ const WATCH_EVERY = 400;
 /** Gets the model's next reply into the history, or says why the run must end without one. */
 export async function think(run: Run, step: number): Promise<Ending | undefined> {
   const { session } = run.parts;
-  for (let overflows = 0; ; overflows++) {
+  for (let overflows = 0; ;) {
     const prompt = await preparePrompt(run.parts, run.signal);
     if ('reason' in prompt) return halted(session, run.signal) ?? prompt;
-    // A summary takes time and costs tokens: either may have changed what is allowed.
+    if (prompt.compaction) warnIfClipped(run, prompt.messages);
+    // A summary takes time and costs tokens: a pause, a limit or a message may have come since.
     await pauseGate(run);
     const ending = halted(session, run.signal) ?? run.budget.exceeded();
     if (ending) return ending;
+    if (session.state.queue.size > 0) {
+      deliverMessages(run);
+      continue;
+    }
 
     session.enter('thinking');
     const completion = await stream(run, step, prompt.messages);
@@ -30,7 +35,7 @@ export async function think(run: Run, step: number): Promise<Ending | undefined>
     if (completion.ok) return recordReply(run, step, completion.reply);
 
     const { failure } = completion;
-    if (failure.kind !== 'overflow' || overflows === MAX_OVERFLOWS) {
+    if (failure.kind !== 'overflow' || overflows++ === MAX_OVERFLOWS) {
       return halted(session, run.signal) ?? failed(failure.message);
     }
     learnFromOverflow(run.parts, failure);
@@ -68,11 +73,8 @@ function recordReply(run: Run, step: number, reply: Reply, cut?: Stop['cut']): u
   session.record({ type: 'history.reply', message, cut: truncated ? 'length' : cut });
   session.record({ type: 'thought.completed', step, text: message.content ?? '', reasoning });
   session.count({ steps: 1 });
-
-  const warning = usage && learnFromUsage(run.parts, usage.inputTokens);
-  if (!warning || run.warnedOfCutting) return;
-  run.warnedOfCutting = true;
-  session.notice('warning', warning);
+  if (truncated && message.tool_calls) run.nudger.mentionCut();
+  if (usage) learnFromUsage(run, usage.inputTokens);
 }
 
 /** The repetition stays out of the history, where it would only invite more of itself. */

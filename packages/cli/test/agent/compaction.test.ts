@@ -121,9 +121,25 @@ test('usage far under our own count warns, once, that the server cuts the prompt
   ]);
 });
 
-test('when nothing can fit, the error gives the numbers', async () => {
-  const p = await project({ files: { 'AGENTS.md': 'Be nice. '.repeat(3000) }, script: [] });
+test('when nothing can fit, the error gives the numbers, and its advice works', async () => {
+  const p = await project({ files: { 'AGENTS.md': 'Be nice. '.repeat(3000) }, script: ['Done.'] });
   const { code, events } = await p.run(TASK, '--context-window', '4000');
   expect([code, p.server.requests]).toEqual([1, []]);
   expect(events().at(-1).message).toMatch(/4,?000.*AGENTS\.md/);
+
+  p.write('AGENTS.md', 'Be nice.');
+  expect((await p.run('--continue', '--context-window', '4000')).code).toBe(0);
+});
+
+test('a session goes on once a server whose window held nothing has been given a larger one', async () => {
+  const error = { status: 400, message: "This model's maximum context length is 520 tokens." };
+  const p = await project({ script: [{ error }, 'Done.'] });
+  expect([(await p.run(TASK)).code, (await p.run('--continue')).code]).toEqual([1, 0]);
+});
+
+test('the user is told, once, when the task itself does not fit', async () => {
+  const p = await project({ ...longTask(4), contextWindow: 8000 });
+  const huge = Array.from({ length: 5000 }, (_, i) => `Rule ${i} must hold.`).join('\n');
+  const { events } = await p.start(['run', '--yes', '--json'], { input: huge }).exited;
+  expect(events('notice.raised')).toMatchObject([{ message: expect.stringContaining('too long') }]);
 });

@@ -85,8 +85,15 @@ test('reads AGENTS.md from the repository root down to the working folder', asyn
 });
 
 test('unknown tools and bad arguments give the model an error that it can act on', async () => {
+  const deep = `{"a":${'['.repeat(20_000)}${']'.repeat(20_000)}}`;
   const p = await project({
-    script: [call('shell'), call('bash', '{"command": nope}'), call('read_file', {}), 'Done.'],
+    script: [
+      call('shell'),
+      call('bash', '{"command": nope}'),
+      call('read_file', {}),
+      call('glob', deep),
+      'Done.',
+    ],
   });
   const { code, events } = await p.run('go');
 
@@ -95,6 +102,7 @@ test('unknown tools and bad arguments give the model an error that it can act on
     expect.stringMatching(/Unknown tool "shell".*bash/),
     expect.stringMatching(/not valid JSON/),
     expect.stringMatching(/path: missing/),
+    expect.stringMatching(/100 levels deep/),
   ]);
 });
 

@@ -138,3 +138,15 @@ test('sessions are exported as OpenAI messages, and old ones deleted with their 
   const listed = JSON.parse((await p.longhaul('sessions', '--json')).stdout);
   expect(listed).toMatchObject([{ task: 'new task', status: 'done', live: false, steps: 1 }]);
 });
+
+test('a resume keeps the system prompt, unless the folder or AGENTS.md has changed', async () => {
+  const p = await project({ script: () => 'Done.', files: { 'moved/AGENTS.md': 'Use tabs.' } });
+  await p.run('go');
+  await p.run('--continue', 'more');
+  await p.run('--session', p.ids()[0], '--cwd', 'moved', 'again');
+
+  const [first, same, moved] = p.server.requests.map(({ messages }) => messages[0].content);
+  expect(same).toBe(first);
+  expect(moved).toContain(`Working folder: ${p.path('moved')} `);
+  expect(moved).toContain('Use tabs.');
+});

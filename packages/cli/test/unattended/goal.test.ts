@@ -83,3 +83,11 @@ test('the goal holds across a resume', async () => {
   const resumed = await p.run('--continue');
   expect([resumed.code, p.has('done')]).toEqual([0, true]);
 });
+
+test('the model hears of a call that the output limit cut off, also after a whole one', async () => {
+  const calls = [...bash('true').calls, { name: 'write_file', args: '{"path":"a","content":"' }];
+  const p = await project({ script: [{ calls, finish: 'length' }, 'Done.'] });
+  const run = await p.run('go');
+  expect([run.code, run.events('tool.started').length]).toEqual([0, 1]);
+  expect(p.server.requests[1].messages.at(-1).content).toContain('was dropped');
+});

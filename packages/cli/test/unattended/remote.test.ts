@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { longTask, TASK } from '../support/long-task.js';
 import { bash, call, project, promptOf } from '../support/project.js';
 
 /** A call that runs until the test writes the file `go`. */
@@ -111,4 +112,19 @@ test("a swarm broadcast reaches the other --swarm runs alone, as another agent's
   expect(promptOf(lastOf('member'))).toMatch(/not the user's words[^]*I have the parser/);
   expect(promptOf(lastOf('outsider'))).not.toContain('parser');
   expect(JSON.stringify(lastOf('outsider').tools)).not.toContain('broadcast');
+});
+
+test('a message that comes during a summary is in the very next request', async () => {
+  const p = await project({
+    ...longTask(40),
+    contextWindow: 8000,
+    async summary(_, i) {
+      if (i === 0) await p.longhaul('send', p.ids()[0], 'Leave shard 9 alone.');
+      return 'So far, so good.';
+    },
+  });
+  await p.run(TASK);
+  const { requests } = p.server;
+  const next = requests.slice(requests.findIndex((r) => r.isSummary)).find((r) => !r.isSummary);
+  expect(promptOf(next)).toContain('Leave shard 9 alone.');
 });

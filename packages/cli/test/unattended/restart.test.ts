@@ -55,3 +55,9 @@ test('with auto_compact off, a full window restarts', async () => {
   expect(events('context.compacted')).toHaveLength(events('session.restarted').length);
   expect(p.server.requests.every((request) => promptOf(request).includes(TASK))).toBe(true);
 });
+
+test('a spent budget pays for no restart', async () => {
+  const p = await project({ script: () => 'All done!' });
+  const run = await p.run('go', '--restarts', '1', '--until', 'false', '--max-steps', '4');
+  expect([run.code, run.events('session.restarted'), p.server.requests.length]).toEqual([5, [], 4]);
+});
