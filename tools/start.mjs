@@ -7,7 +7,7 @@ process.chdir(env.INIT_CWD ?? '.');
 
 // What npm set for this checkout would mislead the npm that the agent runs in the user's project.
 const OF_THIS_CHECKOUT =
-  /^(INIT_CWD|npm_(package_.*|lifecycle_.*|command|config_(local_prefix|loglevel|engine_strict|omit_lockfile_.*)))$/;
+  /^(INIT_CWD|npm_(package_.*|lifecycle_.*|command|config_(.*prefix|globalconfig|loglevel|engine_strict|omit_lockfile_.*)))$/;
 for (const name of Object.keys(env)) {
   if (OF_THIS_CHECKOUT.test(name)) Reflect.deleteProperty(env, name);
 }
