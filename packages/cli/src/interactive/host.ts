@@ -28,6 +28,7 @@ export class Host implements Backend {
   /** Commands wait on this, so that none is lost while one session gives way to another. */
   #current!: Promise<OpenAgent>;
   #closing = false;
+  #paused = false;
 
   constructor(
     private readonly bus: EventBus,
@@ -41,6 +42,7 @@ export class Host implements Backend {
     this.#current = this.wiring.first();
     if (this.task) this.send({ type: 'message.send', text: this.task });
     await this.#current;
+    this.bus.subscribe('phase.changed', ({ phase }) => (this.#paused = phase === 'paused'));
     this.bus.subscribe('message.queued', ({ withdrawn }) => !withdrawn && this.#wake());
     // After Esc the queue stays where it is, for the user to take back or to add to.
     this.bus.subscribe('run.completed', ({ reason }) => reason !== 'interrupted' && this.#wake());
@@ -71,13 +73,25 @@ export class Host implements Backend {
         return this.#swap(open);
       case 'session.resume': {
         const id = command.id ?? (await pickSession(menus, this.wiring.sessions()));
+        // Opened twice and closed once, a session would be left without its lock.
+        if (id && session.stored.id.startsWith(id))
+          return menus.tell('info', 'That is this session.');
         return id ? this.#swap(open, id) : undefined;
       }
       case 'model.set': {
-        const name = command.model ?? (await pickModel(menus, await this.wiring.models()));
-        if (name) await agent.between((signal) => this.wiring.switchModel(open, name, signal));
-        return;
+        const name =
+          command.model ??
+          (await pickModel(menus, await this.wiring.models(), session.state.model));
+        if (!name) return;
+        this.#sayIfDeferred(open);
+        return agent.between((signal) => this.wiring.switchModel(open, name, signal));
       }
+      case 'context.compact':
+      case 'session.restart':
+      case 'files.undo':
+      case 'shell.run':
+        this.#sayIfDeferred(open);
+        return agent.send(command);
       case 'permissions.review': {
         const changed = await reviewPermissions(menus, this.wiring.rules, permissions);
         if (changed) session.record({ type: 'guard.saved', state: guard.toJSON() });
@@ -90,6 +104,11 @@ export class Host implements Backend {
       default:
         return agent.send(command);
     }
+  }
+
+  /** A chore waits for the step to end, and without a word it would seem to have been lost. */
+  #sayIfDeferred({ agent }: OpenAgent): void {
+    if (agent.running && !this.#paused) this.#menus.tell('info', 'Waiting for this step to end.');
   }
 
   /** The old session is closed only once the new one is open, so a failure changes nothing. */

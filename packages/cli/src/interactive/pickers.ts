@@ -9,10 +9,17 @@ import type { Menus } from './menus.js';
 
 const SESSIONS_OFFERED = 50;
 
-export function pickModel(menus: Menus, names: string[]): Promise<string | undefined> {
-  const message = names.length > 0 ? 'Which model?' : 'The endpoint lists no models. Which one?';
-  const options = names.map((name) => ({ value: name, label: name }));
-  return menus.ask(message, { options, freeText: 'model name' });
+export function pickModel(menus: Menus, names: string[], current?: string) {
+  const unlisted = 'Which model?\nThe endpoint listed none: it may not be running.';
+  const options = names.map((name) => ({
+    value: name,
+    label: name,
+    detail: name === current ? 'in use' : undefined,
+  }));
+  return menus.ask(names.length > 0 ? 'Which model?' : unlisted, {
+    options,
+    freeText: "Type a model's name",
+  });
 }
 
 export async function pickSession(menus: Menus, sessions: StoredSession[]) {

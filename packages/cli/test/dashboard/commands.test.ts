@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { KEYS } from '@longhaul/testkit';
-import { call, project, promptOf } from '../support/project.js';
+import { bash, call, project, promptOf } from '../support/project.js';
 import { dashboard, HOLD } from './terminal.js';
 
 const write = (path, content) => ({ name: 'write_file', args: { path, content } });
@@ -59,7 +59,7 @@ test("/model offers the endpoint's models, and the next request uses the choice"
   const shop = await project({ models: ['gpt-4o', 'small-1', 'large-2'], script: ['Hello.'] });
   const screen = await dashboard(shop);
   screen.enter('/model');
-  await screen.shows('small-1');
+  expect(await screen.shows('small-1')).toMatch(/gpt-4o +in use/);
   screen.enter('larg');
   await screen.shows(/large-2\n.*session 1/);
   screen.enter('Say hello');
@@ -95,4 +95,24 @@ test('Esc interrupts a !command', async () => {
   await screen.shows('│ holding');
   screen.type(KEYS.escape);
   await screen.shows(/○ bash.* interrupted[^]*● Idle/);
+});
+
+test('/resume of the open session keeps it locked', async () => {
+  const shop = await project({ script: ['First answer.'] });
+  const screen = await dashboard(shop, ['The first task']);
+  await screen.shows('■ Done');
+  const [id] = shop.ids();
+  screen.enter(`/resume ${id}`);
+  await screen.shows('That is this session.');
+  expect((await shop.run('--session', id, 'Go on')).stderr).toContain('is in use');
+});
+
+test('a command during a run says that it waits, and is done after the step', async () => {
+  const shop = await project({ script: [bash(HOLD), 'Finished.'] });
+  const screen = await dashboard(shop, ['--yes', 'Do the work']);
+  await screen.shows('│ holding');
+  screen.enter('/undo');
+  expect(await screen.shows('Waiting for this step to end.')).not.toContain('nothing to undo');
+  shop.write('go');
+  await screen.shows(/nothing to undo[^]*Finished\./);
 });
