@@ -1,33 +1,60 @@
-// Bundles the command. The siblings are inlined, so that its tarball installs alone, and each
-// command is a chunk of its own, so that none pays for another's imports.
+// Bundles the command. The siblings are inlined, so that its tarball installs alone. What the
+// source imports lazily is still run only when it is asked for.
 import { build } from 'esbuild';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { licenceNotices } from './licences.mjs';
 
-const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+const common = { bundle: true, platform: 'node', target: 'node20.19', logLevel: 'warning' };
 
 rmSync('dist', { recursive: true, force: true });
+
+// The program, as one function for src/load-bundle.ts to call.
 const { metafile } = await build({
-  entryPoints: { longhaul: 'src/bin.ts', index: 'src/index.ts' },
-  outdir: 'dist',
-  chunkNames: '[name]-[hash]',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
-  external: Object.keys(dependencies),
-  define: { LONGHAUL_VERSION: JSON.stringify(version) },
-  // Inlined CommonJS libraries still require Node's own modules.
-  banner: {
-    js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
-  },
+  ...common,
+  entryPoints: ['src/main.ts'],
+  outfile: 'dist/bundle.cjs',
+  format: 'cjs',
+  banner: { js: "(function (module, require, moduleUrl) { 'use strict';" },
+  footer: { js: '})' },
+  define: { LONGHAUL_VERSION: JSON.stringify(version), 'import.meta.url': 'moduleUrl' },
+  // These read files of their own. Ripgrep's package only finds its binary, and can be inlined.
+  external: ['blessed', 'tiktoken'],
+  supported: { 'dynamic-import': false },
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   metafile: true,
-  logLevel: 'warning',
 });
-writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(Object.keys(metafile.inputs)));
+
+// The entry points, for which the loader stands in as main.js.
+await build({
+  ...common,
+  entryPoints: { longhaul: 'src/bin.ts', index: 'src/index.ts', main: 'src/load-bundle.ts' },
+  outdir: 'dist',
+  format: 'esm',
+  external: ['./main.js'],
+});
+
 writeFileSync(
   'dist/index.d.ts',
   '/** Runs the `longhaul` command with these arguments, and resolves to its exit code. */\n' +
     'export declare function main(args: string[]): Promise<number>;\n',
 );
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(Object.keys(metafile.inputs)));
+writeFileSync(
+  `dist/${process.version}-${process.platform}-${process.arch}.cache`,
+  compileWhole(readFileSync('dist/bundle.cjs', 'utf8')),
+);
+
+/** V8's bytecode for every function, and not only for those that it would compile at first. */
+function compileWhole(source) {
+  setFlagsFromString('--no-lazy');
+  const script = new Script(source);
+  // V8 takes a cache only under the flags with which it was written.
+  setFlagsFromString('--lazy');
+  return script.createCachedData();
+}
