@@ -4,7 +4,7 @@ import { open } from './support/dashboard.js';
 import * as e from './support/events.js';
 
 const { enter, down, right, escape, pageDown, paste } = KEYS;
-const READY = 'y  Allow once';
+const READY = 'a  Allow once';
 
 async function ask(more) {
   const opened = open();
@@ -20,8 +20,8 @@ describe('the permission dialog', () => {
       '$ git push origin main',
       'No rule allows this command.',
       'Always remembers bash(git push *)',
-      /y {2}Allow once +n {2}Deny/,
-      /a {2}Always allow +d {2}Always deny/,
+      /a {2}Allow once +d {2}Deny/,
+      /A {2}Always allow +D {2}Always deny/,
       /c {2}Continue anyway +s {2}Stop the run/,
     ]) {
       expect(screen.text).toMatch(part);
@@ -44,11 +44,11 @@ describe('the permission dialog', () => {
   });
 
   test.each([
-    [['y'], 'allow'],
-    [['a'], 'always'],
+    [['a'], 'allow'],
+    [['A'], 'always'],
     [['c'], 'continue'],
-    [['n'], 'deny'],
-    [['d'], 'deny-always'],
+    [['d'], 'deny'],
+    [['D'], 'deny-always'],
     [['s'], 'stop'],
     [[down, right, enter], 'deny'],
   ])('takes %j for %s', async (keys, choice) => {
@@ -69,7 +69,7 @@ describe('the permission dialog', () => {
 
   test('takes no Enter, paste or stray letter for an answer, nor "always" with no pattern', async () => {
     const { screen, sent } = await ask({ patterns: [] });
-    screen.type(enter, 'a', paste('y'), 'x', 'y', escape);
+    screen.type(enter, 'A', paste('a'), 'x', 'a', escape);
     expect(await waitFor(() => sent[0])).toEqual({ type: 'run.interrupt' });
   });
 
@@ -77,7 +77,7 @@ describe('the permission dialog', () => {
     const { screen, sent, publish } = open();
     await screen.shows('Idle');
     publish(e.request());
-    screen.type('y', down, enter);
+    screen.type('a', down, enter);
     await screen.shows(READY);
     expect(sent).toEqual([]);
   });
@@ -89,7 +89,7 @@ describe('the permission dialog', () => {
     publish(e.request());
     screen.type('a', 'y', enter);
     await screen.shows(READY);
-    screen.type('n');
+    screen.type('d');
     await screen.shows('❯ please say');
     expect(sent).toEqual([{ type: 'permission.answer', id: 'p1', choice: 'deny' }]);
   });
@@ -97,8 +97,8 @@ describe('the permission dialog', () => {
   test('does not let one double press answer two questions', async () => {
     const { screen, sent, publish } = await ask();
     publish(e.request({ id: 'p2', args: { command: 'rm -r build' } }));
-    screen.type('y', 'y');
-    await screen.shows(/rm -r build[^]*y {2}Allow once/);
+    screen.type('a', 'a');
+    await screen.shows(/rm -r build[^]*a {2}Allow once/);
     expect(sent.map(({ id }) => id)).toEqual(['p1']);
   });
 

@@ -40,7 +40,7 @@ test('text from outside stays text', async () => {
   const { screen, publish } = open({ columns: 200, rows: 70 });
   publish(everywhere('\x1b]0;title\x07\x1b[?1049l\x9b31m\u202e{bold}import {a,b}'));
   screen.type(KEYS.ctrl('o'));
-  const text = await screen.shows('y  Allow once');
+  const text = await screen.shows('a  Allow once');
   expect(text).toContain('┃ ␛]0;title␇␛[?1049l<U+009B>31m<U+202E>{bold}import {a,b}');
   for (const code of ['\x1b]', '\x07', '\x1b[?1049l', '\x9b', '\u202e']) {
     expect(screen.raw).not.toContain(code);
@@ -52,7 +52,7 @@ test('borders stay in line around CJK and emoji, whatever the terminal makes of 
   const { screen, publish } = open();
   const reason = '日本語のテキスト 🚀 👩‍👩‍👧 ❤️ 🇯🇵 é 한글 नमस्ते '.repeat(5);
   publish(e.request({ reason }));
-  await screen.shows('y  Allow once');
+  await screen.shows('a  Allow once');
   const [top, bottom] = [find(screen, '╭').y, find(screen, '╰').y];
   for (let y = top + 1; y < bottom; y++) expect(cellsOf(screen, y)[78].getChars()).toBe('│');
 });
@@ -97,7 +97,7 @@ test.each([
 ])('a question can be answered at %i by %i', async (columns, rows) => {
   const { screen, publish } = open({ columns, rows });
   publish(e.request());
-  expect(await screen.shows('y  Allow')).toMatch(/╭[^]*s {2}Stop[^]*╰/);
+  expect(await screen.shows('a  Allow')).toMatch(/╭[^]*s {2}Stop[^]*╰/);
 });
 
 test('a malformed event is reported on the screen, and ends nothing', async () => {
@@ -114,7 +114,7 @@ test('NO_COLOR leaves no colour', async () => {
   process.env.NO_COLOR = '1';
   const { screen, publish } = open({ rows: 60 });
   publish(everywhere('const a = 1'));
-  await screen.shows('y  Allow once');
+  await screen.shows('a  Allow once');
   const cells = screen.lines.flatMap((_, y) => cellsOf(screen, y));
   expect(cells.filter((cell) => !cell.isFgDefault() || !cell.isBgDefault())).toEqual([]);
   expect(find(screen, 'Activity').inverse).toBe(true);

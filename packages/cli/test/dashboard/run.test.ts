@@ -13,7 +13,7 @@ test('a task, a dialog, a pause and a quit, at 80 by 24', async () => {
   const screen = await dashboard(shop, [], { columns: 80, rows: 24 });
   screen.enter('Wait for the file');
   expect(await screen.shows(ASKING)).toContain(`$ ${HOLD}`);
-  screen.type('y');
+  screen.type('a');
   await screen.shows('│ holding');
 
   screen.type(ctrl('p'));
@@ -28,6 +28,7 @@ test('a task, a dialog, a pause and a quit, at 80 by 24', async () => {
 
   expect(await screen.quit()).toEqual({ code: 0, signal: 0 });
   expect(screen.isRestored).toBe(true);
+  await screen.shows(`Resume with: longhaul --session ${shop.ids()[0]}`);
   expect(shop.server.refused).toEqual([]);
 });
 
@@ -52,7 +53,7 @@ test('"always" is remembered until /permissions forgets it', async () => {
   });
   const screen = await dashboard(shop, ['Check the version']);
   await screen.shows(ASKING);
-  screen.type('a');
+  screen.type('A');
   await screen.shows(/Twice\.\s+■ Done/);
 
   screen.enter('/permissions');

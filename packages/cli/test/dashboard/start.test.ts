@@ -68,7 +68,7 @@ test('an answer in `watch` closes the dialog in the other terminal', async () =>
   await owner.shows(ASKING);
   const watcher = await dashboard(shop, ['watch']);
   await watcher.shows(ASKING);
-  watcher.type('y');
+  watcher.type('a');
   for (const screen of [owner, watcher]) {
     expect(await screen.shows('Finished.')).not.toContain(ASKING);
   }

@@ -3,7 +3,7 @@ import { KEYS, PseudoTerminal } from '@longhaul/testkit';
 import { BIN } from '../support/project.js';
 
 /** A permission dialog shows its keys once it takes them. */
-export const ASKING = 'y  Allow once';
+export const ASKING = 'a  Allow once';
 export const IDLE = '● Idle';
 
 const started = [];

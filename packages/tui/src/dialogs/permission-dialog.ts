@@ -18,13 +18,13 @@ interface Answer {
   remembers?: true;
 }
 
-/** In two columns: the three that let the call run, and the three that do not. */
+/** The console prompt's letters, in two columns: those that let the call run, and the others. */
 const ANSWERS: Answer[] = [
-  { key: 'y', choice: 'allow', label: 'Allow once' },
-  { key: 'a', choice: 'always', label: 'Always allow', remembers: true },
+  { key: 'a', choice: 'allow', label: 'Allow once' },
+  { key: 'A', choice: 'always', label: 'Always allow', remembers: true },
   { key: 'c', choice: 'continue', label: 'Continue anyway' },
-  { key: 'n', choice: 'deny', label: 'Deny' },
-  { key: 'd', choice: 'deny-always', label: 'Always deny', remembers: true },
+  { key: 'd', choice: 'deny', label: 'Deny' },
+  { key: 'D', choice: 'deny-always', label: 'Always deny', remembers: true },
   { key: 's', choice: 'stop', label: 'Stop the run' },
 ];
 const COLUMN_ROWS = 3;

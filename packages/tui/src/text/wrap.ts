@@ -13,7 +13,7 @@ export function wrapCode(line: Line, width: number): Line[] {
   return splitLines(line).flatMap((part) => fold(part, width, false));
 }
 
-export function splitLines(line: Line): Line[] {
+function splitLines(line: Line): Line[] {
   let current: Span[] = [];
   const lines = [current];
   for (const { text, style } of line) {
