@@ -26,7 +26,11 @@ export function dashboard(words: string[], flags: Flags): Promise<number> {
       setup = adopt(choice, setup);
     }
     const models = await connectModels(setup, shutdown.signal);
-    return runInteractive(setup, models, { task: words.join(' ').trim(), shutdown });
+    return runInteractive(setup, models, {
+      task: words.join(' ').trim(),
+      shutdown,
+      resumable: true,
+    });
   });
 }
 

@@ -2,14 +2,14 @@ import type { Flags } from '../flags.js';
 import { maskedUrl } from '../text/credentials.js';
 
 /** A session remembers its goal and no other flag, so the command to go on repeats the rest. */
-export function resumeCommand(id: string, flags: Flags): string {
+export function resumeCommand(command: string, id: string, flags: Flags): string {
   const { session, continue: latest, until, ...repeated } = flags;
   const words = Object.entries(repeated).flatMap(([name, value]) => {
     const flag = `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
     if (typeof value !== 'string') return value ? flag : [];
     return [flag, quoted(name === 'baseUrl' ? maskedUrl(value) : value)];
   });
-  return ['longhaul run --session', id, ...words].join(' ');
+  return [command, '--session', id, ...words].join(' ');
 }
 
 function quoted(word: string): string {

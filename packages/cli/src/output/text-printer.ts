@@ -21,7 +21,7 @@ export function printText(bus: EventBus, flags?: Flags): void {
 
   bus.subscribe((event) => {
     if (event.type === 'session.created' || event.type === 'session.updated') {
-      if (event.id && flags) resume = resumeCommand(event.id, flags);
+      if (event.id && flags) resume = resumeCommand('longhaul run', event.id, flags);
     }
     if (event.type === 'message.queued' && !event.withdrawn) waiting.add(event.id);
     else if (event.type === 'message.queued' || event.type === 'message.added')

@@ -3,6 +3,8 @@ import { projectRoot } from '../../config/paths.js';
 import { Host, type Wiring } from '../../interactive/host.js';
 import { listModels } from '../../model/discover.js';
 import { resolveEndpoint } from '../../model/endpoint.js';
+import { resumeCommand } from '../../output/resume-command.js';
+import { print } from '../../output/streams.js';
 import { UsageError } from '../../usage-error.js';
 import { announce, createCompactor } from './compactor.js';
 import { connectModels, endpointSettings, type Models } from './models.js';
@@ -14,15 +16,17 @@ import type { Shutdown } from './shutdown.js';
 interface Job {
   task?: string;
   shutdown: Shutdown;
+  resumable: boolean;
 }
 
 /** Agents behind the dashboard, until the user quits. Resolves to the exit code. */
-export function runInteractive(setup: Setup, initial: Models, job: Job): Promise<number> {
+export async function runInteractive(setup: Setup, initial: Models, job: Job): Promise<number> {
   const { config, cwd, env, store } = setup;
   const { signal } = job.shutdown;
   const bus = new EventBus();
   const project = projectRoot(cwd);
   let models = initial;
+  let lastKept: string | undefined;
 
   async function open(from: Setup): Promise<OpenAgent> {
     const opened = await openAgent(from, models, { bus, audience: 'dashboard', signal });
@@ -30,7 +34,8 @@ export function runInteractive(setup: Setup, initial: Models, job: Job): Promise
     async function close() {
       await opened.close();
       // Opening the dashboard and leaving it is not a session worth keeping.
-      if (!state.hasTask) await store.delete(stored).catch(() => {});
+      if (state.hasTask) lastKept = stored.id;
+      else await store.delete(stored).catch(() => {});
     }
     return { ...opened, close };
   }
@@ -72,5 +77,8 @@ export function runInteractive(setup: Setup, initial: Models, job: Job): Promise
       parts.session.notice('info', `Now using ${model}.`);
     },
   };
-  return showDashboard(bus, new Host(bus, wiring, job.task), job.shutdown);
+  const code = await showDashboard(bus, new Host(bus, wiring, job.task), job.shutdown);
+  if (lastKept && job.resumable)
+    print(`Resume with: ${resumeCommand('longhaul', lastKept, setup.flags)}`);
+  return code;
 }
