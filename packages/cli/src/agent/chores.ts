@@ -19,7 +19,7 @@ export async function undoTurn({ session, workspace }: Parts): Promise<void> {
   }
   if (restored.length > 0) {
     session.notice('info', `Restored ${restored.join(', ')}`);
-    const content = `[From Longhaul] The user undid your latest changes to: ${restored.join(', ')}`;
+    const content = `The user undid your latest changes to: ${restored.join(', ')}`;
     session.record({ type: 'history.note', content });
   }
   if (restored.length + conflicts.length === 0) session.notice('info', 'There is nothing to undo.');
@@ -27,6 +27,6 @@ export async function undoTurn({ session, workspace }: Parts): Promise<void> {
 
 export async function runUserCommand(parts: Parts, command: string, signal: AbortSignal) {
   const { output } = await runOwnCommand(parts, 'shell', command, signal);
-  const content = `[From Longhaul] The user ran \`${command}\`, which printed:\n${output}`;
+  const content = `The user ran \`${command}\`, which printed:\n${output}`;
   parts.session.record({ type: 'history.note', content });
 }

@@ -84,7 +84,7 @@ export class Nudger {
   /** A nudge waits for the pause gate like any other message. */
   deliver(): void {
     if (this.#pending === undefined) return;
-    const text = `[From Longhaul, not from the user] ${this.#pending}`;
+    const text = this.#pending;
     this.#parts.session.record({ type: 'message.added', id: randomUUID(), text, source: 'nudge' });
     this.#pending = undefined;
   }

@@ -1,9 +1,13 @@
-import type { Message } from '../messages.js';
 import { SessionState } from './state.js';
 
-/** A log's whole conversation as plain OpenAI messages, as if nothing had been compacted. */
-export function exportMessages(log: string): Message[] {
-  return SessionState.read(log).history.map((message) =>
-    message.role === 'user' ? { role: 'user', content: message.content } : message,
-  );
+/**
+ * A log's whole conversation as plain OpenAI messages, as if nothing had been compacted.
+ * A user-role message that is not the user's is marked by `name`, as `nudge` or `swarm`.
+ */
+export function exportMessages(log: string): object[] {
+  return SessionState.read(log).history.map((message) => {
+    if (message.role !== 'user') return message;
+    const { source, ...plain } = message;
+    return source === 'nudge' || source === 'swarm' ? { ...plain, name: source } : plain;
+  });
 }

@@ -12,6 +12,11 @@ test('a failing check nudges the model with its output, until it passes', async 
   expect([run.code, nudges(run).length, run.events().at(-1).answer]).toEqual([0, 1, 'Now it is.']);
   expect(p.server.requests[1].messages.at(-1).content).toMatch(/still missing after \d+ms/);
   expect(run.events('counters.updated').at(-1).turns).toBe(1);
+  const exported = JSON.parse((await p.longhaul('sessions', 'export', p.ids()[0])).stdout);
+  expect(exported.filter(({ role }) => role === 'user').map(({ name }) => name)).toEqual([
+    undefined,
+    'nudge',
+  ]);
 });
 
 test('after three nudges with no progress it goes idle, whatever the check itself writes', async () => {

@@ -109,7 +109,7 @@ test("a swarm broadcast reaches the other --swarm runs alone, as another agent's
     p.server.requests.findLast(({ messages }) => messages[1].content === task);
   expect(speaker.events('tool.completed')[0].output).toBe('Sent to 1 other agent.');
   expect(member.events('message.added')[1].source).toBe('swarm');
-  expect(promptOf(lastOf('member'))).toMatch(/not the user's words[^]*I have the parser/);
+  expect(promptOf(lastOf('member'))).toMatch(/Not the user's words[^]*I have the parser/);
   expect(promptOf(lastOf('outsider'))).not.toContain('parser');
   expect(JSON.stringify(lastOf('outsider').tools)).not.toContain('broadcast');
 });
