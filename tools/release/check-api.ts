@@ -15,7 +15,7 @@ for (const each of PACKAGES) {
   const [before, now] = [exportsIn(committed), exportsIn(current)];
 
   if (current === committed) {
-    console.log(`${relative(ROOT, path)}: ${now.length} exports, as reported`);
+    console.log(`${relative(ROOT, path)}: as reported`);
     continue;
   }
   console.log(`${relative(ROOT, path)}: ${update ? 'updated' : 'the API differs'}`);

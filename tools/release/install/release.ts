@@ -20,8 +20,12 @@ export async function checkRelease(): Promise<void> {
     const published = await dryRun('publish', `--registry=${registry.origin}`);
     for (const { name, manifest } of PACKAGES) {
       assert.match(versioned, new RegExp(`99.0.0 written to manifest: packages/${name}/`));
-      assert(published.includes(`${manifest.name}@${manifest.version}`), published);
+      assert.match(published, new RegExp(`${manifest.name}@\\S+\\s+=== Tarball Contents`));
     }
+    assert.equal(
+      published.split(`Would publish to ${registry.origin}`).length - 1,
+      PACKAGES.length,
+    );
     // The command's version is part of its bundle, so a build must follow the new version.
     assert.match(published, /@longhaul\/cli:build/);
     assert.doesNotMatch(versioned + published, /testkit[ @]/);
