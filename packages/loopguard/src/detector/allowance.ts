@@ -4,6 +4,8 @@ import type { Finding, Scene } from './rules/rule.js';
 const POLLING = { min: 8, max: 60 };
 /** A server that is starting refuses connections for a while. A job that has died stays dead. */
 const POLLING_AN_ERROR = 2;
+/** To ask again at once after "pending" is hasty, but the work may well finish. */
+const POLLING_WITHOUT_WAIT = 2;
 /** Above 1, one reread is free; finite, so that reading and compacting for ever is still caught. */
 const REREADING = 2;
 
@@ -11,16 +13,18 @@ const REREADING = 2;
 export function weigh(finding: Finding, scene: Scene, requested: number): number {
   const unasked = finding.count - Math.max(0, requested - 1);
   const reread = scene.last.reread ? REREADING : 1;
-  return unasked / Math.max(finding.patience, pollingPatience(finding, scene), reread);
+  return unasked / Math.max(finding.patience * pollingPatience(finding, scene), reread);
 }
 
-/** An agent that waits between its tries is polling. */
+/** An agent that waits between its tries, or is told that work is pending, is polling. */
 function pollingPatience({ attempts, count }: Finding, { history }: Scene): number {
   const from = attempts.at(-3) ?? attempts[0];
   if (!from || count < 2) return 1;
   const recent = history.slice(history.indexOf(from));
   const seconds = Math.max(...recent.map(({ waited }) => waited));
-  if (seconds === 0) return 1;
-  if (recent.some(({ outcome }) => outcome === 'error')) return POLLING_AN_ERROR;
+  const goesOn = recent.some(({ outcome, pending }) => pending && outcome !== 'error');
+  if (seconds === 0) return goesOn ? POLLING_WITHOUT_WAIT : 1;
+  if (recent.some(({ outcome, pending }) => outcome === 'error' && !pending))
+    return POLLING_AN_ERROR;
   return Math.min(Math.max(seconds, POLLING.min), POLLING.max);
 }

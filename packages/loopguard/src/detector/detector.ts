@@ -146,7 +146,7 @@ export class DoomLoopDetector {
   #append({ step }: ToolCall, attempt: Attempt): LoopVerdict {
     const memory = this.#memory;
     const { history } = memory;
-    memory.step = Number.isFinite(step) ? (step as number) : null;
+    memory.step = step !== undefined && Number.isFinite(step) ? step : null;
     // Copies within one step are one try, and must not crowd out the history.
     const twin = history.findIndex((a) => a.turn === attempt.turn && isRepeat(a, attempt));
     if (twin >= 0) return this.#judge(history.slice(0, twin + 1));

@@ -43,6 +43,8 @@ export function restoreMemory(state: unknown): Memory {
     gist: count,
     outcome: z.enum(['ok', 'error', 'empty']),
     receipt: flag,
+    phrased: flag,
+    pending: flag,
     waited: count,
     asked: text,
     got: text,

@@ -238,3 +238,13 @@ test('any value can be an argument or an output', () => {
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+test('takes objects that all refer to each other', () => {
+  const peers = times(30, () => ({}));
+  for (const peer of peers) peer.peers = [...peers];
+  expect(statuses(times(3, () => use('graph', { peers }, peers))).at(-1)).toBe('suspicious');
+});
+
+test('tells apart arguments that have no named fields', () => {
+  expect(statuses(times(6, (i) => use('at', new Date(i), 'Saved.'))).at(-1)).toBe('none');
+});

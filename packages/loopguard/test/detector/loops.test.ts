@@ -22,6 +22,7 @@ describe('the same call with the same result', () => {
     ['key order', (i) => (i % 2 ? { a: 1, b: { c: 2, d: 3 } } : { b: { d: 3, c: 2 }, a: 1 })],
     ['path spelling', (i) => ({ filePath: paths[i] })],
     ['a caption', (i) => ({ cmd: 'make', description: `Try ${i}` })],
+    ['a comment', (i) => ({ command: `# Try ${i}\nmake` })],
     ['a timeout', (i) => ({ cmd: 'make', timeout_ms: i })],
     ['unparsed JSON', (i) => (i % 2 ? '{ "q": 1 }' : { q: 1 })],
     ['a null argument', (i) => (i % 2 ? { q: 1, limit: null } : { q: 1 })],
@@ -42,6 +43,10 @@ describe('the same call with the same result', () => {
     (i) => `wrote /tmp/tmpk${i}x9_abq/out`,
     (i) => `\x1b[3${i}mready\x1b[0m`,
     (i) => ({ state: 'same', request_id: `req_9f${i}a`, durationMs: i }),
+    (i) => ({ stdout: `ready\nTime: ${i}.2 s\n\x1b[3${i}m10:00:0${i}` }),
+    (i) => ({ state: 'same', ts: 1_900_000_000 + i, createdAt: 1_900_000_000_000 + i }),
+    (i) => ({ state: 'same', latency_ms: i }),
+    (i) => `log: 2031-01-01T10_00_0${i}_12${i}Z.log`,
     () => `Posted ${randomUUID()}`,
   ])('ignores noise: %s', (output) => {
     expect(statuses(times(6, (i) => sh('run', output(i))))).toEqual(LADDER);
@@ -73,6 +78,8 @@ describe('changing arguments', () => {
     ['no flag', 'psql: connection refused', undefined],
     ['a flag that is always false', 'Error: no licence', false],
     ['an exit code', 'Nope\nexit code 2', false],
+    ['a JSON field', { success: false, message: 'Seat taken' }, false],
+    ['an HTTP status', '{"status": 409}', undefined],
     ['an exception', new RangeError('Too far'), undefined],
   ])('with one error, known by %s', (_, output, isError) => {
     const verdicts = replay(times(6, (i) => use('go', { n: i }, output, { isError })));
@@ -87,6 +94,7 @@ describe('changing arguments', () => {
 
   test.each([
     ['that quotes them', (i) => fails(`cat n${i}.txt`, `cat: /p/n${i}.txt: No such file`)],
+    ['that quotes the tool', (i) => use(`tool${i}`, {}, `Unknown tool: tool${i}`)],
     ['that says nothing', (i) => fails(`./check ${i}`, 'exit code 1')],
   ])('with an error %s are given a little longer', (_, make) => {
     expect(firstAt('confirmed', times(12, make))).toBe(9);
@@ -111,6 +119,14 @@ describe('changing arguments', () => {
   test('that find nothing for a long time', () => {
     const tries = times(24, (i) => use('grep', { pattern: `name${i}` }, 'No matches found.'));
     expect([firstAt('suspicious', tries), firstAt('confirmed', tries)]).toEqual([12, 24]);
+  });
+
+  test.each([
+    ['a search', (i) => use('web_search', { query: `cart api ${i}x` }, 'No results found.')],
+    ['SQL', (i) => use('run_sql', { sql: `SELECT a FROM t${i}` }, { rows: [], total: 0 })],
+    ['a search with one hit', (i) => use('search', { q: `reset my ${i}x` }, ['Billing FAQ'])],
+  ])('that rephrase %s in vain', (_, make) => {
+    expect(firstAt('likely', times(12, make))).toBe(8);
   });
 
   test('with one long answer that is no error in so many words', () => {
@@ -142,8 +158,22 @@ describe('polling', () => {
     expect(firstAt('confirmed', tries)).toBe(12);
   });
 
-  test('with no wait is a loop', () => {
-    expect(statuses(times(6, () => sh('job status', 'running')))).toEqual(LADDER);
+  test('with no wait gets twice the tries', () => {
+    const tries = times(12, () => sh('job status', 'running'));
+    expect([firstAt('suspicious', tries), firstAt('confirmed', tries)]).toEqual([6, 12]);
+  });
+
+  test.each([
+    sh('make', 'Running tests'),
+    sh('make', 'Running `lint`'),
+    sh('serve', 'It is already running.'),
+    fails('deploy', 'Another deploy is in progress.'),
+    sh('jobs', '0 pending'),
+    sh('ls', 'pending.txt'),
+    sh('echo waiting', 'waiting'),
+    sh('click', 'Timed out waiting for #pay', { durationMs: 30_000 }),
+  ])('is not what $output shows', (call) => {
+    expect(statuses(times(6, () => call))).toEqual(LADDER);
   });
 
   test('for ever is a loop, later for longer waits', () => {

@@ -79,3 +79,8 @@ test('one phrase before each new call is a habit', () => {
     detector.record(call, call);
   }
 });
+
+test('a stream that says one thing under rising numbers is cut', () => {
+  const text = Array.from({ length: 80 }, (_, i) => `${i}. Check the settings once more.\n`);
+  expect(new DoomLoopDetector().recordText(text.join(''), { partial: true }).status).toBe('likely');
+});

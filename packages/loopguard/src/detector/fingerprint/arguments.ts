@@ -1,10 +1,9 @@
-import { isRecord } from './serialize.js';
-
 /** Arguments under names that ignore spelling: `file_path` and `filePath` are both `filepath`. */
 export type Fields = ReadonlyMap<string, unknown>;
 
 const PATH = /^(?:(?:target|absolute|relative)?(?:file|dir|directory)?(?:path)?|filename)$/;
 const ACTION = /^(?:command|cmd|script|code|query|sql|pattern|url|prompt)$/;
+const COMMAND = /^(?:command|cmd)$/;
 const COSMETIC =
   /^(?:description|explanation|justification|reason|reasoning|rationale|thought|intent|timeout\w*)$/;
 
@@ -18,13 +17,13 @@ export interface Arguments {
 /** Reads arguments by the names that agents commonly use, and drops those that change nothing. */
 export function readArguments(args: unknown): Arguments {
   const value = typeof args === 'string' ? parseObject(args) : args;
-  const entries = isRecord(value) ? Object.entries(value) : [['command', value] as const];
+  const entries = isPlain(value) ? Object.entries(value) : [['command', value] as const];
   const fields = new Map<string, unknown>();
   for (const [key, field] of entries.sort(([a], [b]) => (a < b ? -1 : 1))) {
     if (field === undefined || field === null) continue;
     const plain = key.toLowerCase().replace(/[_-]/g, '');
     const name = fields.has(plain) ? `${key}'` : plain;
-    fields.set(name, typeof field === 'string' && name === 'command' ? field.trim() : field);
+    fields.set(name, typeof field === 'string' && COMMAND.test(name) ? bare(field) : field);
   }
 
   const names = [...fields.keys()];
@@ -37,6 +36,13 @@ export function readArguments(args: unknown): Arguments {
   }
   return { path, fields };
 }
+
+/** Bytes, a date or a map are one value, and have no named arguments. */
+const isPlain = (value: unknown): value is Record<string, unknown> =>
+  Object.prototype.toString.call(value) === '[object Object]';
+
+/** Models think aloud in comments above a command. */
+const bare = (command: string) => command.trim().replace(/^(?:#.*\n\s*){1,50}(?=[^#\s])/, '');
 
 /** The first text argument with a matching name. */
 export function textField(fields: Fields, name: RegExp): string | undefined {

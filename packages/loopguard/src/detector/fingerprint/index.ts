@@ -3,7 +3,7 @@ import { withoutNotes } from '../../note.js';
 import { readArguments, type Arguments } from './arguments.js';
 import { editOf, type Edit } from './edit.js';
 import { hash, type Hash } from './hash.js';
-import { hasContent, withoutColour, withoutNoise } from './noise.js';
+import { hasContent, withoutColour, withoutEscapes, withoutNoise } from './noise.js';
 import {
   isAcknowledgement,
   isSilent,
@@ -12,10 +12,10 @@ import {
   withoutWrapping,
   type Outcome,
 } from './outcome.js';
-import { questionOf } from './question.js';
+import { isPhrased, questionOf } from './question.js';
 import { excerpt, textOf } from './serialize.js';
 import { subjectsOf, withoutEcho } from './subjects.js';
-import { secondsWaited } from './wait.js';
+import { reportsPending, secondsWaited } from './wait.js';
 
 /** All that is kept of a call and its result. Its size does not depend on theirs. */
 export interface Fingerprint {
@@ -35,6 +35,10 @@ export interface Fingerprint {
   outcome: Outcome;
   /** The result is a receipt, such as "Saved." or a green build, and not information. */
   receipt: boolean;
+  /** The call is a search in several words, which can be reworded without end. */
+  phrased: boolean;
+  /** The result says that work is still going on. */
+  pending: boolean;
   /** Seconds. */
   waited: number;
   /** For evidence: the start of the arguments, and of the result. */
@@ -50,7 +54,7 @@ const RECEIPT_LENGTH = 200;
 export function fingerprint(call: ToolCall, identity: unknown, result: ToolResult): Fingerprint {
   const { tool } = call;
   const args = readArguments(identity);
-  const text = withoutColour(withoutNotes(textOf(result.output))).trim();
+  const text = withoutColour(withoutEscapes(withoutNotes(textOf(result.output)))).trim();
   const quiet = withoutNoise(text);
   const content = hasContent(withoutWrapping(quiet)) ? quiet : text;
   const asked = textOf(call.args);
@@ -59,6 +63,7 @@ export function fingerprint(call: ToolCall, identity: unknown, result: ToolResul
   const receipt = outcome === 'ok' && (text.length < RECEIPT_LENGTH || reportsSuccess(text));
   // An action that is merely acknowledged may be one of a batch, however alike the calls look.
   const comparable = question !== undefined || !(receipt && isAcknowledgement(text));
+  const pending = reportsPending(text, asked);
   const keys = identify(tool, args);
   // Two commands that fail without a word have not shown that they fail for one reason.
   const digest = hash(content, outcome === 'error' && isSilent(text) ? keys.call : 0);
@@ -70,10 +75,12 @@ export function fingerprint(call: ToolCall, identity: unknown, result: ToolResul
     subjects: comparable ? subjectsOf(args, question !== undefined) : null,
     edit: editOf(args),
     result: digest,
-    gist: outcome === 'error' ? hash(withoutEcho(withoutWrapping(content), args)) : digest,
+    gist: outcome === 'error' ? hash(withoutEcho(withoutWrapping(content), tool, args)) : digest,
     outcome,
     receipt,
-    waited: secondsWaited(tool, args.fields, text, result.durationMs),
+    phrased: question === 'search' && isPhrased(args),
+    pending,
+    waited: secondsWaited(tool, args.fields, pending, result.durationMs),
     asked: excerpt(asked, EXCERPT_LENGTH),
     got: excerpt(text, EXCERPT_LENGTH),
   };

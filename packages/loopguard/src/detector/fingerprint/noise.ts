@@ -4,7 +4,9 @@ const IS = String.raw`[ \t:=#"']{1,12}`;
 const TIME_LABEL = String.raw`\b(?:(?<!(?:ing|expires|starts|ends|due) )in|took|time|duration|elapsed|real|user|sys)${IS}`;
 /** As test runners print them: `ok (12 ms)`, and `(transform 31ms, setup 0ms)`. */
 const TIME_IN_BRACKETS = String.raw`\((?:[a-z]{1,12} )?|\d ?m?s, [a-z]{1,12} `;
-const NUMBER_LABEL = String.raw`\b(?:p?pid|process|seed|timestamp|(?:duration|elapsed)(?:_?(?:ms|seconds))?)${IS}|\(node:`;
+const NUMBER_LABEL = String.raw`\b(?:p?pid|process|seed|timestamp|(?:duration|elapsed|latency|(?:execution|response|wall)_?time)(?:_?(?:ms|seconds))?)${IS}|\(node:`;
+/** Before a Unix time, in seconds or milliseconds. */
+const EPOCH_LABEL = String.raw`(?:\b(?:ts|time|date|created)|(?:ed|_)at)${IS}`;
 const CLOCK = String.raw`:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?`;
 
 /**
@@ -16,6 +18,8 @@ const NOISY_NUMBER = new RegExp(
   String.raw`\d(?<![\w.]\d)(?:${[
     String.raw`\d?${CLOCK}`,
     String.raw`\d{3}[-/]\d\d[-/]\d\d[T ]\d\d${CLOCK}`,
+    String.raw`\d{3}-\d\d-\d\dT\d\d[-_]\d\d[-_]\d\d(?:[-_.]\d{1,9})?`,
+    String.raw`\d{9}(?<=${EPOCH_LABEL}1\d{9})(?:\d{3}|\.\d{1,9})?\b`,
     String.raw`(?<=(?:${TIME_IN_BRACKETS}|${TIME_LABEL})\d)(?:\d{0,3}m ?\d)?[\d.]{0,20} ?${UNIT}`,
     String.raw`(?<=(?:${NUMBER_LABEL})\d)[\d.]{0,20}`,
     String.raw`x[\da-f]{9,16}\b`,
@@ -40,6 +44,13 @@ const NOISY_NAMES: [hint: RegExp, noise: RegExp][] = [
 const COLOUR = /\x1b\[[\d;?]{0,32}[a-z]/gi;
 /** What `date` and `mktemp` print around their noise. */
 const SURROUND = /^\/tmp\/|\b(?:mon|tue|wed|thu|fri|sat|sun),? [\w ]{5,12} [A-Z ]{2,8}(?:\d{4})?/i;
+
+const ESCAPE = /\\(?:[nrt\\]|u001b)/g;
+const ESCAPED: Record<string, string> = { '\\n': '\n', '\\r': '', '\\t': '\t', '\\u001b': '\x1b' };
+
+/** Output inside JSON has its lines and colours escaped, which would hide its labels and errors. */
+export const withoutEscapes = (text: string): string =>
+  /^[[{]/.test(text) ? text.replace(ESCAPE, (escape) => ESCAPED[escape] ?? escape) : text;
 
 export const withoutColour = (text: string): string =>
   text.includes('\x1b') ? text.replace(COLOUR, '') : text;

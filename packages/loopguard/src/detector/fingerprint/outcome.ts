@@ -5,6 +5,9 @@ export type Outcome = 'ok' | 'error' | 'empty';
 
 const EXIT = String.raw`\b(?:(?:command|process) )?(?:exit(?:ed)?(?: with)?|return)[ _]?(?:code|status)\W{0,4}`;
 const BAD_EXIT = new RegExp(`${EXIT}[1-9]`, 'i');
+/** How a JSON result says that the call failed. */
+const BAD_FIELD =
+  /"(?:(?:ok|success)": ?false|is_?error": ?true|(?:status|status_?code|http_?status)": ?[45]\d\d\b)/i;
 const WRAPPING = new RegExp(
   String.raw`<?${EXIT}\d*|<\/?\w*>|\bno output\b|"(?:stdout|stderr|output)"`,
   'gi',
@@ -19,13 +22,15 @@ const OPENS_WITH_ERROR = new RegExp(
 const TROUBLE = new RegExp(
   [
     String.raw`(?:error|exception|\bfail(?:ed|ing|ure)?|\bfatal|\btraceback)(?<!\b(?:0|no|without|new|raise|except) \w+)${NOT_NEGATED}`,
-    String.raw`\b(?:invalid|illegal|unknown|unrecogni[sz]ed|unexpected|denied|refused|rejected|forbidden|unauthori[sz]ed|timed out)\b`,
-    String.raw`\b(?:cannot|can't|could not|couldn't|unable to|no such|not found|not allowed|does(?: not|n't) exist)\b`,
+    String.raw`\b(?:invalid|illegal|unknown|unrecogni[sz]ed|unexpected|denied|refused|rejected|forbidden|unauthori[sz]ed|unavailable|insufficient|timed out|too many requests|limit exceeded)\b`,
+    String.raw`\b(?:cannot|can't|could not|couldn't|unable to|no such|not (?:found|allowed|permitted|available|supported)|does(?: not|n't) (?:exist|match))\b`,
   ].join('|'),
   'gi',
 );
 const NOTHING_FOUND =
   /^\W{0,3}(?:no|0|found 0) (?:\w+ )?(?:match|result|file|line|row|record|item|hit|entr)|^(?:null|none|empty set)$/i;
+/** An empty list, and beside it only counts and flags: `{"rows":[],"total":0}`. */
+const NO_ITEMS = /^\{(?=.*\[\])(?:\s*"\w+": ?(?:\[\]|\{\}|""|[\d.]+|null|true|false),?)+\s*\}$/s;
 const SUCCESS = /\b(?:success\w*|succeeded|passed|ok|done|completed?|finished|built|compiled)\b/i;
 
 const PAST_TENSE = /\b(?:[a-z]{3,20}ed|written|wrote|sent|set|true)\b/i;
@@ -42,6 +47,11 @@ export const withoutWrapping = (text: string): string =>
 export const isSilent = (text: string): boolean =>
   text.length <= EDGE && !/[\p{L}\p{N}]/u.test(withoutWrapping(text));
 
+const findsNothing = (text: string) =>
+  text.length <= EDGE && (NO_ITEMS.test(text) || NOTHING_FOUND.test(withoutWrapping(text)));
+
+export const mentionsTrouble = (text: string): boolean => edges(text).search(TROUBLE) >= 0;
+
 interface Signs {
   isError: boolean | undefined;
   question: Question | undefined;
@@ -51,10 +61,10 @@ interface Signs {
 
 export function outcomeOf(text: string, { isError, question, asked }: Signs): Outcome {
   if (question === 'search' && isSilent(text)) return 'empty';
-  if (question && text.length <= EDGE && NOTHING_FOUND.test(withoutWrapping(text))) return 'empty';
+  if (question && findsNothing(text)) return 'empty';
   if (isError) return 'error';
   const outer = edges(text);
-  if (BAD_EXIT.test(outer)) return 'error';
+  if (BAD_EXIT.test(outer) || (text.startsWith('{') && BAD_FIELD.test(outer))) return 'error';
   // Many callers set the flag only when a tool throws, so the plainest signs count even against it.
   const signs = outer.match(isError === false ? OPENS_WITH_ERROR : TROUBLE) ?? [];
   return signs.some((sign) => !asked.includes(sign)) ? 'error' : 'ok';

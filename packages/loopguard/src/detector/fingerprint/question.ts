@@ -1,4 +1,4 @@
-import { commandOf, type Arguments } from './arguments.js';
+import { commandOf, textField, type Arguments } from './arguments.js';
 
 /** A `search` may well find nothing. A `read` looks at something that is known to be there. */
 export type Question = 'search' | 'read';
@@ -8,11 +8,19 @@ const READ = /^(?:read|view|get|list|show|fetch|open|cat|head|tail|sed|awk|ls|wc
 const CHANGES =
   /<<|\s>>? ?(?!\/dev\/null)[\w/.~]|\s-(?:i\b(?<=sed -i)|delete\b|exec(?:dir)? (?:rm|mv|cp|chmod|sed))/;
 const CHANGING_TOOL = /replace|update|delete|write/i;
+const QUERY = /^(?:q|sql|(?:search)?query)$/;
+const SQL = /^\s*(?:(select)|insert|update|delete|create|alter|drop) /i;
+
+/** Whether a search is put in several words, as to a search engine or a database, and not by name. */
+export const isPhrased = ({ fields }: Arguments): boolean =>
+  /\S\s+\S/.test(textField(fields, QUERY)?.trim().slice(0, 600) ?? '');
 
 /** Whether a call seems only to look, by the words of its tool's name or the programs that it runs. */
 export function questionOf(tool: string, { fields }: Arguments): Question | undefined {
   const command = commandOf(fields).slice(0, 600);
   if (CHANGES.test(command) || CHANGING_TOOL.test(tool)) return undefined;
+  const sql = /sql|db|query/i.test(tool) ? SQL.exec(textField(fields, QUERY) ?? '') : null;
+  if (sql) return sql[1] ? 'search' : undefined;
   const programs = command.replace(/^cd \S+ && |^git /, '').split('|');
   const words = [
     ...tool.split(/[\W_]+|(?<=[a-z])(?=[A-Z])/),

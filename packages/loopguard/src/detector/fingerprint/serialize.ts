@@ -1,22 +1,32 @@
 import { hash } from './hash.js';
 
 const MAX_DEPTH = 32;
+/** Objects that refer to each other would otherwise be written out once for each way to reach them. */
+const MAX_REVISITS = 1000;
 /** Control and format characters, and any spacing but a single space. */
 const UNPRINTABLE = /(?=[^ -~]| [^!-~])[\s\p{Cc}\p{Cf}]+/gu;
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+interface Walk {
+  seen: Set<object>;
+  revisits: number;
+}
+
 /** Any value as JSON-like text with sorted keys. Cycles, bytes and big integers are welcome. */
-function serialize(value: unknown, parents: readonly object[] = []): string {
+function serialize(value: unknown, walk: Walk, parents: readonly object[] = []): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value !== 'object' || value === null) return String(value);
   if (parents.includes(value) || parents.length > MAX_DEPTH) return '"…"';
+  if (walk.seen.has(value) && ++walk.revisits > MAX_REVISITS) return '"…"';
+  walk.seen.add(value);
   if (ArrayBuffer.isView(value)) {
-    return `${hash(new TextDecoder('latin1').decode(value as Uint8Array))}`;
+    const bytes = new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+    return `${hash(new TextDecoder('latin1').decode(bytes))}`;
   }
 
-  const inner = (item: unknown) => serialize(item, [...parents, value]);
+  const inner = (item: unknown) => serialize(item, walk, [...parents, value]);
   if (Symbol.iterator in value && (Array.isArray(value) || 'size' in value)) {
     return `[${Array.from(value as Iterable<unknown>, inner).join(',')}]`;
   }
@@ -33,7 +43,7 @@ export function textOf(output: unknown): string {
   if (output === undefined || output === null) return '';
   // By its tag, because an error from another realm is not `instanceof Error`.
   if (Object.prototype.toString.call(output) === '[object Error]') return String(output);
-  return serialize(output);
+  return serialize(output, { seen: new Set(), revisits: 0 });
 }
 
 /** The start of a text as one line that is safe to print. */

@@ -24,9 +24,9 @@ export function subjectsOf({ path, fields }: Arguments, onlyLooks: boolean): num
 }
 
 /** An error without the words that it quotes from the call: "no file a" reads as "no file b". */
-export function withoutEcho(error: string, { path, fields }: Arguments): string {
+export function withoutEcho(error: string, tool: string, { path, fields }: Arguments): string {
   if (error.length > MAX_LENGTH) return error;
-  const args = [path, ...fields.values()].map((value) => textOf(value).slice(0, MAX_LENGTH));
+  const args = [tool, path, ...fields.values()].map((value) => textOf(value).slice(0, MAX_LENGTH));
   const echoed = new Set(args.join(' ').match(WORD));
   return (error.match(WORD) ?? []).filter((word) => !echoed.has(word)).join(' ');
 }

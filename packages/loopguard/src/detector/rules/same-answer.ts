@@ -1,4 +1,4 @@
-import { countTurns, since } from '../attempt.js';
+import { countTurns, since, type Attempt } from '../attempt.js';
 import type { Rule } from './rule.js';
 
 /**
@@ -6,7 +6,7 @@ import type { Rule } from './rule.js';
  * a refusal looks when it has no error flag. Receipts are spared, as a batch earns one for each item.
  */
 export const sameAnswer: Rule = ({ history, last }) => {
-  if (last.outcome === 'error' || last.receipt) return undefined;
+  if (last.outcome === 'error' || (last.receipt && !last.phrased)) return undefined;
   const streak = since(history, ({ progress, result }) => progress && result !== last.result);
   const attempts = streak.filter(({ result }) => result === last.result);
   if (attempts.every(({ call }) => call === last.call)) return undefined;
@@ -15,10 +15,15 @@ export const sameAnswer: Rule = ({ history, last }) => {
   return {
     kind: 'same-answer',
     count,
-    // Making sure that a list of names is unused takes many empty searches.
-    patience: empty ? 4 : 1.5,
+    patience: patienceFor(last),
     message: `${count} different calls ${empty ? 'found nothing' : 'got the same answer'}.`,
     attempts,
     key: last.result,
   };
 };
+
+function patienceFor({ outcome, receipt, phrased }: Attempt): number {
+  if (outcome !== 'empty' && !receipt) return 1.5;
+  // Making sure that a list of names is unused takes many empty searches. Rephrasing should not.
+  return phrased ? 2 : 4;
+}

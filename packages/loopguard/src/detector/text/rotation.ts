@@ -1,12 +1,14 @@
 import type { Chant } from './chant.js';
 
 const SENTENCE_END = /[.!?]\s+|[。！？]/;
+/** A list that says one thing under rising numbers is no less a chant. */
+const NUMBERING = /\n\d+[.)] /g;
 const SPAN_PER_REPEAT = 400;
 
 /** A text that ends by going round a few sentences in no fixed order. */
 export function rotationIn(text: string): Chant | undefined {
   // The last piece is unfinished, or empty.
-  const sentences = text.split(SENTENCE_END).slice(0, -1);
+  const sentences = text.replace(NUMBERING, '\n').split(SENTENCE_END).slice(0, -1);
   const seen = new Set<string>();
   let stale: string[] = [];
   for (const sentence of sentences) {
