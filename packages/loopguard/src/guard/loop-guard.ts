@@ -2,7 +2,7 @@ import type { ToolCall, ToolResult } from '../call.js';
 import { DoomLoopDetector } from '../detector/detector.js';
 import { noLoop } from '../detector/verdict.js';
 import { asNote } from '../note.js';
-import type { PermissionManager, PermissionState } from '../permissions/manager.js';
+import type { PermissionManager } from '../permissions/manager.js';
 import type { PermissionPromptHandler } from '../prompt/handler.js';
 import type { AfterDecision, BeforeDecision, Skip, Stop } from './decision.js';
 import { LoopPolicy, type Ruling } from './loop-policy.js';
@@ -57,7 +57,7 @@ export class LoopGuard {
     const stored = options.state === undefined ? undefined : parseGuardState(options.state);
     this.detector = options.detector ?? new DoomLoopDetector();
     if (stored) this.detector.restore(stored.detector);
-    if (stored?.permissions) permissions?.restore(stored.permissions as PermissionState);
+    if (stored?.permissions) permissions?.restore(stored.permissions);
 
     this.#permissions = permissions;
     this.#questions = prompt && new Questions(prompt);

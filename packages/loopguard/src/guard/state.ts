@@ -15,16 +15,17 @@ export interface LoopPromptMemory {
 
 export interface StoredGuard extends GuardState {
   detector: { version: 1 };
-  permissions?: unknown;
+  permissions?: { version: 1 } | undefined;
   prompts: LoopPromptMemory;
 }
 
 export function parseGuardState(state: unknown): StoredGuard {
+  // The detector and the manager check their own parts.
+  const part = z.looseObject({ version: z.literal(1) });
   const schema = z.object({
     version: z.literal(1),
-    // The detector and the manager check their own parts.
-    detector: z.looseObject({ version: z.literal(1) }),
-    permissions: z.optional(z.unknown()),
+    detector: part,
+    permissions: z.optional(part),
     prompts: z.object({ askedAt: z.nullable(z.number()), denied: z.boolean() }),
   });
   return parseStored(schema, state, 'LoopGuard');

@@ -98,7 +98,7 @@ export class PermissionManager {
 
   /** The remembered answers. Rules are configuration, and are not part of the state. */
   toJSON(): PermissionState {
-    return { version: 1, remembered: this.remembered() };
+    return this.#memory.toJSON();
   }
 
   /** Replaces the remembered answers. State that cannot be read throws, and changes nothing. */

@@ -1,3 +1,5 @@
+import * as z from 'zod/mini';
+import { parseStored } from '../stored.js';
 import { readRule, type Rule } from './rules/rule.js';
 
 export interface RememberedAnswer {
@@ -7,9 +9,9 @@ export interface RememberedAnswer {
   expiresAt: number | null;
 }
 
+/** Plain JSON. Store it as it is: only `version` is a public field. */
 export interface PermissionState {
   version: 1;
-  remembered: RememberedAnswer[];
 }
 
 /** The answers "always" and "deny always", until they expire. */
@@ -24,6 +26,10 @@ export class Memory {
   /** All or nothing: a malformed pattern throws before any is kept. */
   add(answers: readonly RememberedAnswer[]): void {
     for (const entry of this.#read(answers)) this.#entries.set(entry.rule.text, entry);
+  }
+
+  toJSON(): PermissionState & { remembered: RememberedAnswer[] } {
+    return { version: 1, remembered: this.answers() };
   }
 
   restore(state: unknown): void {
@@ -60,19 +66,11 @@ export class Memory {
 }
 
 function readState(state: unknown): RememberedAnswer[] {
-  const { version, remembered } = (state ?? {}) as Record<string, unknown>;
-  if (version !== 1) {
-    throw new Error(`Cannot restore permissions: expected version 1, found ${String(version)}.`);
-  }
-  if (Array.isArray(remembered) && remembered.every(isAnswer)) return remembered;
-  throw new Error('Cannot restore permissions: "remembered" is not the list that toJSON() gave.');
-}
-
-function isAnswer(value: unknown): value is RememberedAnswer {
-  const { pattern, action, expiresAt } = (value ?? {}) as Record<string, unknown>;
-  return (
-    typeof pattern === 'string' &&
-    (action === 'allow' || action === 'deny') &&
-    (expiresAt === null || typeof expiresAt === 'number')
-  );
+  const answer = z.object({
+    pattern: z.string(),
+    action: z.enum(['allow', 'deny']),
+    expiresAt: z.nullable(z.number()),
+  });
+  const schema = z.object({ version: z.literal(1), remembered: z.array(answer) });
+  return parseStored(schema, state, 'PermissionManager').remembered;
 }

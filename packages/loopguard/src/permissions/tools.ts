@@ -1,4 +1,5 @@
 import type { ToolCall } from '../call.js';
+import { type Args, commandIn, patchedPaths, pathsIn, readArgs } from './arguments.js';
 import { expandHome, from } from './disk.js';
 import { expandBraces } from './glob.js';
 import { type Need, unknown } from './need.js';
@@ -18,36 +19,45 @@ export interface ToolPermission {
 
 const KNOWN_TOOLS: [RegExp, ToolPermission['access']][] = [
   [/^(read|read_file|list_files|list_directory|ls|glob|grep)$/i, 'read'],
-  [/^(write|write_file|edit|edit_file|multi_?edit|multi_edit_file)$/i, 'write'],
+  [/^(write|write_file|edit|edit_file|multi_?edit|multi_edit_file|apply_patch)$/i, 'write'],
   [/^(bash|shell|execute_bash|run_shell_command)$/i, 'execute'],
   [/^web_?(search|fetch)$/i, 'network'],
 ];
 
+const READS_ONE_FILE = /^(read|read_file)$/i;
+
 export const knownAccess = (tool: string): ToolPermission['access'] =>
   KNOWN_TOOLS.find(([names]) => names.test(tool))?.[1];
-
-const PATH_KEY =
-  /^((file|dir|absolute|relative|notebook|target|source|old|new)_?)?(paths?|files?|filename|dir|directory)$|^(source|destination)$/i;
-
-type Args = Record<string, unknown>;
 
 /** Breaks a call into what it would do. */
 export function needsOf(call: ToolCall, access: ToolPermission['access'], root: string): Need[] {
   const args = readArgs(call.args);
-  const paths = pathsIn(args).map((path) => from(root, expandHome(path)));
+  const named = /patch/i.test(call.tool)
+    ? [...pathsIn(args), ...patchedPaths(args)]
+    : pathsIn(args);
+  if (READS_ONE_FILE.test(call.tool) && typeof args.input === 'string') named.push(args.input);
+  const paths = named.map((path) => from(root, expandHome(path)));
+  // A tool that we know needs a path or a command, so if none is found, it has been missed.
+  const missed = (what: string) =>
+    knownAccess(call.tool) === access && Object.keys(args).length > 0
+      ? [unknown(`Which argument of ${quote(call.tool)} is the ${what} cannot be known.`)]
+      : [];
   switch (access) {
     case 'read':
+      if (paths.length === 0 && READS_ONE_FILE.test(call.tool)) {
+        return [...readNeeds(call.tool, args, [root]), ...missed('path')];
+      }
       return readNeeds(call.tool, args, paths.length > 0 ? paths : [root]);
     case 'write':
     case 'delete':
-      if (paths.length === 0) return [{ kind: 'tool' }];
+      if (paths.length === 0) return [{ kind: 'tool' }, ...missed('path')];
       return paths.flatMap((path): Need[] => [
         { kind: 'edit', path, tree: access === 'delete' ? {} : undefined },
         // To replace part of a file is also to learn what is in it.
         ...(/edit|patch|replace/i.test(call.tool) ? [guess('read', path)] : []),
       ]);
     case 'execute':
-      return commandNeeds(args, root) ?? [{ kind: 'tool' }];
+      return commandNeeds(args, root, args.input) ?? [{ kind: 'tool' }, ...missed('command')];
     case 'network':
       return [{ kind: 'tool' }];
     case undefined:
@@ -69,10 +79,9 @@ function readNeeds(tool: string, args: Args, paths: string[]): Need[] {
   return [...needs, ...folders.map((path): Need => ({ kind: 'read', path, namesOnly: true }))];
 }
 
-function commandNeeds(args: Args, root: string): Need[] | undefined {
-  const command = args.command ?? args.cmd ?? args.script;
-  const source = Array.isArray(command) ? command.map(shellQuote).join(' ') : command;
-  if (typeof source !== 'string') return undefined;
+function commandNeeds(args: Args, root: string, bare?: unknown): Need[] | undefined {
+  const source = commandIn(args, bare);
+  if (source === undefined) return undefined;
   const folder = args.cwd ?? args.workdir ?? args.directory ?? args.dir_path;
   if (typeof folder !== 'string') return shellNeeds(source, root);
   const path = from(root, expandHome(folder));
@@ -95,27 +104,3 @@ const guess = (kind: 'read' | 'edit', path: string): Need => ({
   implied: true,
   guessed: true,
 });
-
-const shellQuote = (word: unknown) => `'${String(word).replaceAll("'", `'\\''`)}'`;
-
-/** Paths at the top of the arguments, and in lists of edits. */
-function pathsIn(args: Args, nested = false): string[] {
-  return Object.entries(args).flatMap(([key, value]) =>
-    (Array.isArray(value) ? (value as unknown[]) : [value]).flatMap((item) => {
-      if (typeof item === 'string') return PATH_KEY.test(key) ? [item] : [];
-      return isObject(item) && !nested ? pathsIn(item, true) : [];
-    }),
-  );
-}
-
-/** Some frameworks hand on the arguments as the JSON text that the model wrote. */
-function readArgs(args: unknown): Args {
-  try {
-    const value: unknown = typeof args === 'string' ? JSON.parse(args) : args;
-    return isObject(value) ? value : {};
-  } catch {
-    return {};
-  }
-}
-
-const isObject = (value: unknown): value is Args => typeof value === 'object' && value !== null;

@@ -100,6 +100,13 @@ describe('remembered answers', () => {
     [bash('npm run build -- -w'), ['bash(npm run build *)']],
     [bash('python -m pytest -q'), ['bash(python -m pytest *)']],
     [bash('python -c "print(2*3)"'), ['bash(python -c "print(2\\*3)")']],
+    [bash('npm -w pkg test -- a'), ['bash(npm -w pkg test *)']],
+    [bash('npx -y tsx a.ts'), ['bash(npx -y tsx *)']],
+    [bash('git -C sub add b.txt'), ['bash(git -C sub add *)']],
+    [bash('git -C sub reset HEAD'), ['bash(git -C sub reset HEAD)']],
+    [bash('git config user.name'), ['bash(git config user.name)']],
+    [bash('node --test a.js'), ['bash(node --test *)']],
+    [bash('jq -r .a a.txt'), ['bash(jq *)']],
     [bash('rm -r sub'), ['bash(rm -r sub)']],
     [bash('A=1 make all > log'), ['bash(A=1 make all *)', 'edit(**)']],
     [write('a.txt'), ['edit(**)']],
@@ -161,14 +168,41 @@ describe('remembered answers', () => {
   });
 
   test.each([
-    [null, 'expected version 1'],
-    [{ version: 2, remembered: [] }, 'found 2'],
-    [{ version: 1, remembered: [{ pattern: 'x' }] }, '"remembered"'],
+    [null, 'not an object'],
+    [{ version: 2, remembered: [] }, 'no version'],
+    [{ version: 1, remembered: [{ pattern: 'x' }] }, 'remembered.0.action'],
     [{ version: 1, remembered: [{ pattern: 'x(', action: 'deny', expiresAt: null }] }, 'Invalid'],
   ])('the state %j is refused, and nothing is lost', (state, cause) => {
     const permissions = manager();
     permissions.remember(['task'], 'deny');
     expect(() => permissions.restore(state)).toThrow(cause);
     expect(permissions.remembered()).toHaveLength(1);
+  });
+});
+
+describe('arguments in other shapes do not slip past the rules', () => {
+  const allow = ['bash', 'shell', 'write_file', 'apply_patch'];
+  const deny = ['bash(git push *)', 'edit(sub/**)', 'read(a.txt)'];
+
+  test.each([
+    ['bash', 'git push', 'deny'],
+    ['shell', ['git', 'push'], 'deny'],
+    ['shell', { commands: ['ls', 'git push'] }, 'deny'],
+    ['bash', { input: 'git push' }, 'deny'],
+    ['bash', { line: 'git push' }, 'ask'],
+    ['bash', '{"command": "git push"', 'ask'],
+    ['bash', { command: [Object.create(null)] }, 'ask'],
+    ['read_file', 'a.txt', 'deny'],
+    ['read_file', 'sub/b.txt', 'allow'],
+    ['read_file', { uri: 'a.txt' }, 'ask'],
+    ['write_file', { name: 'sub/b.txt' }, 'ask'],
+    ['grep', { pattern: 'x' }, 'allow'],
+    ['apply_patch', { input: '*** Begin Patch\n*** Update File: sub/b.txt\n' }, 'deny'],
+    ['apply_patch', '*** Update File: c.txt\n*** Move to: sub/c.txt\n', 'deny'],
+    ['apply_patch', { patch: '--- a/sub/b.txt\n+++ /dev/null\n' }, 'deny'],
+    ['apply_patch', { patch: '--- /dev/null\n+++ b/c.txt\n' }, 'allow'],
+    ['apply_patch', { input: '*** Add File: ../outside/d.txt\n' }, 'ask'],
+  ])('%s %j', (tool, args, action) => {
+    expect(manager({ allow, deny }).check({ tool, args }).action).toBe(action);
   });
 });

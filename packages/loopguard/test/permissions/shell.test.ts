@@ -20,6 +20,12 @@ describe('with no rules', () => {
     if [ -f a.txt ]; then cat a.txt; fi
     LC_ALL=C timeout 5 /bin/ls
     sh -c 'ls sub'
+    sed -n '/a b/,/c/p' a.txt | sed 's/a/b/g; 1d'
+    git describe --tags; git merge-base a b; git rev-list --count a; git ls-tree -r a
+    git remote -v; git tag; git stash list; git branch --list 'a*'; git diff --quiet
+    set -euo pipefail; date -u +%s; whoami; uname -a; command -v npm; exit 0
+    tree -L 2; file a.txt; realpath sub; cmp a.txt sub/b.txt; sha256sum a.txt
+    ls | head; echo "exit \${PIPESTATUS[0]}"
     # nothing but a comment
   `)('only reads: %s', (command) => {
     expect(manager().check(bash(command)).action).toBe('allow');
@@ -54,6 +60,22 @@ describe('with no rules', () => {
     git diff --output=a.txt
     git diff --ext-diff
     git grep -Otouch x
+    sed s/a/b/e a.txt
+    sed 's/a/b/w out' a.txt
+    sed 's/[/]/p;s/w x/' a.txt
+    sed '/a/r /x/p' a.txt
+    git tag v1
+    git remote add a b
+    git stash
+    git stash list --output=a.txt
+    date -s now
+    date +%s -s now
+    date 01010000
+    set
+    set -a
+    tree -o a.txt
+    file -C
+    echo \${PIPESTATUS[x]}
     git branch new
     git branch -D old
     rg --pre touch x

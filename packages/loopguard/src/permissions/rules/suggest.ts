@@ -8,25 +8,37 @@ const set = (names: string) => new Set(names.split(' '));
 
 /** One use of these is much like the next, whatever the arguments. */
 const UNIFORM = set(
-  'echo mkdir touch cp mv tee pytest jest vitest mocha tsc eslint prettier ruff mypy black rspec',
+  'echo mkdir touch cp mv tee pytest jest vitest mocha tsc eslint prettier ruff mypy black rspec jq',
 );
 /** One use of these says nothing about the next. */
 const DELICATE = set(
   'rm dd chmod chown kill pkill sudo doas su ssh scp rsync curl wget env xargs find sed awk ' +
     'sort uniq rg grep eval export watch',
 );
+/** The same holds for these subcommands of git. */
+const DELICATE_GIT = set('config reset clean');
 /** The word after one of these names what is run. */
 const LAUNCHERS = set('run run-script exec x dlx compose -m');
+
+/** Options that commonly come before a subcommand, with how many words each takes up. */
+const LEADING = new Map([
+  ...[...set('-y --yes -q --quiet --silent --no-pager')].map((name) => [name, 1] as const),
+  ...[...set('-C -w --workspace --filter --prefix --cwd')].map((name) => [name, 2] as const),
+]);
 
 /** The rule that "always" offers: the program and its subcommand, with any arguments. */
 export function commandFamily(command: RunNeed): string {
   const { env, words } = command;
   const program = basename(words[0]?.text ?? '');
-  if (DELICATE.has(program)) return exactCommand(command);
+  const word = (index: number) => words[index]?.text ?? '';
+  let at = 1;
+  while (LEADING.has(word(at))) at += LEADING.get(word(at)) ?? 1;
+  const delicate = DELICATE.has(program) || (program === 'git' && DELICATE_GIT.has(word(at)));
+  if (delicate) return exactCommand(command);
 
-  const length = UNIFORM.has(program) ? 1 : LAUNCHERS.has(words[1]?.text ?? '') ? 3 : 2;
+  const length = UNIFORM.has(program) ? 1 : at + (LAUNCHERS.has(word(at)) ? 2 : 1);
   const head = words.slice(0, length);
-  const named = head.length === length && !head.at(-1)?.text.startsWith('-');
+  const named = head.length === length && !/^-(?!-test$)/.test(word(length - 1));
   return named ? commandRule([...env, ...head], true) : exactCommand(command);
 }
 

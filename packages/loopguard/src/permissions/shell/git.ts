@@ -10,7 +10,7 @@ const HISTORY = {
   short: '0123456789bMpsuUwzn:G:S:',
   long:
     `${SUMMARIES.join(' ')} cached staged patch no-patch unified word-diff check color no-color ` +
-    'no-ext-diff diff-filter= oneline graph decorate all follow reverse merges no-merges ' +
+    'quiet exit-code no-ext-diff diff-filter= oneline graph decorate all follow reverse merges no-merges ' +
     'first-parent format pretty abbrev-commit date= since= until= author= grep= max-count=',
 };
 
@@ -24,8 +24,16 @@ const READING = new Map<string, OptionSpec>([
   ['grep', { short: 'cEFhiIlLnPvwe:A:B:C:', long: 'line-number ignore-case count cached' }],
   ['ls-files', { short: 'cdmosz', long: 'cached modified others exclude-standard' }],
   ['rev-parse', { long: 'abbrev-ref short verify show-toplevel git-dir is-inside-work-tree' }],
+  ['rev-list', { short: 'n:', long: 'all count left-right max-count=' }],
+  ['merge-base', { long: 'is-ancestor' }],
+  ['ls-tree', { short: 'dlrt', long: 'name-only' }],
+  ['describe', { long: 'tags always abbrev' }],
   ['branch', { short: 'arv', long: 'all list show-current' }],
+  ['tag', { short: 'l', long: 'list sort=' }],
+  ['remote', { short: 'v' }],
 ]);
+/** With no operand these list; `git branch NAME` makes a branch. */
+const LISTING = /^(branch|tag|remote)$/;
 
 export const git: Program = (args) => {
   const global = parseOptions(args, { short: 'PC:c:', long: 'no-pager' }, true);
@@ -42,11 +50,12 @@ export const git: Program = (args) => {
 };
 
 function subcommandEffects(name: string, args: Arg[]): Effects {
+  if (name === 'stash') return { readOnly: args.length === 1 && args[0]?.text === 'list' };
   const spec = READING.get(name);
   if (!spec) return {};
   const parsed = parseOptions(args, spec);
-  // `git branch NAME` makes a branch.
-  const readOnly = !parsed.unlisted && !(name === 'branch' && parsed.operands.length > 0);
+  const changes = LISTING.test(name) && parsed.operands.length > 0 && !has(parsed, 'l', 'list');
+  const readOnly = !parsed.unlisted && !changes;
   const outputs = edits(valuesOf(parsed, 'output').map(literal));
 
   const patch =

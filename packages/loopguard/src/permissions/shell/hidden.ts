@@ -1,5 +1,6 @@
 import type { SyntaxNode } from 'unbash';
 import { quote } from '../verdict.js';
+import { EXIT_STATUS } from './words.js';
 
 const ARITHMETIC_TEST = /^-(eq|ne|lt|le|gt|ge|v|R)$/;
 
@@ -37,6 +38,7 @@ export function hiddenEffect(node: SyntaxNode): string | undefined {
     case 'TestBinary':
       return ARITHMETIC_TEST.test(node.operator) ? evaluates(`[[ ${node.operator} ]]`) : undefined;
     case 'ParameterExpansion': {
+      if (EXIT_STATUS.test(node.text)) return undefined;
       const { index, prefix, operation } = node;
       const plain = !operation || /^(:?[-+?]|##?|%%?|\/[/#%]?)$/.test(operation.operator);
       return plain && !index && prefix !== '!' ? undefined : evaluates(node.text);

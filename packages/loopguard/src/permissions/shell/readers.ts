@@ -1,4 +1,4 @@
-import type { Arg } from '../need.js';
+import { type Arg, spell } from '../need.js';
 import { edits, type Program, reads, SUPPLIED } from './effects.js';
 import { has, literal, type OptionSpec, parseOptions, valuesOf } from './options.js';
 
@@ -14,6 +14,11 @@ const noFiles: Program = () => ({ readOnly: true });
 const noVariables: Program = (args) => ({
   readOnly: !args.some(({ text }) => /^-[vR]|%[^a-z%]*[hjlLtz]*n/.test(text)),
 });
+
+/** Harmless only in the forms that match, such as `date` when it does not set the clock. */
+const only =
+  (form: RegExp): Program =>
+  (args) => ({ readOnly: form.test(spell(args)) });
 
 const printer =
   (spec: OptionSpec): Program =>
@@ -57,15 +62,20 @@ const diff: Program = (args) => {
   return { readOnly: !unlisted, paths: reads(operands, { tree: { followLinks: true } }) };
 };
 
-/** A sed script can write files and run commands. One that prints lines by number cannot. */
+// sed reads `[/]` as one character, so a pattern with brackets may not end where it seems to.
+const SED_TEXT = String.raw`(?:[^/\\[\n]|\\[^\n])*`;
+const SED_LINE = String.raw`(?:\+?\d+|\$|/${SED_TEXT}/)`;
+const SED_STEP = `(?:${SED_LINE}(?:,${SED_LINE})?)?(?:[pqd]|s/${SED_TEXT}/${SED_TEXT}/[gip]*)`;
+const SED_PRINTS = new RegExp(`^ *${SED_STEP}(?: *; *${SED_STEP})* *$`);
+
+/** A sed script can write files and run commands. One that only picks or rewords lines cannot. */
 const sed: Program = (args) => {
   const parsed = parseOptions(args, { short: 'nEre:f:', long: 'quiet expression= file=' });
   const given = has(parsed, 'e', 'expression', 'f', 'file');
   const files = parsed.operands.slice(given ? 0 : 1);
   const script = given ? '' : (parsed.operands[0]?.text ?? '');
-  const prints = script.split(';').every((part) => /^ *(\d+|\$)(,(\+?\d+|\$))?[pq] *$/.test(part));
   return {
-    readOnly: !parsed.unlisted && prints,
+    readOnly: !parsed.unlisted && script.length < 1000 && SED_PRINTS.test(script),
     paths: [...reads(files), ...(has(parsed, 'i', 'in-place') ? edits(files) : [])],
   };
 };
@@ -105,13 +115,22 @@ const find: Program = (all) => {
 
 export const READERS: Record<string, Program> = {
   ...Object.fromEntries(
-    'echo pwd true false : sleep which basename dirname tr'
+    'echo pwd true false : sleep which basename dirname tr seq type whoami id uname exit'
       .split(' ')
       .map((name) => [name, noFiles]),
   ),
   printf: noVariables,
   test: noVariables,
   '[': noVariables,
+  command: only(/^-[vV] /),
+  date: only(/^(-u ?)?(\+\S*)?$/),
+  set: only(/^(-[eux]+( -[eux]+)*|(-[eux]+ )*-[eux]*o pipefail)$/),
+  file: printer({ short: 'bi' }),
+  cmp: printer({ short: 'ls' }),
+  sha256sum: printer({}),
+  realpath: lister({}),
+  readlink: lister({ short: 'f' }),
+  tree: lister({ short: 'adI:L:', long: 'dirsfirst' }),
   cat: printer({ short: 'AbeEnstTuv', long: 'number' }),
   head: printer({ short: `${DIGITS}qvn:c:`, long: 'lines= bytes=' }),
   tail: printer({ short: `${DIGITS}qvn:c:`, long: 'lines= bytes=' }),

@@ -14,24 +14,26 @@ interface Outcome {
 }
 
 const MAX_NESTING = 8;
+/** The parser reads a substitution's text again at each level, so depth costs its square. */
+const MAX_DEPTH = 100;
 const MAX_FOLDERS = 16;
 
 /** Lists the commands that a script would run and the paths that it would read and write. */
 export function shellNeeds(source: string, cwd: string, nesting = 0): Need[] {
-  const tooDeep = unknown('The command is too long or too deeply nested to check.');
-  if (nesting > MAX_NESTING) return [tooDeep];
+  if (nesting > MAX_NESTING) return [unknown(TOO_DEEP)];
   const reader = new ScriptReader(cwd, nesting);
   try {
     reader.visit(parse(source), [cwd], false);
   } catch (error) {
     if ((error as Error).name !== 'RangeError') throw error;
-    reader.needs.push(tooDeep);
+    reader.needs.push(unknown(TOO_DEEP));
   }
   return reader.needs;
 }
 
 class ScriptReader {
   readonly needs: Need[] = [];
+  #depth = 0;
 
   constructor(
     private readonly start: string,
@@ -39,6 +41,17 @@ class ScriptReader {
   ) {}
 
   visit(node: SyntaxNode, folders: string[], piped: boolean): Outcome {
+    if (this.#depth >= MAX_DEPTH) {
+      this.needs.push(unknown(TOO_DEEP));
+      return { ok: folders, failed: folders };
+    }
+    this.#depth++;
+    const outcome = this.#read(node, folders, piped);
+    this.#depth--;
+    return outcome;
+  }
+
+  #read(node: SyntaxNode, folders: string[], piped: boolean): Outcome {
     const hidden = hiddenEffect(node);
     if (hidden) this.needs.push(unknown(hidden));
     const unmoved = { ok: folders, failed: folders };
@@ -152,6 +165,7 @@ class ScriptReader {
   }
 }
 
+const TOO_DEEP = 'The command is too long or too deeply nested to check.';
 const LOST = 'Which folder the commands run in cannot be followed.';
 
 /** The folder of a plain `cd FOLDER`. */

@@ -6,6 +6,9 @@ import type { Arg } from '../need.js';
 
 const MAX_MATCHES = 5000;
 
+/** Some small number, and which one makes no difference to a verdict. */
+export const EXIT_STATUS = /^\$(\?|\{PIPESTATUS\[\d\]\})$/;
+
 /** The arguments that the shell would make of a word: quotes, `~`, braces and globs. */
 export function expand(word: CommandArgument, cwd: string): Arg[] {
   const notKnown = [{ text: word.text, known: false }];
@@ -46,8 +49,8 @@ function partToGlob(part: WordPart): string | undefined {
     case 'BraceExpansion':
       return /[$`'"~]|\.\./.test(part.text) ? undefined : part.text;
     case 'SimpleExpansion':
-      // An exit status is some small number, and which one makes no difference to a verdict.
-      return part.text === '$?' ? '$\\?' : undefined;
+    case 'ParameterExpansion':
+      return EXIT_STATUS.test(part.text) ? escapeGlob(part.text) : undefined;
     default:
       return undefined;
   }
