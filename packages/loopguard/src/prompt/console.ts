@@ -14,6 +14,8 @@ const NOBODY: PermissionAnswer = { choice: 'deny', message: 'Nobody was there to
 /** Asks on the terminal: a letter, then Enter. Whatever is not a listed letter is a denial. */
 export class ConsolePermissionPromptHandler implements PermissionPromptHandler {
   readonly #options: ConsolePromptOptions;
+  /** Answers that a pipe or a file sent ahead of their questions. */
+  readonly #ahead: string[] = [];
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(options: ConsolePromptOptions = {}) {
@@ -33,10 +35,16 @@ export class ConsolePermissionPromptHandler implements PermissionPromptHandler {
   async #ask(request: PermissionRequest, signal?: AbortSignal): Promise<PermissionAnswer> {
     const { input = process.stdin, output = process.stderr } = this.#options;
     const attended = input !== process.stdin || process.stdin.isTTY;
-    if (!attended || !input.readable || signal?.aborted) return NOBODY;
+    const open = input.readable || this.#ahead.length > 0;
+    if (!attended || !open || signal?.aborted) return NOBODY;
 
     output.write(describeRequest(request));
-    const line = await readLine(input, signal);
+    if (this.#ahead.length === 0) {
+      const lines = await readLines(input, signal);
+      // Text that is pasted at a terminal must not answer questions that nobody has seen.
+      this.#ahead.push(...('isTTY' in input && input.isTTY ? lines.slice(0, 1) : lines));
+    }
+    const line = this.#ahead.shift();
     if (line === undefined) {
       output.write('\n');
       return NOBODY;
@@ -50,20 +58,20 @@ export class ConsolePermissionPromptHandler implements PermissionPromptHandler {
   }
 }
 
-/** Undefined at the end of input, on an error, or when the signal aborts. */
-function readLine(input: NodeJS.ReadableStream, signal?: AbortSignal): Promise<string | undefined> {
+/** The lines that arrive together. None at the end of input, on an error, or on an abort. */
+function readLines(input: NodeJS.ReadableStream, signal?: AbortSignal): Promise<string[]> {
   return new Promise((resolve) => {
+    const read: string[] = [];
     const lines = createInterface({ input, terminal: false, signal });
     const close = () => lines.close();
     input.once('close', close);
     lines.on('error', close);
-    lines.once('line', (line) => {
-      resolve(line);
-      close();
+    lines.on('line', (line) => {
+      if (read.push(line) === 1) queueMicrotask(close);
     });
     lines.once('close', () => {
       input.off('close', close);
-      resolve(undefined);
+      resolve(read);
     });
   });
 }

@@ -1,3 +1,4 @@
+import { textOf } from '../detector/fingerprint/serialize.js';
 import type { PermissionAnswer, PermissionRequest } from './handler.js';
 
 interface Key {
@@ -42,11 +43,20 @@ export function describeRequest(request: PermissionRequest): string {
 function describeArguments(args: unknown): string[] {
   const named = typeof args === 'object' && args !== null ? args : { arguments: args };
   return Object.entries(named).flatMap(([name, value]: [string, unknown]) => {
-    const lines = (typeof value === 'string' ? value : String(JSON.stringify(value))).split('\n');
+    const lines = (typeof value === 'string' ? value : asJson(value)).split('\n');
     // The bar keeps a line of an argument from passing for a line of the prompt.
     if (lines.length > 1) return [`    ${name}:`, ...lines.map((line) => `      | ${line}`)];
     return [`    ${name}: ${lines[0]}`];
   });
+}
+
+function asJson(value: unknown): string {
+  try {
+    return String(JSON.stringify(value));
+  } catch {
+    // It is circular, or holds a big integer.
+    return textOf(value);
+  }
 }
 
 /** Shows control, invisible and reordering characters as escapes instead of obeying them. */

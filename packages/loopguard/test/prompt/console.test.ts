@@ -97,3 +97,20 @@ test('control characters are shown, not obeyed', async () => {
   expect(shown).toContain('x\\x1b[2K\\x0d\\x9b\\u{202e}');
   expect(shown.match(/^\[a\]/gm)).toHaveLength(1);
 });
+
+test.each([
+  ['a pipe are used in turn', false, 'stop'],
+  ['a terminal are dropped', true, 'deny'],
+])('answers sent ahead by %s', async (_, isTTY, choice) => {
+  const { handler } = terminal((input) => Object.assign(input, { isTTY }).write('a\ns\n'), 'd\n');
+  expect(await handler.prompt(REQUEST)).toEqual({ choice: 'allow' });
+  expect(await handler.prompt(REQUEST)).toEqual({ choice });
+});
+
+test('arguments that are not JSON are shown too', async () => {
+  const { handler, screen } = terminal('a\n');
+  const node = { id: 7n, peers: [] };
+  node.peers.push(node);
+  await handler.prompt({ ...REQUEST, call: { tool: 'graph', args: { node } } });
+  expect(screen.join('')).toContain('node: {"id":7,"peers":["…"]}');
+});
