@@ -133,3 +133,8 @@ test('a tool that the client runs is left as it is', () => {
   const ask = tool({ inputSchema: z.object({}) });
   expect(guardTools({ ask }).tools.ask).toBe(ask);
 });
+
+test('says which version it needs when it is called as version 5 would', async () => {
+  const { tools } = guardTools({ look: tool({ inputSchema: z.object({}), execute: () => 'x' }) });
+  await expect(tools.look.toModelOutput('x')).rejects.toThrow('version 6');
+});

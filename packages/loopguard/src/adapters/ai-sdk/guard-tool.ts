@@ -45,6 +45,10 @@ export function guardTool(name: string, tool: AnyTool, execute: Execute, runs: R
     ...tool,
     execute: streams ? guarded : (input, options) => lastOf(guarded(input, options)),
     async toModelOutput(options) {
+      // Version 5 passes the bare output, and the model would be sent null for every result.
+      if (!isObject(options) || !('toolCallId' in options)) {
+        throw new Error('guardTools needs version 6 or later of the `ai` package.');
+      }
       const output = (await tool.toModelOutput?.(options)) ?? plainOutput(options.output);
       const note = isObject(options.input) && notes.get(options.input);
       return note ? withNote(output, note) : output;
