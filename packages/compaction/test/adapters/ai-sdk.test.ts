@@ -12,6 +12,7 @@ import {
   wrapLanguageModel,
 } from 'ai';
 import { z } from 'zod';
+import { dialectFor } from '../../src/adapters/ai-sdk/dialect.js';
 import { createCompaction } from '../../src/adapters/ai-sdk/index.js';
 import {
   expectCompactedRun,
@@ -184,6 +185,17 @@ test('a clipped step keeps its reasoning, options and error, and the task keeps 
     { content: [reasoning, { ...ids, input: { n: 1, long: clipped } }] },
     { content: [{ ...ids, output: { type: 'error-text', value: clipped } }] },
   ]);
+});
+
+test("a file's data is read in the wrapper that version 7 gives it", () => {
+  const view = (data) => {
+    const message = { role: 'user', content: [{ type: 'file', mediaType: 'image/png', data }] };
+    return dialectFor([message]).view(message, (_part, as) => as).content;
+  };
+  const url = new URL('https://example.com/a.png');
+  expect(view({ type: 'data', data: PIXEL })).toEqual(view(PIXEL));
+  expect(view({ type: 'url', url })).toEqual(view(url));
+  expect(view({ type: 'text', text: 'A note.' })).toEqual([{ type: 'text', text: 'A note.' }]);
 });
 
 test('conversations that share an adapter at once stay apart', async () => {

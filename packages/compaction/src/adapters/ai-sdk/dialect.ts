@@ -88,9 +88,20 @@ function outputView(output: ResultPart['output'], show: Show): Message['content'
 
 function partView(part: Part): ContentPart {
   if (part.type === 'text') return textView(part.text);
-  if ('data' in part) return mediaView(part.mediaType, part.data);
+  if ('data' in part) return fileView(part.mediaType, part.data);
   if (/^(image|file)-/.test(part.type)) return mediaView(part.type, 'url' in part ? part.url : '');
   return textView(jsonOf({ ...part, providerOptions: undefined }));
+}
+
+type FileData = Uint8Array | URL | string;
+/** From version 7 on, the SDK wraps a file's data. */
+type TaggedData = { type: string; data?: FileData; url?: URL; text?: string };
+
+function fileView(mediaType: string, file: FileData | TaggedData): ContentPart {
+  if (typeof file === 'string' || !('type' in file)) return mediaView(mediaType, file);
+  return file.text === undefined
+    ? mediaView(mediaType, file.data ?? file.url)
+    : textView(file.text);
 }
 
 function revise(

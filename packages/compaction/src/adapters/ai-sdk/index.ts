@@ -15,7 +15,7 @@ import { dialectFor, joinResults, splitResults } from './dialect.js';
 import { noteWriter, takeNotes, withNote } from './notes.js';
 import type { CallOptions, Model } from './types.js';
 
-export interface CompactionOptions extends AdapterOptions {
+export interface AiSdkCompactionOptions extends AdapterOptions {
   /** Writes the summaries. By default the agent's own model does, and reuses its cached prompt. */
   summaryModel?: Model;
 }
@@ -32,7 +32,7 @@ export interface AiSdkCompaction {
  * refusal, so it wraps the step's model, which sees all three. One result serves any number of
  * conversations at once.
  */
-export function createCompaction(options: CompactionOptions): AiSdkCompaction {
+export function createCompaction(options: AiSdkCompactionOptions): AiSdkCompaction {
   const turns = new Turns(options);
   /** A step's tools are given the same array of messages as its `prepareStep`. */
   const histories = new WeakMap<ModelMessage[], readonly Message[]>();

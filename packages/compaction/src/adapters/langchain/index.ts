@@ -9,7 +9,7 @@ import { Transcript } from '../transcript.js';
 import { STATE_KEY, Turns, type AdapterOptions } from '../turn.js';
 import { dialect } from './dialect.js';
 
-export interface CompactionOptions extends AdapterOptions {
+export interface CompactionMiddlewareOptions extends AdapterOptions {
   /** Writes the summaries. By default the agent's own model does, and reuses its cached prompt. */
   summaryModel?: BaseChatModel;
 }
@@ -25,7 +25,7 @@ interface ModelFields {
  * Middleware for `createAgent` that keeps every call of the model within the window, and adds the
  * `recall` tool. The agent's state keeps every message. One serves any number of threads at once.
  */
-export function compactionMiddleware(options: CompactionOptions): AgentMiddleware {
+export function compactionMiddleware(options: CompactionMiddlewareOptions): AgentMiddleware {
   const turns = new Turns(options);
   const { name, description, parameters } = recallTool.function;
   const recall = tool(
