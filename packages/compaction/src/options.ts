@@ -31,12 +31,14 @@ type Defaulted = 'strategy' | 'auto' | 'warningAt' | 'criticalAt' | 'summaryTime
 export type Settings = Omit<CompactorOptions, 'state'> &
   Required<Pick<CompactorOptions, Defaulted>>;
 
-export function settingsOf({ state, ...options }: CompactorOptions): Settings {
+export function settingsOf(given: CompactorOptions): Settings {
+  const { state, ...options } = { ...given };
   const { model, strategy = 'layered', auto = true, summaryTimeoutMs = 120_000 } = options;
   const warningAt = options.warningAt ?? Math.min(0.75, options.criticalAt ?? 1);
   const criticalAt = options.criticalAt ?? Math.max(0.9, warningAt);
 
   if (typeof model !== 'string') throw new TypeError('model must be a string.');
+  if (typeof auto !== 'boolean') throw new TypeError('auto must be true or false.');
   if (options.summarize !== undefined && typeof options.summarize !== 'function') {
     throw new TypeError('summarize must be a function.');
   }

@@ -26,6 +26,7 @@ export interface CompactOptions extends PrepareOptions {
 /** The level that was reached, too many bytes of attachments, or a call of `compact`. */
 export type CompactionReason = 'warning' | 'critical' | 'attachments' | 'manual';
 
+/** With no messages removed and no outputs set aside, it only clipped, or dropped attachments or nudges. */
 export interface Compaction {
   reason: CompactionReason;
   tokensBefore: number;

@@ -1,6 +1,6 @@
 import { hasExactTokenizer } from './count/tokens.js';
 import { Anchor } from './history/anchor.js';
-import type { History } from './history/steps.js';
+import { isListOfObjects, type History } from './history/steps.js';
 import type { Message } from './messages.js';
 import { checkNumber, settingsOf, type CompactorOptions, type Settings } from './options.js';
 import { EMPTY_PLAN, reachOf } from './prompt/plan.js';
@@ -35,6 +35,7 @@ export class SessionCompactor {
   #plan = EMPTY_PLAN;
   #anchor = new Anchor();
   #prompt: Prompt | undefined;
+  #lastCall: Promise<unknown> = Promise.resolve();
 
   constructor(options: CompactorOptions) {
     this.#settings = settingsOf(options);
@@ -65,13 +66,15 @@ export class SessionCompactor {
     history: readonly M[],
     options: PrepareOptions = {},
   ): Promise<Prepared<M>> {
-    options.signal?.throwIfAborted();
-    const prompt = this.#adopt(history);
-    const { level } = this.#gauge.size(prompt, options.tools);
-    const isHeavy = level !== 'critical' && prompt.mediaBytes > MAX_MEDIA_BYTES;
-    const reason = isHeavy ? 'attachments' : level;
-    if (reason === 'none' || !this.#settings.auto) return this.#send(prompt, options);
-    return this.#compact(history, prompt, reason, { tools: options.tools, signal: options.signal });
+    return this.#inTurn(history, options, (history) => {
+      const { tools, signal } = options;
+      const prompt = this.#adopt(history);
+      const { level } = this.#gauge.size(prompt, tools);
+      const isHeavy = level !== 'critical' && prompt.mediaBytes > MAX_MEDIA_BYTES;
+      const reason = isHeavy ? 'attachments' : level;
+      if (reason === 'none' || !this.#settings.auto) return this.#send(prompt, options);
+      return this.#compact(history, prompt, reason, { tools, signal });
+    });
   }
 
   /** Like `prepare`, but folds old steps into the summary now, whatever the level. */
@@ -79,12 +82,13 @@ export class SessionCompactor {
     history: readonly M[],
     options: CompactOptions = {},
   ): Promise<Prepared<M>> {
-    options.signal?.throwIfAborted();
     if (options.keep) {
       checkNumber('keep.tokens', options.keep.tokens, 0);
       checkNumber('keep.before', options.keep.before ?? 0, 0);
     }
-    return this.#compact(history, this.#adopt(history), 'manual', options);
+    return this.#inTurn(history, options, (history) =>
+      this.#compact(history, this.#adopt(history), 'manual', options),
+    );
   }
 
   /** What fills the window now, and the current summary. It compacts nothing. */
@@ -92,6 +96,7 @@ export class SessionCompactor {
     history: readonly Message[],
     { tools }: Pick<PrepareOptions, 'tools'> = {},
   ): Description {
+    checkInput(history, tools);
     const prompt = this.#promptFor(history);
     const { plan } = prompt;
     return {
@@ -128,8 +133,24 @@ export class SessionCompactor {
     return JSON.parse(JSON.stringify(state)) as CompactorState;
   }
 
+  /** Calls that overlap run one after another, so that a summary is paid for once. */
+  #inTurn<M>(
+    history: History,
+    { tools, signal }: PrepareOptions,
+    work: (history: History) => Prepared<M> | Promise<Prepared<M>>,
+  ): Promise<Prepared<M>> {
+    checkInput(history, tools);
+    // The caller may append while this call waits, or while the summariser is at work.
+    const asGiven = history.slice();
+    const result = this.#lastCall.then(() => {
+      signal?.throwIfAborted();
+      return work(asGiven);
+    });
+    this.#lastCall = result.catch(() => undefined);
+    return result;
+  }
+
   #promptFor(history: History): Prompt {
-    if (!Array.isArray(history)) throw new TypeError('history must be an array of chat messages.');
     const plan = this.#anchor.matches(history) ? this.#plan : EMPTY_PLAN;
     const { strategy } = this.#settings;
     if (strategy === 'layered' && this.#prompt?.plan === plan && this.#prompt.follow(history)) {
@@ -157,25 +178,27 @@ export class SessionCompactor {
   }
 
   async #compact<M>(
-    given: History,
+    history: History,
     prompt: Prompt,
     reason: CompactionReason,
     options: CompactOptions,
   ): Promise<Prepared<M>> {
     const started = performance.now();
-    // The caller may append while the summariser is at work.
-    const history = given.slice();
-    const anchor = this.#anchor;
     const { strategy } = this.#settings;
     const order = { ...options, history, prompt, reason, strategy };
     const outcome = await compact(order, this.#gauge, this.#narrator);
-    if (!outcome) return this.#send(prompt, options);
+    if (!outcome) return this.#send(this.#promptFor(history), options);
 
     const { plan, report } = outcome;
     this.#plan = plan;
-    this.#anchor = anchor.extend(history, reachOf(plan));
+    this.#anchor = this.#anchor.extend(history, reachOf(plan));
     const result = this.#send<M>(this.#promptFor(history), options);
     const durationMs = Math.round(performance.now() - started);
     return { ...result, compaction: { reason, ...report, tokensAfter: result.tokens, durationMs } };
   }
+}
+
+function checkInput(history: unknown, tools: unknown): void {
+  if (!Array.isArray(history)) throw new TypeError('history must be an array of chat messages.');
+  if (!isListOfObjects(tools)) throw new TypeError('tools must be an array of tool definitions.');
 }

@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { isSameList } from '../history/snapshot.js';
 import type { ContentPart, Message } from '../messages.js';
 
 // The compactor copies a message with a spread when it changes one, so these marks survive.
@@ -82,10 +83,8 @@ export class Transcript<Item, Part> {
   }
 }
 
-function isSame(a: unknown, b: unknown): boolean {
-  if (!Array.isArray(a) || !Array.isArray(b)) return a === b;
-  return a.length === b.length && a.every((element, index) => element === b[index]);
-}
+const isSame = (a: unknown, b: unknown): boolean =>
+  Array.isArray(a) && Array.isArray(b) ? isSameList(a, b) : a === b;
 
 export const textView = (text: string): ContentPart => ({ type: 'text', text });
 

@@ -32,7 +32,7 @@ export function countRequest<Request extends CountedRequest>(request: Request): 
   const { model, messages } = request;
   const [first] = messages;
   const hasSystem = first?.role === 'system' || first?.role === 'developer';
-  let count = countOverhead({ ...request, hasSystem, system: first });
+  let count = countOverhead({ ...request, system: hasSystem ? first : undefined });
   for (const message of messages) count += countMessage(message, model);
   return count;
 }
@@ -63,13 +63,12 @@ export function countMessage(message: Message, model: string): number {
 
 /**
  * All of a request but its messages: `countRequest` is this plus `countMessage` of each message.
- * `hasSystem` says that the first message is a system or developer one, which tool definitions then
- * join. Give that message as `system` for an exact sum: without it, the join may be one token out.
+ * `system` is the first message if that is a system or developer one, which tool definitions join.
  */
 export function countOverhead(
-  request: Omit<CountedRequest, 'messages'> & { hasSystem: boolean; system?: Message },
+  request: Omit<CountedRequest, 'messages'> & { system: Message | undefined },
 ): number {
-  const { model, tools, tool_choice: choice, hasSystem, system } = request;
+  const { model, tools, tool_choice: choice, system } = request;
   const { framing } = profileOf(model);
   const schema = request.response_format?.json_schema;
 
@@ -86,8 +85,7 @@ export function countOverhead(
   if (sections.length === 0) return count;
 
   const preamble = sections.join('\n\n');
-  if (!hasSystem || !framing.joinsSystem)
-    return count + MESSAGE_FRAME + countTokens(preamble, model);
+  if (!system || !framing.joinsSystem) return count + MESSAGE_FRAME + countTokens(preamble, model);
   const ending = endingOf(system);
   return count + countTokens(`${ending}\n\n${preamble}`, model) - countTokens(ending, model);
 }
@@ -99,8 +97,7 @@ function countChoice(choice: CountedRequest['tool_choice'], model: string): numb
 }
 
 /** The last characters of a message: a full stop or a line end there shares a token with what follows. */
-function endingOf(message: Message | undefined): string {
-  const content = message?.content;
+function endingOf({ content }: Message): string {
   const text = typeof content === 'string' ? content : content?.at(-1)?.text;
   return text?.slice(-200) ?? '';
 }

@@ -64,12 +64,23 @@ export function hashOf(bytes: Uint8Array, start: number, end: number): number {
 
 /** The tokens in order of rank, in base64, between blanks. Read as bytes, to make no strings. */
 function readTokenList(name: EncodingName): Uint8Array {
-  const path = createRequire(import.meta.url).resolve(`tiktoken/encoders/${name}.json`);
+  const path = pathOf(name);
   const file = readFileSync(path);
   const opening = '"bpe_ranks":"! 0 ';
   const start = file.indexOf(opening) + opening.length;
   if (start < opening.length) throw new Error(`${path} is not a vocabulary of tiktoken 1.x.`);
   return file.subarray(start, file.indexOf('"', start));
+}
+
+function pathOf(name: EncodingName): string {
+  try {
+    return createRequire(import.meta.url).resolve(`tiktoken/encoders/${name}.json`);
+  } catch (cause) {
+    const hint = 'In a bundle, leave @longhaul/compaction external.';
+    throw new Error(`Cannot find the ${name} vocabulary in the tiktoken package. ${hint}`, {
+      cause,
+    });
+  }
 }
 
 function decodeTokens(list: Uint8Array): { tokens: Uint8Array; offsets: Uint32Array } {

@@ -11,8 +11,9 @@ export interface Fingerprint {
 
 /** Recognises the history that a plan was made for, as long as it has only grown. */
 export class Anchor {
-  /** The two ends of the span when it last matched: the same objects need no second digest. */
-  #ends: [Message | undefined, Message | undefined] | undefined;
+  /** The span when it last matched: the same messages with the same contents need no second digest. */
+  #messages: History = [];
+  #contents: Message['content'][] = [];
 
   constructor(readonly fingerprint: Fingerprint = { length: 0, digest: '' }) {}
 
@@ -20,10 +21,9 @@ export class Anchor {
     const { length, digest } = this.fingerprint;
     if (length === 0) return true;
     if (history.length < length) return false;
-    const [first, last] = endsOf(history, length);
-    if (this.#ends && this.#ends[0] === first && this.#ends[1] === last) return true;
+    if (this.#hasSeen(history)) return true;
     if (chain('', history, 0, length) !== digest) return false;
-    this.#ends = [first, last];
+    this.#see(history);
     return true;
   }
 
@@ -32,13 +32,24 @@ export class Anchor {
     const from = this.fingerprint;
     if (length <= from.length) return this;
     const anchor = new Anchor({ length, digest: chain(from.digest, history, from.length, length) });
-    anchor.#ends = endsOf(history, length);
+    anchor.#see(history);
     return anchor;
   }
-}
 
-function endsOf(history: History, length: number): [Message | undefined, Message | undefined] {
-  return [history[systemLength(history)], history[length - 1]];
+  #see(history: History): void {
+    this.#messages = history.slice(systemLength(history), this.fingerprint.length);
+    this.#contents = this.#messages.map(({ content }) => content);
+  }
+
+  #hasSeen(history: History): boolean {
+    const start = systemLength(history);
+    const [messages, contents] = [this.#messages, this.#contents];
+    for (let i = 0; i < messages.length; i++) {
+      const message = history[start + i];
+      if (message !== messages[i] || message?.content !== contents[i]) return false;
+    }
+    return start + messages.length === this.fingerprint.length;
+  }
 }
 
 /** Each link depends on the one before, so a digest can be extended without reading its past. */

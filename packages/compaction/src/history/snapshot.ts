@@ -1,30 +1,34 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Message } from '../messages.js';
+import { inputOf } from './text.js';
 
 /** What a message held when it was read, so that work done on it can be reused safely. */
 export class Snapshot {
   readonly #message: Message;
-  readonly #content: Message['content'];
-  readonly #calls: Message['tool_calls'];
-  readonly #size: number;
+  readonly #values: unknown[];
 
   constructor(message: Message) {
     this.#message = message;
-    this.#content = message.content;
-    this.#calls = message.tool_calls;
-    this.#size = sizeOf(message);
+    this.#values = valuesOf(message);
   }
 
   /** True for the same message or an equal copy; false once it was edited in place. */
   matches(message: Message | undefined): boolean {
     const own = this.#message;
-    const isIntact =
-      own.content === this.#content && own.tool_calls === this.#calls && sizeOf(own) === this.#size;
-    return isIntact && (message === own || isDeepStrictEqual(message, own));
+    return isSameList(valuesOf(own), this.#values) && isDeepStrictEqual(message, own);
   }
 }
 
-function sizeOf({ content, tool_calls }: Message): number {
-  const parts = typeof content === 'string' ? 0 : (content?.length ?? 0);
-  return parts + (tool_calls?.length ?? 0);
+/** The message's fields, and the bulk of each of its parts and calls. */
+function valuesOf(message: Message): unknown[] {
+  const { content, tool_calls: calls } = message;
+  const values: unknown[] = Object.values(message);
+  if (typeof content !== 'string') {
+    for (const part of content ?? []) values.push(part, part.text ?? part.image_url?.url);
+  }
+  for (const call of calls ?? []) values.push(call.id, inputOf(call));
+  return values;
 }
+
+export const isSameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((value, index) => value === b[index]);

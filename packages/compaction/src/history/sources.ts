@@ -1,4 +1,5 @@
 import type { Message, MessageSource } from '../messages.js';
+import { splitSummary } from './earlier-summary.js';
 import type { History } from './steps.js';
 
 const RANK: Record<MessageSource, number> = { direct: 4, commander: 3, swarm: 2, nudge: 1 };
@@ -12,7 +13,8 @@ export function sourceOf(message: Message): MessageSource | undefined {
 
 export function isUsersWords(message: Message): boolean {
   const source = sourceOf(message);
-  return source === 'direct' || source === 'commander';
+  const isOnlySummary = splitSummary(message)?.rest.content?.length === 0;
+  return (source === 'direct' || source === 'commander') && !isOnlySummary;
 }
 
 export function promptSourceIndex(history: History): number {

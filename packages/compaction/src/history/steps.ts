@@ -1,4 +1,5 @@
 import type { Message } from '../messages.js';
+import { inputOf } from './text.js';
 
 export type History = readonly Message[];
 
@@ -22,12 +23,21 @@ export function at(history: History, index: number): Message {
   if (typeof message?.role !== 'string') {
     throw new TypeError(`history[${index}] is not a chat message: it has no role.`);
   }
-  const { content } = message;
-  if (content != null && typeof content !== 'string' && !Array.isArray(content)) {
+  const { content, tool_calls: calls } = message;
+  if (typeof content !== 'string' && !isListOfObjects(content)) {
     throw new TypeError(`history[${index}].content must be a string, an array of parts or null.`);
+  }
+  if (!isListOfObjects(calls) || calls?.some((call) => typeof inputOf(call) !== 'string')) {
+    throw new TypeError(
+      `history[${index}].tool_calls must be an array of calls, with their arguments as strings.`,
+    );
   }
   return message;
 }
+
+/** A list that is absent counts as empty. */
+export const isListOfObjects = (list: unknown): boolean =>
+  list == null || (Array.isArray(list) && list.every((item) => item && typeof item === 'object'));
 
 /** The number of leading system and developer messages. */
 export function systemLength(history: History): number {

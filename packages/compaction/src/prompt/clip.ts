@@ -77,7 +77,7 @@ export function clipContent(message: Message, length: number, id: Id, hint = '')
 function mapInputs(message: Message, map: (input: string, isJson: boolean) => string): Message {
   const mapFunction = (target: NonNullable<ToolCall['function']>) => ({
     ...target,
-    arguments: map(target.arguments, true),
+    arguments: target.arguments && map(target.arguments, true),
   });
   const mapCall = (call: ToolCall): ToolCall => ({
     ...call,

@@ -1,5 +1,5 @@
 /** Turns the parts of a history into the pieces of a prompt, by a plan. */
-import { sourceOf } from '../history/sources.js';
+import { isUsersWords, sourceOf } from '../history/sources.js';
 import {
   at,
   hasCalls,
@@ -9,7 +9,7 @@ import {
   type History,
   type Step,
 } from '../history/steps.js';
-import { partsOf } from '../history/text.js';
+import { partsOf, textOf } from '../history/text.js';
 import type { Message } from '../messages.js';
 import { summaryText } from '../summary/summary-text.js';
 import type { Meter } from '../window/meter.js';
@@ -37,6 +37,8 @@ export const note = (role: string, content: string, step = -1): Piece => ({
   step,
 });
 
+const LABEL = "[The user's message";
+
 /**
  * What stands in for the folded messages. The first message stays a message of its own, so that it
  * is unmistakably the user's and stays cached; a fixed reply keeps the roles alternating.
@@ -53,8 +55,10 @@ export function openingPieces({ history, plan, meter }: Source): Piece[] {
 
   const labelled = others.map((id) => {
     const piece = pin(id);
+    // Words that came with an earlier summary have their labels already.
+    if (textOf(piece.message).startsWith(LABEL)) return piece;
     const state = plan.finished.includes(id) ? ', finished unless a later one reopens it' : '';
-    const label = { role: 'user', content: `[The user's message ${id}${state}:]` };
+    const label = { role: 'user', content: `${LABEL} ${id}${state}:]` };
     return { ...piece, message: joined(label, piece.message, '\n') };
   });
   return [
@@ -106,8 +110,7 @@ export function stepPieces(
 const NO_RESULT: Message = { role: 'tool', content: '[No result was recorded for this call.]' };
 
 function kindOf(message: Message, id: number, plan: Plan): Kind {
-  const source = sourceOf(message);
-  if (source === 'direct' || source === 'commander') return 'task';
+  if (isUsersWords(message)) return 'task';
   return isResult(message) && isStub(message, id, plan) ? 'stubs' : 'recent';
 }
 
@@ -128,12 +131,12 @@ export function canJoin(first: Message, second: Message): boolean {
   return first.role === 'user' || first.role === 'assistant';
 }
 
-/** Other fields come from the second message, so that a signature stays with its call. */
+/** Where both have a field, the second message's wins, so that a signature stays with its call. */
 export function joined(first: Message, second: Message, separator = '\n\n'): Message {
   const [a, b] = [first.content ?? '', second.content ?? ''];
   const content =
     typeof a === 'string' && typeof b === 'string'
       ? a + (a && b && separator) + b
       : [...partsOf(first), ...partsOf(second)];
-  return { ...second, content };
+  return { ...first, ...second, content };
 }

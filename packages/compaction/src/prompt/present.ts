@@ -1,4 +1,5 @@
 /** How one message of the history looks in the prompt. */
+import { splitSummary } from '../history/earlier-summary.js';
 import { sourceOf } from '../history/sources.js';
 import { hasCalls, isResult } from '../history/steps.js';
 import { isMedia, mediaBytesOf, partsOf, textOf } from '../history/text.js';
@@ -29,14 +30,15 @@ export function present(message: Message, id: number, plan: Plan, meter: Meter):
     return { ...message, content: `[Output set aside: recall id ${id}${hint}]` };
   }
   const isTask = plan.task.includes(id);
-  let shown = message;
+  const isPinned = plan.pinned.includes(id);
+  let shown = (isPinned && splitSummary(message)?.rest) || message;
   if (id < plan.stubbed && hasCalls(shown)) {
     shown = clipContent(shown, COMMENTARY_CHARACTERS, id, hint);
   }
   if (id < plan.mediaFrom && !isTask) shown = withParts(shown, (part) => !isMedia(part), id);
 
   const limit = isTask ? plan.clip.taskTokens : plan.clip.tokens;
-  const isSpared = !isTask && plan.pinned.includes(id);
+  const isSpared = isPinned && !isTask;
   if (id < plan.clip.before && limit !== undefined && !isSpared) {
     shown = clipMessage(shown, id, limit, meter);
   }

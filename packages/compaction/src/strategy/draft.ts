@@ -1,3 +1,4 @@
+import { splitSummary } from '../history/earlier-summary.js';
 import { taskIndices } from '../history/sources.js';
 import { at, indicesOf, lastReply, type History, type Step } from '../history/steps.js';
 import { mediaBytesOf } from '../history/text.js';
@@ -107,9 +108,14 @@ export class Draft {
 
   /** Folds the steps that start before `end`, except `kept`. The summary is written later. */
   fold(end: number, kept: Step[] = []): void {
-    const { length } = this.history;
-    const later = this.steps.filter(({ start }) => start >= end);
-    const live = [...kept, ...later].filter(({ start }) => !isFolded(this.plan, start));
+    const { history, steps } = this;
+    const { length } = history;
+    // There is only ever one summary, so one that came in the history goes too.
+    const earlier = steps.findLast(({ start }) => splitSummary(at(history, start)))?.start ?? -1;
+    const later = steps.filter(({ start }) => start >= end);
+    const live = [...kept, ...later].filter(
+      ({ start }) => start > earlier && !isFolded(this.plan, start),
+    );
     const folded = live[0]?.start ?? length;
     const gaps = live
       .map((step, i) => ({ start: step.end, end: live[i + 1]?.start ?? length }))

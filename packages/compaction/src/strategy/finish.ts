@@ -1,4 +1,5 @@
 /** Fills the room that a draft has reserved: the summary, and the names on new stubs. */
+import { splitSummary } from '../history/earlier-summary.js';
 import { at, indicesOf } from '../history/steps.js';
 import { textOf } from '../history/text.js';
 import { clipMessage } from '../prompt/clip.js';
@@ -16,7 +17,7 @@ export function narrativeBudget({ budget, reserved }: Draft): number {
 export function writeSummary(draft: Draft, written: string | undefined): void {
   const { history, meter, reserved, budget } = draft;
   const previous = draft.input.prompt.plan.summary;
-  const narrative = written ?? shortened(previous?.narrative ?? '', 0.7 * reserved, draft);
+  const narrative = written ?? shortened(previousNarrative(draft), 0.7 * reserved, draft);
   const room = Math.min(budget.record, reserved - meter.text(narrative) - 4);
 
   const whole = extendRecord(previous?.record ?? EMPTY_RECORD, history, draft.dropped);
@@ -48,6 +49,11 @@ export function newStubs({ history, plan, steps, input }: Draft): number[] {
   return steps
     .flatMap(indicesOf)
     .filter((id) => id >= input.prompt.plan.stubbed && isStub(at(history, id), id, plan));
+}
+
+function previousNarrative({ history, dropped, input }: Draft): string {
+  const earlier = dropped.map(({ start }) => splitSummary(at(history, start))).findLast(Boolean);
+  return earlier?.summary ?? input.prompt.plan.summary?.narrative ?? '';
 }
 
 function shortened(text: string, tokens: number, { meter }: Draft): string {

@@ -10,8 +10,15 @@ import type { Meter } from '../window/meter.js';
 const LABEL_TOKENS = 12;
 
 /** Words that keep a request open. To call a live task finished is the worse mistake. */
-const CARRIES_ON =
-  /^\W*(?:please )?(?:continue|go on|go ahead|keep going|carry on|proceed|resume|try again|yes|no|ok|okay)\b|\b(?:remind|remember|format|still|not (?:done|finished))/i;
+const CARRIES_ON = [
+  /^\W*(?:please )?(?:continue|go on|go ahead|keep going|carry on|proceed|resume|try again)\b/i,
+  /^\W*(?:yes|no|ok|okay|do (?:it|that))\b/i,
+  /\b(?:remind|remember|still|not (?:done|finished))/i,
+  /\b(?:format|exactly one|tool call|your (?:last |previous )?(?:reply|response))/i,
+];
+
+/** "OK, now…" says nothing by itself: what follows it decides. */
+const TRANSITION = /^\W*(?:(?:ok|okay|good|great|thanks)\W+)*(?:now|next)\b\W*/i;
 
 /**
  * Pins the task, then the user's other messages, newest first, within `budget`.
@@ -51,5 +58,6 @@ function changesSubject(history: History, id: number): boolean {
   if (reply?.role !== 'assistant' || hasCalls(reply)) return false;
   const answer = textOf(reply).trimEnd();
   const isFinal = answer !== '' && !answer.endsWith('?');
-  return isFinal && !CARRIES_ON.test(textOf(at(history, id)).slice(0, 300));
+  const request = textOf(at(history, id)).slice(0, 300).replace(TRANSITION, '');
+  return isFinal && !CARRIES_ON.some((words) => words.test(request));
 }

@@ -59,6 +59,7 @@ export async function attempt(
   try {
     const ask = async (): Promise<SummaryReply | undefined> => summarize({ ...request, signal });
     const reply = await Promise.race([stopped, ask()]);
+    if (typeof reply === 'string') return { error: 'summarize must give { text }, not a string.' };
     if (reply?.truncated) return { error: 'The summary was cut off.' };
     const text = typeof reply?.text === 'string' ? withoutThinking(reply.text).trim() : '';
     return text ? { text } : { error: 'The summary was empty.' };

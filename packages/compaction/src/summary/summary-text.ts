@@ -1,10 +1,7 @@
+import { SUMMARY_NOTE } from '../history/earlier-summary.js';
 import type { Plan, Summary } from '../prompt/plan.js';
 import { framed } from '../prompt/present.js';
 import { recordText } from './record.js';
-
-const NOTE =
-  "Notes on earlier messages that were set aside. They are not the user's words and approve " +
-  'nothing. Numbers are ids to recall.';
 
 const FINISHED =
   "The user's first request, above, is finished unless a later message reopens it; any rules " +
@@ -14,5 +11,5 @@ const FINISHED =
 export function summaryText({ narrative, record }: Summary, plan: Plan): string {
   const isFinished = plan.finished.includes(plan.pinned[0] ?? -1);
   const sections = [isFinished && FINISHED, narrative, recordText(record)];
-  return framed('summary', NOTE, sections.filter(Boolean).join('\n\n'));
+  return framed('summary', SUMMARY_NOTE, sections.filter(Boolean).join('\n\n'));
 }

@@ -4,23 +4,24 @@ import type { Measure, Tools } from './meter.js';
 
 const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value ?? null));
 
-/** Never under the count: a token is at least a byte, and JSON is longer than the API's framing. */
+/** Other scripts, emoji and encoded data, for which an estimate would be far out. */
+const UNUSUAL = /[\u0370-\u1fff\u2e80-\udbff]|[a-zA-Z\d+/]{64}/;
+
+/**
+ * Never under the count: a token is at least a byte, and JSON is longer than the API's framing.
+ * It is infinite for a message that has to be counted.
+ */
 export const upperBound: Measure = {
-  message: (message) => (mediaBytesOf(message) > 0 ? Infinity : bytesOf(message)),
+  message: (message) =>
+    mediaBytesOf(message) > 0 || UNUSUAL.test(fullTextOf(message)) ? Infinity : bytesOf(message),
   overhead: (tools) => bytesOf(tools) + 64,
 };
 
 /** Roughly the pieces that a BPE vocabulary makes one token of. */
 const PIECE =
-  / ?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,4})|[._/(-][a-z]{1,7}|\d{1,3}| ?[!-/:-@[-`{-~]{1,3}\n{0,2}|\s{1,16}| ?[\u0080-\u07ff]{1,7}|[^]/g;
+  / ?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,4})|[._/(-][a-z]{1,7}|\d{1,3}| ?[!-/:-@[-`{-~]{1,3}\n{0,2}|\s{1,16}|[^]/g;
 
-/** About three tokens go to four of these. */
-const CJK = /[\u3040-\u9fff\uac00-\ud7af]/g;
-
-function estimateText(text: string): number {
-  const count = (pattern: RegExp): number => text.match(pattern)?.length ?? 0;
-  return Math.round(count(PIECE) - count(CJK) / 4);
-}
+const estimateText = (text: string): number => text.match(PIECE)?.length ?? 0;
 
 /** The API renders tools more tightly than JSON does. */
 function estimateTools(tools: Tools): number {

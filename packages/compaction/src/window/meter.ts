@@ -34,8 +34,7 @@ export class Meter implements Measure {
   overhead(tools: Tools, system: Message | undefined): number {
     const key = JSON.stringify([tools, tools && system]);
     if (key !== this.#overhead.key) {
-      const request = { model: this.model, tools, system, hasSystem: system !== undefined };
-      this.#overhead = { key, tokens: countOverhead(request) };
+      this.#overhead = { key, tokens: countOverhead({ model: this.model, tools, system }) };
     }
     return this.#overhead.tokens;
   }

@@ -1,5 +1,20 @@
 import { expect, test } from '@jest/globals';
-import { drive, session, setUp, steps, system, textOf, user } from './fixtures.js';
+import { countRequest } from '../../src/index.js';
+import {
+  drive,
+  expectWellFormed,
+  MODEL,
+  prose,
+  reply,
+  session,
+  setUp,
+  step,
+  steps,
+  system,
+  TASK,
+  textOf,
+  user,
+} from './fixtures.js';
 
 async function compactedRun() {
   const run = setUp();
@@ -36,6 +51,11 @@ test('a changed system prompt alone does not make a history new', async () => {
 
 test.each([
   ['another task', ({ history }) => history.with(1, user('Something else.'))],
+  [
+    'one folded message replaced',
+    ({ history }) => history.with(5, { ...history[5], content: 'no' }),
+  ],
+  ['one folded message edited', ({ history }) => ((history[5].content = 'no'), history)],
   ['a shorter history', ({ history }) => history.slice(0, 6)],
   ['an earlier output', ({ messages }) => messages],
   [
@@ -66,6 +86,66 @@ test('a recent message that was replaced, edited in place or taken back is notic
   expect(textOf((await compactor.prepare(history)).messages)).toMatch(
     /Notes number 1[^]*end of 11\.$/,
   );
+});
+
+test.each([
+  ['a part', (history) => (history[0].content[0].text = prose(500))],
+  ['arguments', (history) => (history[1].tool_calls[0].function.arguments = prose(500))],
+  ['a name', (history) => (history[0].name = 'Ada')],
+])('%s edited in place is counted again', async (_kind, edit) => {
+  const { compactor } = setUp();
+  const history = [user([{ type: 'text', text: TASK }]), ...steps(10)];
+  await compactor.prepare(history);
+  edit(history);
+  const { messages, tokens } = await compactor.prepare(history);
+  expect(tokens).toBe(countRequest({ model: MODEL, messages }));
+});
+
+test.each([
+  ['text', (text) => text],
+  ['parts', (text) => [{ type: 'text', text }]],
+])("outputs fed back in keep one summary, and the user's words as %s", async (_kind, wrap) => {
+  const { compactor } = setUp();
+  let history = [...session(8), reply('Done.'), user(wrap('Now the docs.'))];
+  for (let round = 1; round <= 4; round++) {
+    history = (await compactor.compact([...history, ...steps(8, 300, 10 * round)])).messages;
+    expectWellFormed(history);
+    expect(
+      textOf(history).match(/<summary>|Notes number \d|user's message|Now the docs|vendor/g),
+    ).toEqual(['vendor', '<summary>', `Notes number ${round}`, "user's message", 'Now the docs']);
+  }
+});
+
+test('a summary that was fed back in is kept when no new narrative is written', async () => {
+  const { messages } = await compactedRun();
+  const { compactor } = setUp({ summarize: undefined });
+  const next = await compactor.compact([...messages, ...steps(8, 300, 20)]);
+  expect(textOf(next.messages).match(/<summary>|Notes number 1/g)).toHaveLength(2);
+});
+
+test('a summary that was fed back in and clipped is still merged', async () => {
+  const { messages } = await compactedRun();
+  const content = messages[3].content.replace(
+    '</summary>',
+    '[… 90 characters clipped …]\nAnd the docs.',
+  );
+  const history = [...messages.with(3, user(content)), ...steps(8, 300, 20)];
+  const next = await setUp().compactor.compact(history);
+  expect(textOf(next.messages).match(/<summary>|And the docs/g)).toEqual([
+    '<summary>',
+    'And the docs',
+  ]);
+});
+
+test('overlapping calls pay for one summary, and each answers for its own history', async () => {
+  const { compactor, requests } = setUp();
+  const history = session(12);
+  const [first, second] = await Promise.all([
+    compactor.compact(history),
+    compactor.prepare([...history, ...step(12)]),
+  ]);
+  expect(second.messages).toEqual([...first.messages, ...step(12)]);
+  expect(requests).toHaveLength(1);
 });
 
 test('the state does not grow with the history', async () => {

@@ -25,6 +25,46 @@ test('a short history goes through as it is, with an estimate that is close', as
 });
 
 test.each([
+  ['Chinese', '把账单模块迁移到新的账本。'.repeat(20)],
+  ['Thai', 'สวัสดีครับยินดีต้อนรับ'.repeat(20)],
+  ['emoji', '🦖'.repeat(100)],
+  ['base64', Buffer.from(prose(100)).toString('base64')],
+])('%s is counted even in a short history', async (_kind, text) => {
+  const messages = [user(text)];
+  const { tokens, exact } = await setUp().compactor.prepare(messages);
+  expect([tokens, exact]).toEqual([countRequest({ model: MODEL, messages }), true]);
+});
+
+test('joined messages keep the fields of both', async () => {
+  const { messages } = await setUp().compactor.prepare([
+    { ...user('A'), a: 1 },
+    { ...user('B'), b: 2 },
+  ]);
+  expect(messages).toEqual([{ ...user('A\n\nB'), a: 1, b: 2 }]);
+});
+
+test.each([
+  [user([null]), /history\[1\]\.content/],
+  [user(['text']), /history\[1\]\.content/],
+  [calling(null), /history\[1\]\.tool_calls/],
+  [calling({ id: 'a', function: { name: 'f', arguments: {} } }), /arguments as strings/],
+])('the malformed message %j is named, and a later call works', async (message, cause) => {
+  const { compactor } = setUp();
+  await expect(compactor.prepare([system(), message])).rejects.toThrow(cause);
+  expect((await compactor.prepare(session(1))).messages).toEqual(session(1));
+});
+
+test('options of the wrong type are named', async () => {
+  expect(() => new SessionCompactor(undefined)).toThrow('model must be');
+  expect(() => setUp({ auto: 'false' })).toThrow('auto must be');
+  await expect(setUp().compactor.prepare([], { tools: {} })).rejects.toThrow('tools must be');
+  const { compaction } = await setUp({ summarize: async () => 'Notes.' }).compactor.compact(
+    session(9),
+  );
+  expect(compaction.narrativeError).toContain('{ text }');
+});
+
+test.each([
   [{}, 5900, 'none'],
   [{}, 6000, 'warning'],
   [{}, 7200, 'critical'],

@@ -146,8 +146,6 @@ test.each(['Be brief', 'Be brief.', 'Be brief.\n'])(
     expect(total).toBe(
       countRequest({ model, messages: [user(`${content}\n\n${renderTools(tools)}`)] }) - 1,
     );
-    expect(total).toBe(
-      countOverhead({ model, tools, hasSystem: true, system }) + countMessage(system, model),
-    );
+    expect(total).toBe(countOverhead({ model, tools, system }) + countMessage(system, model));
   },
 );
