@@ -11,12 +11,13 @@ export function recordPrompt(
   const { summary, ...reading } = compactor.describe(history, { tools: tools.definitions });
   if (prompt.compaction) {
     const { reason, tokensBefore, tokensAfter, messagesRemoved, durationMs } = prompt.compaction;
+    const { outputsSetAside, narrativeError } = prompt.compaction;
     const figures = { reason, tokensBefore, tokensAfter, messagesRemoved, durationMs };
     session.record({ type: 'compactor.saved', state: compactor.toJSON() });
     session.record({ type: 'context.compacted', step, ...figures, summary });
     session.count({ compactions: 1 });
-    guard.detector.recordCompaction();
-    const { narrativeError } = prompt.compaction;
+    // Clipping a new result takes no earlier one out of sight, so it excuses no reread.
+    if (messagesRemoved + outputsSetAside > 0) guard.detector.recordCompaction();
     if (narrativeError) session.notice('warning', `${narrativeError} The record stands in for it.`);
   }
   session.record({ type: 'context.pressure', step, ...reading });

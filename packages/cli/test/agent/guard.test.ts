@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { longTask } from '../support/long-task.js';
 import { bash, call, project, promptOf } from '../support/project.js';
 
 const files = { 'a.txt': 'a\n', 'b.txt': 'b\n' };
@@ -16,6 +17,31 @@ test.each([
   expect(p.server.requests.length).toBeLessThanOrEqual(limit);
   expect(events('loop.detected')[0].status).toBe('suspicious');
   expect(p.server.refused).toEqual([]);
+});
+
+test.each([
+  ['layered', 'in a window that it keeps filling'],
+  ['loop-slice', 'where the model never sees its earlier tries'],
+])('under %s, a call with a long result is stopped too, %s', async (strategy) => {
+  const p = await project({
+    files: longTask(0).files,
+    contextWindow: 4000,
+    config: `[behavior]\ncompaction_strategy = "${strategy}"`,
+    script: () => bash('sh report.sh 1'),
+  });
+  const { code, events } = await p.run('go', '--max-steps', '30');
+  expect(code).toBe(3);
+  expect(events().at(-1).report.steps).toBeLessThanOrEqual(7);
+});
+
+test('an approved search outside the workspace shows its matches, but not those in .env', async () => {
+  const p = await project({
+    files: { 'app/a': '', 'lib/code.js': 'TOKEN in code\n', 'lib/.env': 'TOKEN=hidden\n' },
+    script: [call('grep', { pattern: 'TOKEN', path: '../lib' }), 'Done.'],
+  });
+  const [{ output }] = (await p.run('go', '--cwd', 'app')).events('tool.completed');
+  expect(output).toContain('TOKEN in code');
+  expect(output).not.toContain('hidden');
 });
 
 test('a stop prints the evidence, and the session can be resumed', async () => {

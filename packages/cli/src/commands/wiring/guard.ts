@@ -19,6 +19,12 @@ export function createPermissions({ config, cwd }: Setup, session: Session): Per
   });
 }
 
+/** A search outside the workspace was approved as a whole; what is protected in it still is. */
+export function maySearch(permissions: PermissionManager, path: string): boolean {
+  const { action, rule } = permissions.check({ tool: 'read_file', args: { path } });
+  return action === 'allow' || rule === 'default:outside-workspace';
+}
+
 export function createGuard(
   { config: { behavior } }: Setup,
   session: Session,

@@ -17,7 +17,7 @@ import { recallTool } from '../../tools/recall.js';
 import { Toolbox } from '../../tools/toolbox.js';
 import { Workspace } from '../../workspace/workspace.js';
 import { announce, createCompactor } from './compactor.js';
-import { createGuard, createPermissions } from './guard.js';
+import { createGuard, createPermissions, maySearch } from './guard.js';
 import { connectMcp } from './mcp.js';
 import { endpointSettings, type Models } from './models.js';
 import type { Setup } from './setup.js';
@@ -62,7 +62,7 @@ export async function openAgent(
     cwd,
     dataDir: stored.dir,
     ...secrets,
-    mayRead: (path) => permissions.check({ tool: 'read_file', args: { path } }).action === 'allow',
+    mayRead: (path) => maySearch(permissions, path),
     outputLimit: () => outputLimit(parts.compactor.contextWindow),
   });
   const mcp = await connectMcp(config, session, workspace, signal);
