@@ -66,7 +66,7 @@ test("a key in the URL's query is hidden like any other, and a stand-in mangles 
   );
   expect(env).toEqual({ LANG: 'C' });
   expect(redact('s3cret/value 2024-10-21 0123456789')).toBe('[redacted] 2024-10-21 0123456789');
-  expect(resumeCommand('id', { baseUrl: url })).not.toContain('s3cret');
+  expect(resumeCommand('longhaul', 'id', { baseUrl: url })).not.toContain('s3cret');
 });
 
 const SAMPLE = 'model = "modèle"\n\n[behavior]\nmax_steps = 7\n';

@@ -41,6 +41,7 @@ test("a denial's message reaches the model, and the edit that was shown is not m
   const screen = await dashboard(shop, ['Change the file']);
   expect(await screen.shows(ASKING)).toMatch(/1 - old[^]*1 \+ new/);
   screen.type('m');
+  await screen.shows('Tell the model');
   screen.enter('leave it to me');
   expect(await screen.shows('Understood.')).toMatch(/write_file a.txt.* skipped/);
   expect(promptOf(shop.server.requests[1])).toContain('leave it to me');
