@@ -8,7 +8,7 @@ const set = (names: string) => new Set(names.split(' '));
 
 /** One use of these is much like the next, whatever the arguments. */
 const UNIFORM = set(
-  'echo mkdir touch cp mv tee pytest jest vitest mocha tsc eslint prettier ruff mypy black rspec jq',
+  'echo seq mkdir touch cp mv tee pytest jest vitest mocha tsc eslint prettier ruff mypy black rspec jq',
 );
 /** One use of these says nothing about the next. */
 const DELICATE = set(
