@@ -19,7 +19,7 @@ const MAX_LENGTH = 100;
 const MAX_SCANNED = 60_000;
 
 /** The names in a message, each with a weight for the way that it appears. */
-export function namesIn(message: Message): Map<string, number> {
+function namesIn(message: Message): Map<string, number> {
   let text = fullTextOf(message);
   if (text.length > MAX_SCANNED) {
     text = `${text.slice(0, MAX_SCANNED / 2)} ${text.slice(-MAX_SCANNED / 2)}`;
