@@ -25,12 +25,13 @@ const random = () => (seed = (Math.imul(seed, 1_664_525) + 1_013_904_223) >>> 0)
 const batchOf = (message?: ChatMessage) =>
   Number(/batch\.sh (\d+)/.exec(message?.tool_calls?.[0]?.function.arguments ?? '')?.[1] ?? 0);
 
-const killAt = Array.from({ length: kills }, () => 1 + random() * (steps - 1)).sort(
+const killAt = Array.from({ length: kills }, () => 1 + random() * 0.95 * steps).sort(
   (a, b) => a - b,
 );
 const askedAt: number[] = [];
 let faults = 0;
 let withoutTask = 0;
+/** The running process, until a kill is on its way to it. */
 let child: ChildProcess | undefined;
 
 /** The model keeps no count of its own: were a step lost, it would ask for that batch again. */
@@ -39,10 +40,11 @@ function nextTurn({ messages }: { messages: ChatMessage[] }): Turn {
   const batch = batchOf(messages.findLast(({ tool_calls }) => tool_calls)) + 1;
   askedAt[batch] ??= performance.now();
   if (batch > steps) return 'Every batch is done.';
-  if (batch >= (killAt[0] ?? Infinity)) {
+  if (child && batch >= (killAt[0] ?? Infinity)) {
     killAt.shift();
     const victim = child;
-    setTimeout(() => victim?.kill('SIGKILL'), random() * 40);
+    child = undefined;
+    setTimeout(() => victim.kill('SIGKILL'), random() * 40);
   }
   return withFaults(bash(`sh batch.sh ${batch}`));
 }
@@ -111,6 +113,7 @@ const [early, late] = [median(gaps.slice(0, tenth)), median(gaps.slice(-tenth))]
 
 const wrong = {
   'exit code': code,
+  'kills that missed': kills - killed,
   'refused requests': server.refused.length,
   'requests without the task': withoutTask,
   'finished steps lost': reported.filter((output) => !kept.has(output)).length,

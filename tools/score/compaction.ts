@@ -13,7 +13,15 @@
  */
 import { SessionCompactor } from '@longhaul/compaction';
 import { argumentsOf, fault, flat, lines, Meter, names, size } from './prompt-measures.js';
-import { finish, percent, rows, verbose, type RecordedRun, type Score } from './shared.js';
+import {
+  finish,
+  percent,
+  rows,
+  strategy,
+  verbose,
+  type RecordedRun,
+  type Score,
+} from './shared.js';
 
 const TARGETS = [
   { contextWindow: 16_000, limits: { names: 5, lines: 100, billed: 55 } },
@@ -36,6 +44,7 @@ let requests = 0;
 async function replay({ id, messages }: RecordedRun, contextWindow: number, facts: Facts[]) {
   const [ours, raw, seen] = [new Meter(), new Meter(), new Set<string>()];
   const compactor = new SessionCompactor({
+    strategy,
     model: 'gpt-4o',
     contextWindow,
     summarize: async (request) => {
