@@ -6,6 +6,7 @@ import type { Toolbox } from '../tools/toolbox.js';
 import { messageOf } from '../text/errors.js';
 import { oneLine } from '../text/harmless.js';
 import { halted, INTERRUPTED, looped, type Ending } from './ending.js';
+import type { Parts } from './parts.js';
 import type { Run } from './run.js';
 import { recordResult, runTool, type CallRef } from './tool-events.js';
 
@@ -45,6 +46,7 @@ async function callTool(run: Run, { id, function: fn }: ToolCall, step: number) 
 
   // Nobody is asked to permit a call that cannot run; the guard still hears of its failure.
   const before = tool && (await guard.beforeToolExecution(call, { signal }));
+  saveAnswers(parts);
   if (before && before.decision !== 'proceed') {
     const outcome = { output: before.message, summary: whySkipped(before) };
     recordResult(session, ref, outcome, 0, signal.aborted ? 'interrupted' : 'skipped');
@@ -64,10 +66,17 @@ async function callTool(run: Run, { id, function: fn }: ToolCall, step: number) 
 
   const result = { output: outcome.output, isError: outcome.isError ?? false, durationMs };
   const after = await guard.afterToolExecution(call, result, { signal });
+  saveAnswers(parts);
   const output = [outcome.output, before?.message, after.message].filter(Boolean).join('\n\n');
   recordResult(session, ref, { ...outcome, output }, durationMs);
   loops.report(after.verdict, { step, callId: id });
   return endingOf(after);
+}
+
+/** At once, as a run that is killed never reaches the save at its end. */
+function saveAnswers({ session, guard }: Parts): void {
+  if (session.state.hasUnsavedAnswer)
+    session.record({ type: 'guard.saved', state: guard.toJSON() });
 }
 
 type Resolved = { args: unknown } & (

@@ -1,9 +1,11 @@
-import type { AgentEvent, Counters, Phase } from '@longhaul/core';
+import type { AgentEvent, Counters, PermissionChoice, Phase } from '@longhaul/core';
 import type { Message, ToolCall } from '../messages.js';
 import { readRecords } from './log-reader.js';
 import type { LogRecord } from './records.js';
 
 type QueuedMessage = Pick<AgentEvent<'message.queued'>, 'id' | 'text' | 'source'>;
+
+const LASTING_CHOICES: PermissionChoice[] = ['always', 'deny-always', 'continue'];
 
 /** A reply with no calls: the model has had its say. */
 export interface Stop {
@@ -31,6 +33,8 @@ export class SessionState {
   model?: string;
   compactor?: unknown;
   guard?: unknown;
+  /** An answer that outlasts its call is not in `guard` yet. */
+  hasUnsavedAnswer = false;
   counters: Counters = {
     session: 1,
     turns: 0,
@@ -91,6 +95,7 @@ export class SessionState {
         break;
       case 'permission.answered':
         this.openQuestion = undefined;
+        this.hasUnsavedAnswer ||= LASTING_CHOICES.includes(record.choice);
         break;
       case 'phase.changed':
         this.phase = record.phase;
@@ -118,6 +123,7 @@ export class SessionState {
         break;
       case 'guard.saved':
         this.guard = record.state;
+        this.hasUnsavedAnswer = false;
         break;
     }
   }

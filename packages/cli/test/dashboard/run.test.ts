@@ -66,6 +66,23 @@ test('"always" is remembered until /permissions forgets it', async () => {
 });
 
 test.each([
+  ['A', '✓ bash node -v'],
+  ['D', '○ bash node -v'],
+])('the answer %s outlasts a kill -9', async (key, outcome) => {
+  const shop = await project({
+    script: [bash('node -v'), { text: 'Let me think', stall: true }, bash('node -v'), 'Twice.'],
+  });
+  const killed = await dashboard(shop, ['Check the version']);
+  await killed.shows(ASKING);
+  killed.type(key);
+  await killed.shows('Let me think');
+  await killed.kill('SIGKILL');
+
+  const screen = await dashboard(shop, ['--continue', 'Once more']);
+  expect((await screen.shows('Twice.')).split(outcome)).toHaveLength(3);
+});
+
+test.each([
   ['a reply', { text: 'Let me think', stall: true }, 'Let me think', ['--yes']],
   ['a tool', bash(HOLD), '│ holding', ['--yes']],
   ['a question', bash('node -v'), ASKING, []],
