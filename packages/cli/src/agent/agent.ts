@@ -13,6 +13,7 @@ export class Agent {
   #control = new RunControl();
   #run?: Promise<EndReason>;
   #busy: Promise<unknown> = Promise.resolve();
+  #chores = 0;
 
   constructor(
     readonly parts: Parts,
@@ -21,6 +22,11 @@ export class Agent {
 
   get running(): boolean {
     return this.#run !== undefined;
+  }
+
+  /** Neither a run nor a chore is under way or waiting. */
+  get idle(): boolean {
+    return !this.running && this.#chores === 0;
   }
 
   /** Works until there is a reason to end. While a run is under way, this joins it. */
@@ -80,12 +86,14 @@ export class Agent {
   between(chore: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
     const { session } = this.parts;
     const { signal } = this.#control;
+    this.#chores++;
     return this.#exclusively(async () => {
       try {
         if (!signal.aborted) await chore(signal);
       } catch (error) {
         if (!signal.aborted) session.record({ type: 'error.occurred', message: messageOf(error) });
       }
+      this.#chores--;
       if (this.#control.paused) session.enter('paused');
       else this.#showRest();
     });

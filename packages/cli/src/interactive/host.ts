@@ -2,6 +2,7 @@ import type { AgentCommand, EventBus } from '@longhaul/core';
 import { INTERRUPTED } from '../agent/ending.js';
 import type { OpenAgent } from '../commands/wiring/open-agent.js';
 import type { Config } from '../config/schema.js';
+import type { Listing } from '../model/discover.js';
 import type { StoredSession } from '../session/store.js';
 import { messageOf } from '../text/errors.js';
 import type { Backend } from './backend.js';
@@ -9,6 +10,7 @@ import { Menus } from './menus.js';
 import { pickModel, pickSession, reviewPermissions } from './pickers.js';
 
 const FILES_OFFERED = 20_000;
+const STILL_AT_WORK = 'This session is still at work. Wait for it, or stop it with Esc.';
 
 /** How the host gets agents; `commands/` supplies it. */
 export interface Wiring {
@@ -18,7 +20,7 @@ export interface Wiring {
   /** An agent on this project's session with that id, or on a new one. */
   open(id?: string): Promise<OpenAgent>;
   sessions(): StoredSession[];
-  models(): Promise<string[]>;
+  models(): Promise<Listing>;
   switchModel(open: OpenAgent, name: string, signal: AbortSignal): Promise<void>;
 }
 
@@ -113,10 +115,9 @@ export class Host implements Backend {
 
   /** The old session is closed only once the new one is open, so a failure changes nothing. */
   async #swap(old: OpenAgent, id?: string): Promise<void> {
-    if (old.agent.running) return this.#menus.tell('warning', 'Stop the run first, with Esc.');
-    old.agent.stop(INTERRUPTED);
-    const opening = old.agent.settled().then(async () => {
-      const next = await this.wiring.open(id);
+    if (!old.agent.idle) return this.#menus.tell('warning', STILL_AT_WORK);
+    const opening = this.wiring.open(id).then(async (next) => {
+      old.agent.stop(INTERRUPTED);
       await old.close();
       return next;
     });

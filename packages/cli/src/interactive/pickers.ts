@@ -1,5 +1,6 @@
 import type { PermissionManager } from '@longhaul/loopguard';
 import type { Config } from '../config/schema.js';
+import type { Listing } from '../model/discover.js';
 import { ago } from '../output/session-table.js';
 import { overviewOf } from '../session/overview.js';
 import type { StoredSession } from '../session/store.js';
@@ -9,8 +10,8 @@ import type { Menus } from './menus.js';
 
 const SESSIONS_OFFERED = 50;
 
-export function pickModel(menus: Menus, names: string[], current?: string) {
-  const unlisted = 'Which model?\nThe endpoint listed none: it may not be running.';
+export function pickModel(menus: Menus, { names, problem }: Listing, current?: string) {
+  const unlisted = `Which model?\n${problem ?? 'The endpoint lists none.'}`;
   const options = names.map((name) => ({
     value: name,
     label: name,

@@ -51,8 +51,8 @@ async function chooseModel(
         freeText: 'such as http://localhost:8080/v1',
       });
   if (!provider && !baseUrl) return undefined;
-  const names = await listModels(resolveEndpoint({ provider, baseUrl }, env), signal);
-  const model = signal.aborted ? undefined : await pickModel(menus, names);
+  const listing = await listModels(resolveEndpoint({ provider, baseUrl }, env), signal);
+  const model = signal.aborted ? undefined : await pickModel(menus, listing);
   return model && { provider, baseUrl, model };
 }
 

@@ -1,8 +1,10 @@
-import { asker } from './discovery/ask.js';
+import { asker, askOnce } from './discovery/ask.js';
 import { knownWindow } from './discovery/known-windows.js';
 import { entriesOf, findEntry, idOf, priceIn, windowIn } from './discovery/listing.js';
 import { PROBES, type Finding } from './discovery/local-servers.js';
 import type { Endpoint } from './endpoint.js';
+import { failureOf } from './errors/explain.js';
+import { isFault } from './errors/fault.js';
 import type { Price } from './model.js';
 import { PROVIDERS } from './providers.js';
 
@@ -11,6 +13,12 @@ export interface ModelFacts {
   windowSource: 'server' | 'table' | 'assumed';
   price?: Price;
   notice?: string;
+}
+
+export interface Listing {
+  names: string[];
+  /** Why the endpoint gave no list. */
+  problem?: string;
 }
 
 const ASSUMED_WINDOW = 128_000;
@@ -44,10 +52,11 @@ export async function describeModel(
   };
 }
 
-/** The names that the server offers, sorted; none if it does not say. Never rejects. */
-export async function listModels(endpoint: Endpoint, signal: AbortSignal): Promise<string[]> {
-  const listing = await asker(endpoint, endpoint.baseUrl, signal)('/models');
-  return [...new Set(entriesOf(listing).map(idOf).filter(Boolean))].sort();
+/** The names that the server offers, sorted. Never rejects. */
+export async function listModels(endpoint: Endpoint, signal: AbortSignal): Promise<Listing> {
+  const answer = await askOnce(endpoint, `${endpoint.baseUrl}/models`, signal);
+  if (isFault(answer)) return { names: [], problem: failureOf(answer, endpoint).message };
+  return { names: [...new Set(entriesOf(answer.json).map(idOf).filter(Boolean))].sort() };
 }
 
 /** Behind a bare base URL there may be any of the local servers. */

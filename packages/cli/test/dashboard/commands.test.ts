@@ -116,3 +116,23 @@ test('a command during a run says that it waits, and is done after the step', as
   shop.write('go');
   await screen.shows(/nothing to undo[^]*Finished\./);
 });
+
+test.each(['/new', '/resume bad-id'])('%s cuts no !command short', async (command) => {
+  const shop = await project({ script: [] });
+  const screen = await dashboard(shop);
+  screen.enter(`!${HOLD}`);
+  screen.enter('!echo $((6 * 7))th');
+  await screen.shows('│ holding');
+  screen.enter(command);
+  await screen.shows('still at work');
+  shop.write('go');
+  expect(await screen.shows('│ 42th')).not.toContain('interrupted');
+});
+
+test('/model says that the endpoint cannot be reached', async () => {
+  const shop = await project({ script: [] });
+  const screen = await dashboard(shop);
+  await shop.server.close();
+  screen.enter('/model');
+  await screen.shows(/Which model\?[^]*connection (refused|was cut)/);
+});

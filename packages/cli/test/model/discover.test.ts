@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
 import { describeModel, listModels } from '../../src/model/discover.js';
 import { resolveEndpoint } from '../../src/model/endpoint.js';
-import { rawServer } from './support.js';
+import { KEY, rawServer } from './support.js';
 
 const { signal } = new AbortController();
 const listing = (...data) => ({ '/v1/models': { data } });
@@ -117,6 +117,14 @@ test('discovery ends when it is interrupted', async () => {
 
 test('models are listed by the names that requests take', async () => {
   const endpoint = await endpointWith(listing({ id: 'models/b' }, { id: 'a' }, { id: 7 }));
-  expect(await listModels(endpoint, signal)).toEqual(['a', 'b']);
-  expect(await listModels(await endpointWith({}), signal)).toEqual([]);
+  expect(await listModels(endpoint, signal)).toEqual({ names: ['a', 'b'] });
+  expect(await listModels(await endpointWith(listing()), signal)).toEqual({ names: [] });
+});
+
+test('a list that cannot be had says why, and without the key', async () => {
+  const server = await rawServer((response) => response.writeHead(401).end(`Bad key ${KEY}`));
+  const endpoint = resolveEndpoint({ baseUrl: server.url }, { OPENAI_API_KEY: KEY });
+  const problem = async (at) => (await listModels(at, signal)).problem;
+  expect(await problem(endpoint)).toMatch(/Bad key \[redacted\]\. Check OPENAI_API_KEY/);
+  expect(await problem(await endpointWith({}))).toMatch(/404.*the base URL/);
 });
