@@ -2,14 +2,14 @@ import * as z from 'zod';
 import { planChange } from '../workspace/file-change.js';
 import { replaceExact } from '../workspace/replace.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { filePath } from './arguments.js';
+import { filePath, flag, parseIfJson } from './arguments.js';
 import { defineChange } from './change.js';
 import type { Tool } from './tool.js';
 
 const editSchema = z.strictObject({
   old_text: z.string().min(1),
   new_text: z.string(),
-  replace_all: z.preprocess((value) => value ?? undefined, z.boolean().optional()).optional(),
+  replace_all: flag,
 });
 
 const editsSchema = z.preprocess(
@@ -41,13 +41,4 @@ function applyEdits(
     const which = edits.length > 1 ? `in edit ${index + 1} of ${edits.length}, ` : '';
     throw new Error(`${name} is unchanged: ${which}${result.problem}`);
   }, original);
-}
-
-/** Some servers pass a nested argument on as the JSON text that the model wrote. */
-function parseIfJson(value: unknown): unknown {
-  try {
-    return typeof value === 'string' ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
 }

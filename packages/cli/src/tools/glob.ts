@@ -9,6 +9,7 @@ import { globFilter, IGNORED_HINT, noteOn, searchRoot } from './search.js';
 import type { Tool } from './tool.js';
 
 const MAX_FILES = 500;
+const NOTHING = `No files match. Folders never do: use list_files, or FOLDER/**. ${IGNORED_HINT}`;
 
 export function globTool(workspace: Workspace): Tool {
   return defineTool({
@@ -25,7 +26,7 @@ export function globTool(workspace: Workspace): Tool {
         (file) => !isWanted(file) || (page.length < MAX_FILES && page.add(workspace.nameOf(file))),
       );
       return {
-        output: page.text(noteOn(end)) || `No files match. ${IGNORED_HINT}`,
+        output: page.text(noteOn(end)) || NOTHING,
         summary: plural(page.length, 'file') + (end === 'enough' ? ' and more' : ''),
       };
     },

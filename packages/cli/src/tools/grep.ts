@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { plural } from '../text/format.js';
 import { ripgrep } from '../workspace/ripgrep.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { count, plainText, searchPath } from './arguments.js';
+import { count, flag, plainText, searchPath } from './arguments.js';
 import { defineTool } from './define.js';
 import { Page } from './page.js';
 import { globFilter, IGNORED_HINT, noteOn, searchRoot } from './search.js';
@@ -25,7 +25,7 @@ const schema = z.object({
   pattern: plainText.min(1),
   path: searchPath,
   glob: plainText.optional().describe('Only files like this, such as *.py'),
-  ignore_case: z.boolean().optional(),
+  ignore_case: flag,
   context: count.optional().describe('Lines around each match'),
 });
 
@@ -51,11 +51,16 @@ async function grep(
   const withheld = new Set<string>();
   const shown = new Set<string>();
   let matches = 0;
+  let unwanted: string | undefined;
 
   function mayShow(file: string): boolean {
     if (isFile || shown.has(file)) return true;
     // A name with a line end in it arrives in pieces, which cannot be judged.
-    if (withheld.has(file) || !file.startsWith(root) || !isWanted(file)) return false;
+    if (withheld.has(file) || !file.startsWith(root)) return false;
+    if (!isWanted(file)) {
+      if (!unwanted && workspace.mayRead(file)) unwanted = workspace.nameOf(file);
+      return false;
+    }
     (workspace.mayRead(file) ? shown : withheld).add(file);
     return shown.has(file);
   }
@@ -73,9 +78,17 @@ async function grep(
 
   const end = await ripgrep(workspace, { root, args, separator: '\n', signal }, visit);
   const leftOut = `Left out: matches in ${plural(withheld.size, 'protected file')}.`;
-  const nothing = isFile ? 'No matches.' : `No matches. ${IGNORED_HINT}`;
+  const nothing = unwanted
+    ? `No matches in files that fit the glob. Others have some, such as ${unwanted}.`
+    : ['No matches.', slipIn(pattern), !isFile && IGNORED_HINT].filter(Boolean).join(' ');
   return {
     output: page.text(noteOn(end), withheld.size > 0 && leftOut) || nothing,
     summary: plural(matches, 'matching line') + (end === 'enough' ? ' and more' : ''),
   };
+}
+
+/** Some patterns are valid and yet cannot find what was meant, which would pass for its absence. */
+function slipIn(pattern: string): string | undefined {
+  if (pattern.includes('\\|')) return 'For "or", write | with no backslash.';
+  return /\n|\\n/.test(pattern) ? 'A match cannot span lines.' : undefined;
 }

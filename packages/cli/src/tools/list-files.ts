@@ -1,5 +1,5 @@
 import type { Dirent } from 'node:fs';
-import { readdir, readlink } from 'node:fs/promises';
+import { readdir, readlink, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { plural } from '../text/format.js';
@@ -17,9 +17,10 @@ export function listFilesTool(workspace: Workspace): Tool {
     schema: z.object({ path: searchPath }),
     async run({ path = '.' }) {
       const folder = workspace.resolve(path);
-      const entries = await attempt(`list ${workspace.nameOf(path)}`, () =>
-        readdir(folder, { withFileTypes: true }),
-      );
+      const entries = await attempt(`list ${workspace.nameOf(path)}`, async () => {
+        if ((await stat(folder)).isFile()) throw new Error('it is a file; use read_file');
+        return readdir(folder, { withFileTypes: true });
+      });
       if (entries.length === 0) return { output: '(empty folder)', summary: 'empty folder' };
 
       const page = new Page(workspace.outputLimit());

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Processes } from './processes.js';
 import { walkFiles } from './ripgrep.js';
@@ -6,6 +7,7 @@ import { takeSnapshot } from './snapshot.js';
 import { UndoHistory } from './undo.js';
 
 const MAX_LISTING_MS = 5000;
+const TILDE = /^~(?=\/|$)/;
 
 export interface WorkspaceOptions {
   cwd: string;
@@ -43,15 +45,17 @@ export class Workspace {
     this.undo = new UndoHistory(join(this.dataDir, 'undo'));
   }
 
+  /** `~` is the home folder, as it is to the permissions that judged the path. */
   resolve(path: string): string {
-    return resolve(this.cwd, path);
+    return resolve(this.cwd, path.replace(TILDE, homedir));
   }
 
   /** A path as it is shown: relative within the working folder, and absolute outside it. */
   nameOf(path: string): string {
     const absolute = this.resolve(path);
     if (absolute === this.cwd) return '.';
-    return absolute.startsWith(`${this.cwd}/`) ? absolute.slice(this.cwd.length + 1) : absolute;
+    if (!absolute.startsWith(`${this.cwd}/`)) return absolute;
+    return absolute.slice(this.cwd.length + 1).replace(TILDE, './~');
   }
 
   /** The first files that are not ignored, as relative paths; none if they cannot be listed. */

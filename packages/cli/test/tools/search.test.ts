@@ -20,6 +20,7 @@ test.each([
   [{ pattern: 'deep/*', path: 'src' }, 'src/deep/é.ts'],
   [{ pattern: 'src/deep/*', path: 'src' }, 'src/deep/é.ts'],
   [{ pattern: '*.ts', path: 'node_modules' }, 'node_modules/x/index.ts'],
+  [{ pattern: '**/deep' }, expect.stringMatching(/Folders never do/)],
   [{ pattern: '../*' }, expect.stringMatching(/^No files match/)],
 ])('glob %j', async (args, output) => {
   expect((await scratch(PROJECT).call('glob', args)).output).toEqual(output);
@@ -33,6 +34,11 @@ test.each([
   [{ pattern: 'needle(?=:)' }, '.github/ci.yml:1:needle: 1'],
   [{ pattern: 'needle', path: 'src/made.gen.ts' }, 'src/made.gen.ts:1:needle'],
   [{ pattern: '--version' }, expect.stringMatching(/^No matches/)],
+  [{ pattern: '^needle$', ignore_case: 'true' }, 'src/deep/é.ts:1:NEEDLE'],
+  [{ pattern: '^needle$', ignore_case: 'false' }, expect.stringMatching(/^No matches/)],
+  [{ pattern: 'NEEDLE', glob: '*.ts,*.js' }, expect.stringMatching(/such as src\/deep\/é.ts/)],
+  [{ pattern: 'before\\|after' }, expect.stringMatching(/no backslash/)],
+  [{ pattern: 'before\\s*\\nconst' }, expect.stringMatching(/cannot span lines/)],
   [{ pattern: 'a(' }, expect.stringMatching(/unclosed group/)],
   [{ pattern: 'a', path: 'nowhere' }, 'Cannot search nowhere: no such file or folder.'],
 ])('grep %j', async (args, output) => {
@@ -52,6 +58,7 @@ test('grep leaves out protected files and counts them, unless one is named', asy
     'a:1:token=[key]\n[Left out: matches in 1 protected file.]',
   );
   expect((await call('grep', { pattern: '=2', path: '.env' })).output).toBe('.env:2:token=2');
+  expect((await call('grep', { pattern: '=2', glob: '*.md' })).output).not.toContain('.env');
 });
 
 test('searches pass over pipes, links and binary files', async () => {
@@ -87,5 +94,5 @@ test('list_files shows one level: folders first, links with their targets', asyn
     '.github/\nnode_modules/\nsrc/\n.gitignore\nlink -> src',
   );
   expect((await call('list_files', { path: 'src/empty' })).output).toBe('(empty folder)');
-  expect((await call('list_files', { path: '.gitignore' })).isError).toBe(true);
+  expect((await call('list_files', { path: '.gitignore' })).output).toMatch(/use read_file/);
 });
