@@ -2,8 +2,8 @@
 import { PseudoTerminal, scratchDir, type Screen } from '@longhaul/testkit';
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { BIN } from './command.js';
 
-const BIN = fileURLToPath(new URL('../packages/cli/dist/longhaul.js', import.meta.url));
 const PICTURE = fileURLToPath(new URL('../docs/demo.svg', import.meta.url));
 
 const SIZE = { columns: 100, rows: 45 };

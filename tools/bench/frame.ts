@@ -3,6 +3,7 @@ import { openDashboard } from '@longhaul/tui';
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { median } from '../command.js';
 import type { Figure } from './figure.js';
 
 const SIZE = { columns: 120, rows: 40 };
@@ -104,8 +105,4 @@ async function cpuMs(work: () => Promise<unknown>): Promise<number> {
   await work();
   const { user, system } = process.cpuUsage(before);
   return (user + system) / 1000;
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 }

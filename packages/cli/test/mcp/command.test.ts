@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
-import { call, isRunning, project, promptOf } from '../support/project.js';
+import { isRunning } from '../support/processes.js';
+import { call, project, promptOf } from '../support/project.js';
 import { serveHttp, STDIO, TOKEN } from './servers.js';
 
 const LOCAL = `

@@ -3,7 +3,8 @@ import { afterEach, expect, test } from '@jest/globals';
 import { listen, waitFor } from '@longhaul/testkit';
 import { connectServers, type ServerConfig } from '../../src/mcp/connect.js';
 import { toolName } from '../../src/mcp/names.js';
-import { isRunning, KEY, savedPath, scratch } from '../workspace/scratch.js';
+import { isRunning } from '../support/processes.js';
+import { KEY, savedPath, scratch } from '../workspace/scratch.js';
 import { serveHttp, STDIO } from './servers.js';
 
 const open: { close(): Promise<void> }[] = [];

@@ -9,7 +9,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { bash, isRunning, project, promptOf } from '../support/project.js';
+import { isRunning } from '../support/processes.js';
+import { bash, project, promptOf } from '../support/project.js';
 
 const HANG = 'echo $$ > pid; sleep 600';
 const pidIn = (p) => waitFor(() => Number(p.read('pid')));

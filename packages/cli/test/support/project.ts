@@ -102,12 +102,3 @@ export async function project({ files = {}, config, env: extra, ...serverOptions
 
 /** All the text of a request's messages. */
 export const promptOf = (request) => request.messages.map(({ content }) => content).join('\n');
-
-export function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-    return !existsSync('/proc') || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}

@@ -3,7 +3,8 @@ import { dirname } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
 import { runShell } from '../../src/tools/bash.js';
-import { isRunning, KEY, savedPath, scratch } from '../workspace/scratch.js';
+import { isRunning } from '../support/processes.js';
+import { KEY, savedPath, scratch } from '../workspace/scratch.js';
 
 const context = { signal: new AbortController().signal };
 

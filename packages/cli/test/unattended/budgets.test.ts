@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
 import { longTask, TASK } from '../support/long-task.js';
-import { bash, isRunning, project } from '../support/project.js';
+import { isRunning } from '../support/processes.js';
+import { bash, project } from '../support/project.js';
 
 const endless = (_, i) => bash(`echo ${i}`);
 const PRICES = '[prices."gpt-4o"]\ninput = 10\ncached_input = 1\noutput = 100';

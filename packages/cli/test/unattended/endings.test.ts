@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
 import { appendFileSync } from 'node:fs';
-import { bash, isRunning, project } from '../support/project.js';
+import { isRunning } from '../support/processes.js';
+import { bash, project } from '../support/project.js';
 
 const SERVE = bash('sleep 600 & echo $! > server');
 

@@ -5,7 +5,8 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
-import { isRunning, scratch } from './scratch.js';
+import { isRunning } from '../support/processes.js';
+import { scratch } from './scratch.js';
 
 const HOST = fileURLToPath(new URL('host.ts', import.meta.url));
 const bash = (command: string) => ({ name: 'bash', args: { command } });

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach } from '@jest/globals';
@@ -62,15 +61,4 @@ export function scratch(
 /** The file that a shortened output names. */
 export function savedPath(output: string): string {
   return /is in (.+)\]$/m.exec(output)?.[1] ?? '';
-}
-
-/** A zombie has ended; in a container there may be nobody to collect it. */
-export function isRunning(pid: number): boolean {
-  if (!(pid > 0)) throw new Error(`Not a process id: ${pid}`);
-  if (process.platform !== 'linux') return spawnSync('ps', ['-p', String(pid)]).status === 0;
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
 }
