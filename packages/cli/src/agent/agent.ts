@@ -31,10 +31,11 @@ export class Agent {
 
   /** Works until there is a reason to end. While a run is under way, this joins it. */
   run(): Promise<EndReason> {
+    if (this.#run) return this.#run;
     const { session } = this.parts;
     const run = new Run(this.parts, this.#control, this.#exclusively);
     // Begun a moment later, so that a listener of its first event finds the agent running.
-    return (this.#run ??= Promise.resolve().then(async () => {
+    this.#run = Promise.resolve().then(async () => {
       const completed = await run.complete();
       this.#control.resume();
       this.#renewControl();
@@ -42,7 +43,8 @@ export class Agent {
       this.#run = undefined;
       session.record(completed);
       return completed.reason;
-    }));
+    });
+    return this.#run;
   }
 
   /** `id` makes a message arrive once, however often it is sent. */

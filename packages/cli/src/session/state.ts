@@ -15,7 +15,7 @@ export interface Stop {
 
 /** All that follows from a log. Live or on a resume, it is built by the same `apply`. */
 export class SessionState {
-  /** The whole conversation. It only grows, except that a restart renews the system prompt. */
+  /** The whole conversation. It only grows, except that the system prompt can be renewed. */
   readonly history: Message[] = [{ role: 'system', content: '' }];
   readonly queue = new Map<string, QueuedMessage>();
   /** Every message ever queued, so that none is taken from the inbox twice. */
