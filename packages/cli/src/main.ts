@@ -1,10 +1,9 @@
 import { Command, CommanderError } from 'commander';
-import { addAgentFlags, addSettingFlags, CWD, EXAMPLES, type Flags } from './flags.js';
-import { watchOutput } from './output/streams.js';
-import { messageOf } from './text/errors.js';
-import { harmless } from './text/harmless.js';
-import { likelySpelling } from './text/spelling.js';
-import { UsageError } from './usage-error.js';
+import { addAgentFlags, addSettingFlags, CWD, EXAMPLES, type Flags } from './commands/flags.js';
+import { watchOutput } from './frontends/streams.js';
+import { messageOf, UsageError } from './base/errors.js';
+import { printable } from './base/printable.js';
+import { likelySpelling } from './base/spelling.js';
 
 declare const LONGHAUL_VERSION: string;
 
@@ -27,7 +26,7 @@ async function dispatch(args: string[]): Promise<number> {
     return code;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    process.stderr.write(`${harmless(messageOf(error))}\n`);
+    process.stderr.write(`${printable(messageOf(error))}\n`);
     return error instanceof UsageError ? 2 : 1;
   }
 }

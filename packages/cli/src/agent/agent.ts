@@ -1,6 +1,6 @@
 import { RunControl, type AgentCommand, type EndReason } from '@longhaul/core';
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../text/errors.js';
+import { messageOf } from '../base/errors.js';
 import { compactNow, runUserCommand, undoTurn } from './chores.js';
 import { INTERRUPTED, type Ending } from './ending.js';
 import type { Parts } from './parts.js';

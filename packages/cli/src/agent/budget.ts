@@ -1,5 +1,5 @@
 import type { Counters } from '@longhaul/core';
-import { formatCost, plural } from '../text/format.js';
+import { formatCost, plural } from '../base/format.js';
 import type { Ending } from './ending.js';
 import type { Parts } from './parts.js';
 

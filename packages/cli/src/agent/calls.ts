@@ -1,10 +1,10 @@
 import type { AfterDecision, BeforeDecision } from '@longhaul/loopguard';
-import type { ToolCall } from '../messages.js';
+import type { ToolCall } from '../base/messages.js';
 import type { Session } from '../session/session.js';
 import type { Tool, ToolOutcome } from '../tools/tool.js';
 import type { Toolbox } from '../tools/toolbox.js';
-import { messageOf } from '../text/errors.js';
-import { oneLine } from '../text/harmless.js';
+import { messageOf } from '../base/errors.js';
+import { oneLine } from '../base/printable.js';
 import { halted, INTERRUPTED, looped, type Ending } from './ending.js';
 import type { Parts } from './parts.js';
 import type { Run } from './run.js';

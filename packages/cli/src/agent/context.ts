@@ -1,7 +1,7 @@
 import { ContextOverflowError, type Prepared } from '@longhaul/compaction';
-import type { Message } from '../messages.js';
+import type { Message } from '../base/messages.js';
 import type { Failure } from '../model/model.js';
-import { formatTokens } from '../text/format.js';
+import { formatTokens } from '../base/format.js';
 import { failed, type Ending } from './ending.js';
 import type { Parts } from './parts.js';
 import { recordPrompt } from './prompt-events.js';

@@ -1,5 +1,5 @@
 import type { Prepared } from '@longhaul/compaction';
-import type { Message } from '../messages.js';
+import type { Message } from '../base/messages.js';
 import type { Parts } from './parts.js';
 
 /** Publishes what a prompt holds. A compaction is saved first, so that no resume repeats it. */

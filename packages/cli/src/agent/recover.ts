@@ -1,4 +1,4 @@
-import { plural } from '../text/format.js';
+import { plural } from '../base/format.js';
 import { abandonCalls } from './calls.js';
 import type { Parts } from './parts.js';
 

@@ -1,5 +1,5 @@
 import type { AgentEvent } from '@longhaul/core';
-import type { Message } from '../messages.js';
+import type { Message } from '../base/messages.js';
 import { recordPrompt } from './prompt-events.js';
 import type { Ending } from './ending.js';
 import type { Parts } from './parts.js';

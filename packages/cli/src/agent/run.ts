@@ -1,7 +1,7 @@
 import type { EventDraft, RunControl } from '@longhaul/core';
-import { parseDuration } from '../config/duration.js';
+import { parseDuration } from '../base/duration.js';
 import { LONGEST_TIMER_MS } from '../model/retry.js';
-import { messageOf } from '../text/errors.js';
+import { messageOf } from '../base/errors.js';
 import { Budget, outOfTime } from './budget.js';
 import { abandonCalls } from './calls.js';
 import { ChangedFiles } from './changed-files.js';

@@ -1,5 +1,5 @@
 import type { Summarize } from '@longhaul/compaction';
-import type { Message, ToolDefinition } from '../messages.js';
+import type { Message, ToolDefinition } from '../base/messages.js';
 import type { Session } from '../session/session.js';
 import type { MeteredModel } from './metered-model.js';
 

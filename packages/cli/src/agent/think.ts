@@ -1,5 +1,5 @@
 import type { LoopVerdict } from '@longhaul/loopguard';
-import type { Message } from '../messages.js';
+import type { Message } from '../base/messages.js';
 import type { Completion, Reply } from '../model/model.js';
 import type { Stop } from '../session/state.js';
 import { learnFromOverflow, learnFromUsage, preparePrompt, warnIfClipped } from './context.js';

@@ -2,15 +2,15 @@ import { EventBus } from '@longhaul/core';
 import { openDashboard } from '@longhaul/tui';
 import { saveSettings } from '../config/file.js';
 import { userConfigFile } from '../config/paths.js';
-import type { Flags } from '../flags.js';
-import { Menus } from '../interactive/menus.js';
-import { welcome, type Choice } from '../interactive/welcome.js';
-import { messageOf } from '../text/errors.js';
+import type { Flags } from './flags.js';
+import { Menus } from '../frontends/dashboard/menus.js';
+import { welcome, type Choice } from '../frontends/dashboard/welcome.js';
+import { messageOf } from '../base/errors.js';
 import { demo } from './demo.js';
 import { runInteractive } from './wiring/interactive.js';
 import { connectModels } from './wiring/models.js';
 import { setUp, type Setup } from './wiring/setup.js';
-import { withShutdown, type Shutdown } from './wiring/shutdown.js';
+import { withShutdown, type Shutdown } from '../frontends/shutdown.js';
 import { requireTerminal } from './wiring/terminal.js';
 
 export function dashboard(words: string[], flags: Flags): Promise<number> {

@@ -2,14 +2,14 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { configSchema } from '../config/schema.js';
-import { DEMO_FILES } from '../demo/project.js';
-import { DEMO_TASK } from '../demo/script.js';
-import { ScriptedModel } from '../demo/scripted-model.js';
-import type { Flags } from '../flags.js';
+import { DEMO_FILES } from '../frontends/demo/project.js';
+import { DEMO_TASK } from '../frontends/demo/script.js';
+import { ScriptedModel } from '../frontends/demo/scripted-model.js';
+import type { Flags } from './flags.js';
 import { SessionStore } from '../session/store.js';
 import { runHeadless } from './wiring/headless.js';
 import type { Setup } from './wiring/setup.js';
-import { withShutdown } from './wiring/shutdown.js';
+import { withShutdown } from '../frontends/shutdown.js';
 import { hasTerminal } from './wiring/terminal.js';
 
 const CONTEXT_WINDOW = 8000;

@@ -1,11 +1,11 @@
 import { overrideLayers } from '../config/overrides.js';
-import type { Flags } from '../flags.js';
-import { inspectTranscript } from '../inspect/analyse/inspection.js';
-import { loadTranscript, nameOf } from '../inspect/read/load.js';
-import { report } from '../inspect/report/report.js';
-import { painterFor, print, safeJson } from '../output/streams.js';
-import { UsageError } from '../usage-error.js';
-import { userStore } from './wiring/target.js';
+import type { Flags } from './flags.js';
+import { inspectTranscript } from '../frontends/inspect/analyse/inspection.js';
+import { loadTranscript, nameOf } from '../frontends/inspect/read/load.js';
+import { report } from '../frontends/inspect/report/report.js';
+import { painterFor, print, safeJson } from '../frontends/streams.js';
+import { UsageError } from '../base/errors.js';
+import { userStore } from './targets.js';
 
 export async function inspect([given]: string[], flags: Flags): Promise<number> {
   if (given === undefined && process.stdin.isTTY) {

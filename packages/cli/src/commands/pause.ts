@@ -1,7 +1,7 @@
-import type { Flags } from '../flags.js';
-import { print } from '../output/streams.js';
+import type { Flags } from './flags.js';
+import { print } from '../frontends/streams.js';
 import { post } from '../session/inbox.js';
-import { liveTarget } from './wiring/target.js';
+import { liveTarget } from './targets.js';
 
 export function pause([id]: string[], flags: Flags): number {
   const session = liveTarget(id, flags);

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import type { Flags } from '../flags.js';
+import type { Flags } from './flags.js';
 import { taskOf } from '../session/overview.js';
-import { decodeSaved } from '../text/decode.js';
-import { UsageError } from '../usage-error.js';
+import { decodeSaved } from '../base/decode.js';
+import { UsageError } from '../base/errors.js';
 import { runHeadless } from './wiring/headless.js';
 import { connectModels } from './wiring/models.js';
 import { setUp } from './wiring/setup.js';
-import { withShutdown } from './wiring/shutdown.js';
+import { withShutdown } from '../frontends/shutdown.js';
 
 const MAX_TASK_BYTES = 16 << 20;
 const PIPE_WAIT_MS = 500;

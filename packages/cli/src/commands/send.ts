@@ -1,8 +1,8 @@
-import type { Flags } from '../flags.js';
-import { print } from '../output/streams.js';
+import type { Flags } from './flags.js';
+import { print } from '../frontends/streams.js';
 import { post } from '../session/inbox.js';
-import { UsageError } from '../usage-error.js';
-import { isLive, projectSessions, userStore } from './wiring/target.js';
+import { UsageError } from '../base/errors.js';
+import { isLive, projectSessions, userStore } from './targets.js';
 
 export function send(words: string[], flags: Flags): number {
   const [id = '', ...rest] = words;

@@ -1,13 +1,13 @@
-import { parseDuration } from '../config/duration.js';
-import type { Flags } from '../flags.js';
-import { print, safeJson } from '../output/streams.js';
-import { sessionTable } from '../output/session-table.js';
+import { parseDuration } from '../base/duration.js';
+import type { Flags } from './flags.js';
+import { print, safeJson } from '../frontends/streams.js';
+import { sessionTable } from '../frontends/session-table.js';
 import { exportMessages } from '../session/export.js';
 import { overviewOf } from '../session/overview.js';
 import type { StoredSession } from '../session/store.js';
-import { plural } from '../text/format.js';
-import { UsageError } from '../usage-error.js';
-import { isLive, projectSessions, userStore } from './wiring/target.js';
+import { plural } from '../base/format.js';
+import { UsageError } from '../base/errors.js';
+import { isLive, projectSessions, userStore } from './targets.js';
 
 const ENDED_SHOWN = 20;
 

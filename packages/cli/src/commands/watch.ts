@@ -1,10 +1,10 @@
 import { EventBus } from '@longhaul/core';
-import type { Flags } from '../flags.js';
-import { Remote } from '../interactive/remote.js';
-import { UsageError } from '../usage-error.js';
+import type { Flags } from './flags.js';
+import { Remote } from '../frontends/dashboard/remote.js';
+import { UsageError } from '../base/errors.js';
 import { showDashboard } from './wiring/screen.js';
-import { withShutdown } from './wiring/shutdown.js';
-import { isLive, projectSessions, userStore } from './wiring/target.js';
+import { withShutdown } from '../frontends/shutdown.js';
+import { isLive, projectSessions, userStore } from './targets.js';
 import { requireTerminal } from './wiring/terminal.js';
 
 export function watch([id]: string[], flags: Flags): Promise<number> {

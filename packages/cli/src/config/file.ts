@@ -1,9 +1,8 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parse, stringify, TomlError } from 'smol-toml';
-import { decodeSaved } from '../text/decode.js';
-import { codeOf, messageOf } from '../text/errors.js';
-import { UsageError } from '../usage-error.js';
+import { decodeSaved } from '../base/decode.js';
+import { codeOf, messageOf, UsageError } from '../base/errors.js';
 import type { Settings } from './schema.js';
 import { validate } from './validate.js';
 

@@ -1,4 +1,4 @@
-import { maskedUrl } from '../text/credentials.js';
+import { maskedUrl } from '../base/credentials.js';
 import { SECTIONS, type Merged } from './merge.js';
 import { keysAt } from './validate.js';
 

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
-import { UsageError } from '../usage-error.js';
+import { UsageError } from '../base/errors.js';
 
 export const userConfigFile = (env: NodeJS.ProcessEnv) =>
   join(xdg(env.XDG_CONFIG_HOME, '.config'), 'longhaul', 'config.toml');

@@ -1,8 +1,8 @@
 import { PermissionManager } from '@longhaul/loopguard';
 import * as z from 'zod';
 import { PROVIDER_NAMES } from '../model/providers.js';
-import { messageOf } from '../text/errors.js';
-import { parseDuration } from './duration.js';
+import { messageOf } from '../base/errors.js';
+import { parseDuration } from '../base/duration.js';
 
 const expected = (what: string) => ({ error: `must be ${what}` });
 

@@ -1,4 +1,4 @@
-import { credentialsIn } from '../text/credentials.js';
+import { credentialsIn } from '../base/credentials.js';
 import type { Config } from './schema.js';
 
 export interface Secrets {
@@ -26,8 +26,8 @@ export function secretsOf(variables: string[], config: Config, env: NodeJS.Proce
 
   const redact = (text: string) =>
     keys.reduce((rest, key) => rest.replaceAll(key, '[redacted]'), text);
-  const harmless = Object.entries(env).filter(
+  const keyless = Object.entries(env).filter(
     ([name, value = '']) => !variables.includes(name) && redact(value) === value,
   );
-  return { env: Object.fromEntries(harmless), redact };
+  return { env: Object.fromEntries(keyless), redact };
 }

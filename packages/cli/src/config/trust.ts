@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { stateError } from '../text/errors.js';
-import { parseDuration } from './duration.js';
+import { stateError } from '../base/errors.js';
+import { parseDuration } from '../base/duration.js';
 import type { ConfigFile } from './file.js';
 import type { Behavior, Config, Settings } from './schema.js';
 

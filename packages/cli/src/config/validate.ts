@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { likelySpelling } from '../text/spelling.js';
-import { UsageError } from '../usage-error.js';
+import { likelySpelling } from '../base/spelling.js';
+import { UsageError } from '../base/errors.js';
 import { configSchema, type Settings } from './schema.js';
 
 /** Checks one source. `where` names a key for the user: by its file, its variable or its flag. */

@@ -1,5 +1,5 @@
 import OpenAI, { APIError } from 'openai';
-import { formatDuration } from '../text/format.js';
+import { formatDuration } from '../base/format.js';
 import type { Endpoint } from './endpoint.js';
 import { classifyError, classifyThrown } from './errors/classify.js';
 import type { Fault } from './errors/fault.js';

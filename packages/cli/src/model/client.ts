@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../text/errors.js';
-import { formatDuration } from '../text/format.js';
+import { messageOf } from '../base/errors.js';
+import { formatDuration } from '../base/format.js';
 import { attempt, Connection } from './attempt.js';
 import type { Endpoint } from './endpoint.js';
 import { describeFault, failureOf } from './errors/explain.js';

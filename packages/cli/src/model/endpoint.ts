@@ -1,5 +1,5 @@
-import { credentialsIn } from '../text/credentials.js';
-import { UsageError } from '../usage-error.js';
+import { credentialsIn } from '../base/credentials.js';
+import { UsageError } from '../base/errors.js';
 import { proxyFor } from './http/proxy-settings.js';
 import { PROVIDER_NAMES, PROVIDERS, type ProviderName } from './providers.js';
 

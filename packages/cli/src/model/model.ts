@@ -1,5 +1,5 @@
 import type { Usage } from '@longhaul/core';
-import type { AssistantMessage, Message, ToolDefinition } from '../messages.js';
+import type { AssistantMessage, Message, ToolDefinition } from '../base/messages.js';
 
 export interface ModelRequest {
   messages: readonly Message[];

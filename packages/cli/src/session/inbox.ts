@@ -2,7 +2,7 @@ import type { AgentCommand } from '@longhaul/core';
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stateError } from '../text/errors.js';
+import { stateError } from '../base/errors.js';
 import { watchFolder } from './watch-folder.js';
 
 /** Leaves a command for the session in `dir`. A rename makes it appear whole or not at all. */

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../text/errors.js';
-import { UsageError } from '../usage-error.js';
+import { codeOf, UsageError } from '../base/errors.js';
 
 /** A claim is an empty file, so that it is whole once it exists and can be made on a full disk. */
 const CLAIM = /^writer-(\d+)-(\d+)(-swarm)?$/;

@@ -1,4 +1,4 @@
-import { UsageError } from '../usage-error.js';
+import { UsageError } from '../base/errors.js';
 import { linesFrom } from './lines.js';
 import { LOG_VERSION, type LogHeader, type LogRecord } from './records.js';
 

@@ -1,5 +1,5 @@
 import type { AgentEvent } from '@longhaul/core';
-import type { AssistantMessage } from '../messages.js';
+import type { AssistantMessage } from '../base/messages.js';
 
 /** Raise it only together with a migration: every log ever written must still open. */
 export const LOG_VERSION = 1;

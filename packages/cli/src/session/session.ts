@@ -1,5 +1,5 @@
 import type { AgentEvent, Counters, EventBus, EventDraft, Phase } from '@longhaul/core';
-import { codeOf, messageOf, stateError } from '../text/errors.js';
+import { codeOf, messageOf, stateError } from '../base/errors.js';
 import { Inbox } from './inbox.js';
 import { lock } from './lock.js';
 import { LogWriter } from './log-writer.js';

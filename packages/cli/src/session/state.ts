@@ -1,5 +1,5 @@
 import type { AgentEvent, Counters, PermissionChoice, Phase } from '@longhaul/core';
-import type { Message, ToolCall } from '../messages.js';
+import type { Message, ToolCall } from '../base/messages.js';
 import { readRecords } from './log-reader.js';
 import type { LogRecord } from './records.js';
 

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, stateError } from '../text/errors.js';
-import { UsageError } from '../usage-error.js';
+import { codeOf, stateError, UsageError } from '../base/errors.js';
 import { lock, writerOf, type Writer } from './lock.js';
 import { checkVersion, readHeader } from './log-reader.js';
 import { LOG_VERSION, type LogHeader } from './records.js';

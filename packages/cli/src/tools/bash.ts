@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { messageOf } from '../text/errors.js';
-import { formatDuration, plural } from '../text/format.js';
+import { messageOf } from '../base/errors.js';
+import { formatDuration, plural } from '../base/format.js';
 import {
   DEFAULT_COMMAND_SECONDS,
   formatBytes,
@@ -30,6 +30,7 @@ export function bashTool(workspace: Workspace): Tool {
         .optional()
         .describe(`Default ${DEFAULT_COMMAND_SECONDS}, at most ${MAX_COMMAND_SECONDS}`),
     }),
+    access: 'execute',
     run: ({ command, timeout_seconds: seconds = DEFAULT_COMMAND_SECONDS }, context) =>
       runShell(workspace, command, context, Math.min(seconds, MAX_COMMAND_SECONDS) * 1000),
   });

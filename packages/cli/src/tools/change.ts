@@ -7,6 +7,7 @@ interface ChangeSpec<Schema extends z.ZodObject> {
   name: string;
   description: string;
   schema: Schema;
+  files(args: z.output<Schema>): string[];
   plan(args: z.output<Schema>): Promise<FileChange>;
 }
 
@@ -15,6 +16,7 @@ export function defineChange<Schema extends z.ZodObject>(spec: ChangeSpec<Schema
   const { plan, ...rest } = spec;
   return defineTool({
     ...rest,
+    access: 'write',
     async preview(args) {
       const { kind, diff } = await plan(args);
       return kind === 'none' ? undefined : diff.text;

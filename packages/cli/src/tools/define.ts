@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { messageOf } from '../text/errors.js';
-import { oneLine } from '../text/harmless.js';
-import type { Tool, ToolContext, ToolOutcome } from './tool.js';
+import { messageOf } from '../base/errors.js';
+import { oneLine } from '../base/printable.js';
+import type { Effects, Tool, ToolContext, ToolOutcome } from './tool.js';
 
 const MAX_PROBLEMS = 5;
 export const SUMMARY_WIDTH = 120;
@@ -10,6 +10,8 @@ interface ToolSpec<Schema extends z.ZodObject> {
   name: string;
   description: string;
   schema: Schema;
+  access?: Effects['access'];
+  files?(args: z.output<Schema>): string[];
   /** What it throws becomes a failed outcome, so the message should help the model. */
   run(args: z.output<Schema>, context: ToolContext): ToolOutcome | Promise<ToolOutcome>;
   preview?(args: z.output<Schema>): Promise<string | undefined>;
@@ -17,7 +19,7 @@ interface ToolSpec<Schema extends z.ZodObject> {
 
 /** A tool that checks its arguments and never rejects. */
 export function defineTool<Schema extends z.ZodObject>(spec: ToolSpec<Schema>): Tool {
-  const { name, description, preview } = spec;
+  const { name, description, access, files, preview } = spec;
   // Ignoring an argument such as `cwd` or `append` would do something other than what was meant.
   const schema = spec.schema.strict();
 
@@ -29,7 +31,17 @@ export function defineTool<Schema extends z.ZodObject>(spec: ToolSpec<Schema>): 
     throw new Error(`Bad arguments for ${name}: ${problems}. It takes: ${expected}.`);
   }
 
+  function filesOf(args: unknown): string[] {
+    try {
+      return files?.(parse(args)) ?? [];
+    } catch {
+      return [];
+    }
+  }
+
   const tool: Tool = {
+    access,
+    files: files && filesOf,
     definition: {
       type: 'function',
       function: { name, description, parameters: parametersOf(spec.schema) },

@@ -24,6 +24,7 @@ export function editFileTool(workspace: Workspace): Tool {
       'Replace exact text in a file. Edits apply in order, all or none. ' +
       'old_text has no line numbers, and must occur once unless replace_all is set.',
     schema: z.object({ path: filePath, edits: editsSchema }),
+    files: ({ path }) => [path],
     plan: ({ path, edits }) =>
       planChange(workspace, path, (text) => applyEdits(workspace.nameOf(path), text, edits)),
   });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { plural } from '../text/format.js';
+import { plural } from '../base/format.js';
 import { walkFiles } from '../workspace/ripgrep.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { plainText, searchPath } from './arguments.js';
@@ -16,6 +16,7 @@ export function globTool(workspace: Workspace): Tool {
     name: 'glob',
     description: 'Find files by name, such as *.ts or src/**/*.{js,css}. Honours .gitignore.',
     schema: z.object({ pattern: plainText.min(1), path: searchPath }),
+    access: 'read',
     async run({ pattern, path = '.' }, { signal }) {
       const { root } = await searchRoot(workspace, path);
       const isWanted = await globFilter(workspace, root, pattern);

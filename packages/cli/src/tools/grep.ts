@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { plural } from '../text/format.js';
+import { plural } from '../base/format.js';
 import { ripgrep } from '../workspace/ripgrep.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { count, flag, plainText, searchPath } from './arguments.js';
@@ -34,6 +34,7 @@ export function grepTool(workspace: Workspace): Tool {
     name: 'grep',
     description: 'Search file contents for a regular expression (ripgrep). Honours .gitignore.',
     schema,
+    access: 'read',
     run: (args, { signal }) => grep(workspace, args, signal),
   });
 }

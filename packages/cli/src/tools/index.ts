@@ -27,7 +27,7 @@ function contained(tool: Tool, workspace: Workspace): Tool {
   const { redact } = workspace;
   const { preview } = tool;
   return {
-    definition: tool.definition,
+    ...tool,
     async run(args, context) {
       const { output, summary, diff, ...rest } = await tool.run(args, context);
       const outcome = { ...rest, output: await workspace.fit(output), summary: redact(summary) };

@@ -2,7 +2,7 @@ import type { Dirent } from 'node:fs';
 import { readdir, readlink, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { plural } from '../text/format.js';
+import { plural } from '../base/format.js';
 import { attempt } from '../workspace/file-errors.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { searchPath } from './arguments.js';
@@ -15,6 +15,7 @@ export function listFilesTool(workspace: Workspace): Tool {
     name: 'list_files',
     description: 'List what is directly in a folder. Folders end in /.',
     schema: z.object({ path: searchPath }),
+    access: 'read',
     async run({ path = '.' }) {
       const folder = workspace.resolve(path);
       const entries = await attempt(`list ${workspace.nameOf(path)}`, async () => {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { plural } from '../text/format.js';
+import { plural } from '../base/format.js';
 import { attempt } from '../workspace/file-errors.js';
 import { MAX_LINE_CHARACTERS } from '../workspace/limits.js';
 import { numberLine, readTextFile, splitLines } from '../workspace/text-file.js';
@@ -20,6 +20,8 @@ export function readFileTool(workspace: Workspace): Tool {
       offset: count.optional().describe('First line, from 1'),
       limit: count.optional().describe('Number of lines'),
     }),
+    access: 'read',
+    files: ({ path }) => [path],
     async run({ path, offset, limit }) {
       const name = workspace.nameOf(path);
       const file = await attempt(`read ${name}`, () => readTextFile(workspace.resolve(path)));

@@ -1,6 +1,6 @@
 import { recallTool as definition, runRecallTool } from '@longhaul/compaction';
-import type { Message } from '../messages.js';
-import { oneLine } from '../text/harmless.js';
+import type { Message } from '../base/messages.js';
+import { oneLine } from '../base/printable.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { SUMMARY_WIDTH } from './define.js';
 import type { Tool } from './tool.js';
@@ -8,6 +8,7 @@ import type { Tool } from './tool.js';
 /** Reads from the whole history, whatever has been compacted or restarted since. */
 export const recallTool = (history: readonly Message[], workspace: Workspace): Tool => ({
   definition,
+  access: 'none',
   async run(args) {
     const output = runRecallTool(history, args, { maxCharacters: workspace.outputLimit() });
     return { output, summary: oneLine(output, SUMMARY_WIDTH) };

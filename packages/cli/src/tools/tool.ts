@@ -1,4 +1,4 @@
-import type { ToolDefinition } from '../messages.js';
+import type { ToolDefinition } from '../base/messages.js';
 
 export interface ToolContext {
   signal: AbortSignal;
@@ -16,7 +16,18 @@ export interface ToolOutcome {
   diff?: string;
 }
 
-export interface Tool {
+/** What a tool touches. Permissions, the guard, compaction and the loop all go by this alone. */
+export interface Effects {
+  /**
+   * `read` and `write` are of the files at its `path`, and `execute` runs its `command`. With
+   * `none` it stays within the session, and is never asked about. Unset, it may do anything.
+   */
+  access?: 'none' | 'read' | 'write' | 'execute';
+  /** The files whose text a call shows, or that it writes. None, if its arguments are wrong. */
+  files?(args: unknown): string[];
+}
+
+export interface Tool extends Effects {
   definition: ToolDefinition;
   /** `args` is whatever the model sent. Never rejects: a failure is an outcome. */
   run(args: unknown, context: ToolContext): Promise<ToolOutcome>;

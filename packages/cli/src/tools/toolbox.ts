@@ -1,4 +1,4 @@
-import type { ToolDefinition } from '../messages.js';
+import type { ToolDefinition } from '../base/messages.js';
 import type { Tool } from './tool.js';
 
 /** A session's tools, by name. The definitions never change, so that a provider's cache holds. */

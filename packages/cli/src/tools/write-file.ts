@@ -11,6 +11,7 @@ export function writeFileTool(workspace: Workspace): Tool {
     name: 'write_file',
     description: 'Create a file and its folders, or replace all of its content.',
     schema: z.object({ path: filePath, content: z.string() }),
+    files: ({ path }) => [path],
     plan: ({ path, content }) =>
       planChange(workspace, path, (old = '') => {
         if (!wouldLoseKey(old, content, workspace)) return withLineEndsOf(old, content);

@@ -1,5 +1,5 @@
 import type { Stats } from 'node:fs';
-import { codeOf, messageOf } from '../text/errors.js';
+import { codeOf, messageOf } from '../base/errors.js';
 
 const CAUSES: Record<string, string> = {
   EACCES: 'permission denied',

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { plural } from '../text/format.js';
+import { plural } from '../base/format.js';
 import { causeOf } from './file-errors.js';
 import { characterStart } from './line-buffer.js';
 

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
-import { codeOf } from '../text/errors.js';
-import { harmless } from '../text/harmless.js';
+import { codeOf } from '../base/errors.js';
+import { printable } from '../base/printable.js';
 import { MAX_OUTPUT_BYTES } from './limits.js';
 import { LineBuffer } from './line-buffer.js';
 import type { Workspace } from './workspace.js';
@@ -53,7 +53,7 @@ export async function runCommand(
   const output = child.stdout as Socket;
   const lines = new LineBuffer(workspace.redact);
   const emit = (text: string) => {
-    if (text) onText(workspace.redact(harmless(text.replace(/\r+\n?/g, '\n'))));
+    if (text) onText(workspace.redact(printable(text.replace(/\r+\n?/g, '\n'))));
   };
 
   let exitCode: number | undefined;

@@ -1,6 +1,6 @@
 import { constants } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
-import { plural } from '../text/format.js';
+import { plural } from '../base/format.js';
 import { decode, type Encoding } from './encoding.js';
 import { assertRegular } from './file-errors.js';
 import { formatBytes, MAX_FILE_BYTES, MAX_LINE_CHARACTERS } from './limits.js';

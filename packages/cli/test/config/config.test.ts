@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { saveSettings } from '../../src/config/file.js';
 import { configSchema } from '../../src/config/schema.js';
 import { secretsOf } from '../../src/config/secrets.js';
-import { resumeCommand } from '../../src/output/resume-command.js';
+import { resumeCommand } from '../../src/frontends/resume-command.js';
 import { bash, project } from '../support/project.js';
 
 async function settingsOf(p, ...flags) {

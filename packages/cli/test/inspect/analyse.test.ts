@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { countRequest } from '@longhaul/compaction';
-import { inspectTranscript } from '../../src/inspect/analyse/inspection.js';
-import { report } from '../../src/inspect/report/report.js';
+import { inspectTranscript } from '../../src/frontends/inspect/analyse/inspection.js';
+import { report } from '../../src/frontends/inspect/report/report.js';
 import { ask, reading, result, stuck, times, user } from './transcripts.js';
 
 const TASK = [{ role: 'system', content: 'Be brief.' }, user('Fix the build')];

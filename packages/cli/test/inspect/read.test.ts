@@ -1,9 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { JsonReader } from '../../src/inspect/read/json-reader.js';
-import { readSaved } from '../../src/inspect/read/load.js';
-import { Unreadable } from '../../src/inspect/transcript.js';
+import { JsonReader } from '../../src/frontends/inspect/read/json-reader.js';
+import { readSaved } from '../../src/frontends/inspect/read/load.js';
+import { Unreadable } from '../../src/frontends/inspect/transcript.js';
 import { ask, jsonLines, result, times, user } from './transcripts.js';
 
 const MESSAGES = [user('Fix the café'), ask('1', 'bash', { command: 'ls' }), result('1', 'a\r\nb')];

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test } from '@jest/globals';
 import { listen, waitFor } from '@longhaul/testkit';
-import { connectServers, type ServerConfig } from '../../src/mcp/connect.js';
-import { toolName } from '../../src/mcp/names.js';
+import { connectServers, type ServerConfig } from '../../src/features/mcp/connect.js';
+import { toolName } from '../../src/features/mcp/names.js';
 import { isRunning } from '../support/processes.js';
 import { KEY, savedPath, scratch } from '../workspace/scratch.js';
 import { serveHttp, STDIO } from './servers.js';

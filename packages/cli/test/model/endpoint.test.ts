@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { resolveEndpoint, secretVariables } from '../../src/model/endpoint.js';
-import { UsageError } from '../../src/usage-error.js';
+import { UsageError } from '../../src/base/errors.js';
 import { textStream } from './streams.js';
 import { clientOf, KEY, rawServer } from './support.js';
 

@@ -2,7 +2,7 @@ import { SessionCompactor, type CompactorState } from '@longhaul/compaction';
 import { MeteredModel } from '../../agent/metered-model.js';
 import type { Parts } from '../../agent/parts.js';
 import { summarizer } from '../../agent/summarizer.js';
-import { parseDuration } from '../../config/duration.js';
+import { parseDuration } from '../../base/duration.js';
 import type { Behavior, Config } from '../../config/schema.js';
 import type { Session } from '../../session/session.js';
 import type { ConnectedModel, Models } from './models.js';

@@ -1,10 +1,10 @@
 import { EventBus, type EndReason } from '@longhaul/core';
-import { printJson } from '../../output/json-printer.js';
-import { printText } from '../../output/text-printer.js';
+import { printJson } from '../../frontends/headless/json-printer.js';
+import { printText } from '../../frontends/headless/text-printer.js';
 import type { Models } from './models.js';
 import { openAgent } from './open-agent.js';
 import type { Setup } from './setup.js';
-import type { Shutdown } from './shutdown.js';
+import type { Shutdown } from '../../frontends/shutdown.js';
 
 const EXIT_CODES: Record<EndReason, number> = {
   done: 0,

@@ -1,17 +1,17 @@
 import { EventBus } from '@longhaul/core';
 import { projectRoot } from '../../config/paths.js';
-import { Host, type Wiring } from '../../interactive/host.js';
+import { Host, type Wiring } from '../../frontends/dashboard/host.js';
 import { listModels } from '../../model/discover.js';
 import { resolveEndpoint } from '../../model/endpoint.js';
-import { resumeCommand } from '../../output/resume-command.js';
-import { print } from '../../output/streams.js';
-import { UsageError } from '../../usage-error.js';
+import { resumeCommand } from '../../frontends/resume-command.js';
+import { print } from '../../frontends/streams.js';
+import { UsageError } from '../../base/errors.js';
 import { announce, createCompactor } from './compactor.js';
 import { connectModels, endpointSettings, type Models } from './models.js';
 import { openAgent, type OpenAgent } from './open-agent.js';
 import { showDashboard } from './screen.js';
 import type { Setup } from './setup.js';
-import type { Shutdown } from './shutdown.js';
+import type { Shutdown } from '../../frontends/shutdown.js';
 
 interface Job {
   task?: string;

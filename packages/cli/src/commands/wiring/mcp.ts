@@ -1,5 +1,5 @@
 import type { Config } from '../../config/schema.js';
-import type { Connections, ServerConfig } from '../../mcp/connect.js';
+import type { Connections, ServerConfig } from '../../features/mcp/connect.js';
 import type { Session } from '../../session/session.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
@@ -11,7 +11,7 @@ export async function connectMcp(
   signal: AbortSignal,
 ): Promise<Connections> {
   if (Object.keys(mcp).length === 0) return { tools: [], close: async () => {} };
-  const { connectServers } = await import('../../mcp/connect.js');
+  const { connectServers } = await import('../../features/mcp/connect.js');
   return connectServers(mcp as Record<string, ServerConfig>, {
     cwd: workspace.cwd,
     env: workspace.env,

@@ -4,8 +4,8 @@ import { createModel } from '../../model/client.js';
 import { describeModel } from '../../model/discover.js';
 import { resolveEndpoint } from '../../model/endpoint.js';
 import type { Model, Price } from '../../model/model.js';
-import { parseDuration } from '../../config/duration.js';
-import { UsageError } from '../../usage-error.js';
+import { parseDuration } from '../../base/duration.js';
+import { UsageError } from '../../base/errors.js';
 import type { Setup } from './setup.js';
 
 export interface ConnectedModel {

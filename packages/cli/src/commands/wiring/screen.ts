@@ -1,7 +1,7 @@
 import type { EventBus } from '@longhaul/core';
 import { openDashboard } from '@longhaul/tui';
-import type { Backend } from '../../interactive/backend.js';
-import type { Shutdown } from './shutdown.js';
+import type { Backend } from '../../frontends/dashboard/backend.js';
+import type { Shutdown } from '../../frontends/shutdown.js';
 
 /** Shows a backend on the dashboard until the user quits, a signal comes or it cannot start. */
 export async function showDashboard(bus: EventBus, backend: Backend, shutdown: Shutdown) {

@@ -1,10 +1,10 @@
 import { loadConfig } from '../../config/load.js';
 import { projectRoot, stateDir, workingFolder } from '../../config/paths.js';
 import type { Config } from '../../config/schema.js';
-import type { Flags } from '../../flags.js';
+import type { Flags } from '../flags.js';
 import { taskOf } from '../../session/overview.js';
 import { SessionStore, type StoredSession } from '../../session/store.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../base/errors.js';
 
 /** Where an agent is to work, and how. */
 export interface Setup {

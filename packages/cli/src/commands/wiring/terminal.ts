@@ -1,4 +1,4 @@
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../base/errors.js';
 
 export const hasTerminal = (): boolean =>
   process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';

@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../../text/errors.js';
+import { codeOf, messageOf } from '../../base/errors.js';
 import { readErrorBody, type ServerError } from './error-body.js';
 import type { Fault } from './fault.js';
 import { retryAfterMs } from './retry-after.js';

@@ -1,4 +1,4 @@
-import { oneLine } from '../../text/harmless.js';
+import { oneLine } from '../../base/printable.js';
 import type { Endpoint } from '../endpoint.js';
 import { parseJson } from '../json.js';
 import type { Failure } from '../model.js';

@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../base/errors.js';
 
 /** The proxy that the usual variables name for this address, if any. */
 export function proxyFor(

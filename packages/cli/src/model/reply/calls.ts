@@ -1,4 +1,4 @@
-import type { ToolCall } from '../../messages.js';
+import type { ToolCall } from '../../base/messages.js';
 import { fieldsOf, isFields, parseJson, textOf, type Fields } from '../json.js';
 
 export interface DraftCall {

@@ -1,4 +1,4 @@
-import type { AssistantMessage, Message, ToolCall } from '../../messages.js';
+import type { AssistantMessage, Message, ToolCall } from '../../base/messages.js';
 import { isFields, parseJson, type Fields } from '../json.js';
 import type { ReasoningFields } from '../reply/reasoning.js';
 import type { Quirks } from './quirks.js';

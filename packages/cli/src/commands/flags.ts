@@ -1,0 +1,56 @@
+import type { Command } from 'commander';
+import type { SettingFlags } from '../config/overrides.js';
+import { PROVIDER_NAMES } from '../model/providers.js';
+
+/** Every flag of every command. The parser refuses those that a command does not take. */
+export interface Flags extends SettingFlags {
+  cwd?: string;
+  yes?: boolean;
+  json?: boolean;
+  continue?: boolean;
+  session?: string;
+  until?: string;
+  swarm?: boolean;
+  all?: boolean;
+  olderThan?: string;
+}
+
+export const CWD = ['--cwd <folder>', 'the folder to work in'] as const;
+
+export const EXAMPLES = `
+Examples:
+  longhaul demo
+  longhaul --provider ollama --model qwen3-coder
+  longhaul run "fix the failing test" --yes
+  longhaul run "port the parser" --yes --until "npm test" --max-time 2h
+  longhaul run --continue --yes
+  longhaul watch
+
+Exit codes:
+  0 done, 1 error, 2 bad usage or configuration, 3 loop, 4 limit, 5 idle, 130 or 143 interrupted`;
+
+export function addSettingFlags(command: Command): Command {
+  return command
+    .option('--provider <name>', PROVIDER_NAMES.join(', '))
+    .option('--base-url <url>', 'any OpenAI-compatible endpoint')
+    .option('--model <name>', 'the model, as the endpoint names it')
+    .option('--context-window <tokens>', "the model's window, if the server does not tell it")
+    .option(...CWD)
+    .option('--max-steps <count>', 'stop after this many model replies (default 500)')
+    .option('--token-budget <tokens>', 'stop after this many tokens, in and out')
+    .option('--max-cost <dollars>', 'stop after spending this much')
+    .option('--max-time <time>', 'stop after this long, such as 90m or 2h')
+    .option(
+      '--restarts <count>',
+      'when stuck, restart with a fresh context this often (default 0)',
+    );
+}
+
+export function addAgentFlags(command: Command): Command {
+  return addSettingFlags(command)
+    .option('-y, --yes', 'answer yes to permission questions; deny rules still hold')
+    .option('-c, --continue', "resume this project's latest session")
+    .option('--session <id>', 'resume this session')
+    .option('--until <command>', 'go on until this command passes')
+    .option('--swarm', "exchange broadcasts with this project's other --swarm runs");
+}

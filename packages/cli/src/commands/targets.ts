@@ -1,0 +1,27 @@
+import { projectRoot, stateDir, workingFolder } from '../config/paths.js';
+import type { Flags } from './flags.js';
+import { SessionStore, type StoredSession } from '../session/store.js';
+import { UsageError } from '../base/errors.js';
+
+export const userStore = () => new SessionStore(stateDir(process.env));
+
+export const projectSessions = ({ cwd }: Flags) =>
+  userStore().list(projectRoot(workingFolder(cwd)));
+
+export const isLive = (session: StoredSession) => session.writer !== undefined;
+
+/** The session with this id; with none, this project's only live run. */
+export function liveTarget(id: string | undefined, flags: Flags): StoredSession {
+  const candidates = id === undefined ? projectSessions(flags) : [userStore().find(id)];
+  const [session, ...others] = candidates.filter(isLive);
+  if (!session) {
+    const none =
+      id === undefined ? 'No run of this project is live.' : `Session ${id} is not live.`;
+    throw new UsageError(`${none} See \`longhaul sessions\`.`);
+  }
+  if (others.length > 0) {
+    const ids = [session, ...others].map((live) => live.id).join(', ');
+    throw new UsageError(`Several runs are live, so name one: ${ids}`);
+  }
+  return session;
+}

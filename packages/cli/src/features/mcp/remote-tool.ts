@@ -1,0 +1,69 @@
+import type {
+  CallToolResult,
+  ContentBlock,
+  Tool as RemoteTool,
+} from '@modelcontextprotocol/sdk/types.js';
+import { messageOf } from '../../base/errors.js';
+import { oneLine } from '../../base/printable.js';
+import { failure, SUMMARY_WIDTH } from '../../tools/define.js';
+import type { Tool } from '../../tools/tool.js';
+import type { Server } from './server.js';
+
+/** A server's tool as one of the agent's own. The server checks the arguments. */
+export function adoptTool(
+  name: string,
+  remote: RemoteTool,
+  server: Server,
+  fit: (text: string) => Promise<string>,
+): Tool {
+  // Some providers refuse `$schema`, and others an object with no `properties`.
+  const { $schema, properties = {}, ...schema } = remote.inputSchema;
+  const description = remote.description ?? remote.title ?? remote.name;
+  return {
+    definition: {
+      type: 'function',
+      function: { name, description, parameters: { ...schema, properties } },
+    },
+    async run(given, context) {
+      const args = given ?? {};
+      if (typeof args !== 'object' || Array.isArray(args)) {
+        return failure(`Bad arguments for ${name}: expected an object.`);
+      }
+      try {
+        context.signal.throwIfAborted();
+        const onOutput = (text: string) => void fit(text).then(context.onOutput);
+        const result = await server.call(remote.name, args, { ...context, onOutput });
+        const output = await fit(textOf(result));
+        if (result.isError) return failure(output);
+        return { output, summary: oneLine(output, SUMMARY_WIDTH) };
+      } catch (error) {
+        if (context.signal.aborted) return failure('Interrupted.');
+        return failure(await fit(`MCP server ${server.name} failed: ${messageOf(error)}`));
+      }
+    },
+  };
+}
+
+function textOf({ content, structuredContent }: CallToolResult): string {
+  const parts = content.map(textOfBlock);
+  // A server that sends both repeats the structured content in the text.
+  if (structuredContent && !content.some(({ type }) => type === 'text')) {
+    parts.push(JSON.stringify(structuredContent));
+  }
+  return parts.join('\n') || '(no output)';
+}
+
+function textOfBlock(block: ContentBlock): string {
+  switch (block.type) {
+    case 'text':
+      return block.text;
+    case 'resource_link':
+      return `[${block.name}: ${block.uri}]`;
+    case 'resource':
+      return 'text' in block.resource
+        ? block.resource.text
+        : `[Binary resource ${block.resource.uri}, not shown]`;
+    default:
+      return `[${block.mimeType} ${block.type}, not shown]`;
+  }
+}

@@ -1,0 +1,90 @@
+import type { ChildProcess } from 'node:child_process';
+import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { formatBytes, MAX_OUTPUT_BYTES } from '../../workspace/limits.js';
+import { Processes } from '../../workspace/processes.js';
+
+const KEPT_STDERR = 4000;
+/** How long a server has to end by itself once its input is closed. */
+const FAREWELL_MS = 500;
+
+/**
+ * The SDK's stdio framing over a watched process. The SDK's own transport starts a child that
+ * would outlive a `kill -9`, and ends only that child, not what `npx` or a script started.
+ */
+export class StdioTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  /** How the server ended, once it has, with the last of what it wrote to standard error. */
+  ending: string | undefined;
+
+  readonly #processes = new Processes();
+  readonly #buffer = new ReadBuffer({ maxBufferSize: MAX_OUTPUT_BYTES });
+  readonly #launch: () => ChildProcess;
+  #child: ChildProcess | undefined;
+  #closed: Promise<unknown> | undefined;
+
+  constructor(argv: string[], cwd: string, env: NodeJS.ProcessEnv) {
+    this.#launch = () => this.#processes.start(argv, { cwd, env, stdio: ['pipe', 'pipe', 'pipe'] });
+  }
+
+  async start(): Promise<void> {
+    const child = (this.#child = this.#launch());
+    let stderr = '';
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      stderr = (stderr + text).slice(-KEPT_STDERR);
+    });
+    child.stdout?.on('data', (chunk: Buffer) => this.#receive(chunk));
+    // A write to a dead server fails; its exit says why.
+    child.stdin?.on('error', () => {});
+    child.on('error', (error) => (this.ending ??= error.message));
+    // What the server started may hold its pipes open.
+    child.on('exit', () => void this.#processes.endAll());
+    this.#closed = new Promise((resolve) => child.on('close', resolve));
+    child.on('close', (code, signal) => {
+      const how = signal ? `it was ended by ${signal}` : `it exited with code ${code}`;
+      this.ending ??= [how, lastWords(stderr)].filter(Boolean).join(': ');
+      this.onclose?.();
+    });
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#child?.stdin?.write(serializeMessage(message));
+  }
+
+  async close(): Promise<void> {
+    this.#child?.stdin?.end();
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, FAREWELL_MS);
+      void Promise.resolve(this.#closed).then(() => resolve(clearTimeout(timer)));
+    });
+    await this.#processes.endAll();
+    this.#child?.stdout?.destroy();
+    this.#child?.stderr?.destroy();
+  }
+
+  #receive(chunk: Buffer): void {
+    try {
+      this.#buffer.append(chunk);
+    } catch {
+      this.ending ??= `it sent a message of over ${formatBytes(MAX_OUTPUT_BYTES)}`;
+      void this.close();
+    }
+    for (;;) {
+      try {
+        const message = this.#buffer.readMessage();
+        if (!message) return;
+        this.onmessage?.(message);
+      } catch {
+        // Many servers print a banner or a log line among their messages.
+      }
+    }
+  }
+}
+
+/** The line most likely to say what went wrong: a crash ends in a stack trace, not in its cause. */
+function lastWords(stderr: string): string | undefined {
+  const lines = stderr.split('\n').filter((line) => line.trim() && !/^\s+at /.test(line));
+  return (lines.findLast((line) => /error/i.test(line)) ?? lines.at(-1))?.trim();
+}

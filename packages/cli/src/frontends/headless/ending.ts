@@ -1,0 +1,43 @@
+import type { AgentEvent, EndReason } from '@longhaul/core';
+import { formatCost, formatDuration, formatTokens, plural } from '../../base/format.js';
+
+const FILES_SHOWN = 12;
+
+const HEADINGS: Record<EndReason, string> = {
+  done: 'Done',
+  error: 'Failed',
+  loop: 'Stopped in a loop',
+  limit: 'Stopped at a limit',
+  idle: 'Gave up',
+  interrupted: 'Interrupted',
+};
+
+/** Why a run ended, and then what it did. */
+export function reportOf({ reason, message, report }: AgentEvent<'run.completed'>) {
+  const { filesChanged: files, inputTokens, cachedTokens, outputTokens, cost } = report;
+  const more = files.length > FILES_SHOWN ? [`and ${files.length - FILES_SHOWN} more`] : [];
+  const cached =
+    cachedTokens > 0 ? ` (${Math.round((100 * cachedTokens) / inputTokens)}% cached)` : '';
+  const work = [
+    plural(report.steps, 'step'),
+    plural(report.toolCalls, 'tool call'),
+    plural(report.compactions, 'compaction'),
+    `${plural(report.loops, 'loop')} caught`,
+    formatDuration(report.durationMs),
+  ];
+  const spent = [
+    `${formatTokens(inputTokens)} tokens in${cached}`,
+    `${formatTokens(outputTokens)} out`,
+    cost === undefined ? 'cost unknown' : formatCost(cost),
+  ];
+  return {
+    heading: `${HEADINGS[reason]}. ${message}`,
+    details: [
+      files.length === 0
+        ? 'No files changed'
+        : `${plural(files.length, 'file')} changed: ${[...files.slice(0, FILES_SHOWN), ...more].join(', ')}`,
+      work.join(' · '),
+      spent.join(' · '),
+    ],
+  };
+}

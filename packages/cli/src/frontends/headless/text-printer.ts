@@ -1,0 +1,102 @@
+import type { AgentEvent, EventBus } from '@longhaul/core';
+import type { Flags } from '../../commands/flags.js';
+import { formatDuration, formatTokens, plural } from '../../base/format.js';
+import { oneLine, printable } from '../../base/printable.js';
+import { reportOf } from './ending.js';
+import { resumeCommand } from '../resume-command.js';
+import { painterFor, print, type Style } from '../streams.js';
+
+const WIDTH = 160;
+
+type Line = [style: Style, text: string];
+
+/** Progress and the report on stderr; the answer alone on stdout. Flags make it say how to resume. */
+export function printText(bus: EventBus, flags?: Flags): void {
+  const paint = painterFor(process.stderr);
+  const show = ([style, text]: Line) => process.stderr.write(`${paint(style, printable(text))}\n`);
+  let resume: string | undefined;
+  const waiting = new Set<string>();
+  // Held back until more follows: the last thought is the answer, and is printed only once.
+  let thought = '';
+
+  bus.subscribe((event) => {
+    if (event.type === 'session.created' || event.type === 'session.updated') {
+      if (event.id && flags) resume = resumeCommand('longhaul run', event.id, flags);
+    }
+    if (event.type === 'message.queued' && !event.withdrawn) waiting.add(event.id);
+    else if (event.type === 'message.queued' || event.type === 'message.added')
+      waiting.delete(event.id);
+    if (event.type === 'thought.completed') thought = event.text.trim();
+    if (event.type === 'run.completed') {
+      if (event.answer) print(printable(event.answer));
+      endingLines(event, waiting.size, resume).forEach(show);
+      return;
+    }
+    const line = progressLine(event);
+    if (!line) return;
+    if (thought) show(['reset', thought]);
+    thought = '';
+    show(line);
+  });
+}
+
+function progressLine(event: AgentEvent): Line | undefined {
+  switch (event.type) {
+    case 'session.created':
+    case 'session.updated': {
+      const { id, model, contextWindow = 0 } = event;
+      if (!id) return undefined;
+      return ['dim', `Session ${id} · ${model} · ${formatTokens(contextWindow)} context`];
+    }
+    case 'session.restarted':
+      return [
+        'magenta',
+        `↻ Restarted with a fresh context (${event.reason}): session ${event.session}`,
+      ];
+    case 'message.added':
+      return [
+        'cyan',
+        `${event.source === 'direct' ? '' : `${event.source} `}> ${oneLine(event.text, WIDTH)}`,
+      ];
+    case 'phase.changed':
+      return event.phase === 'paused'
+        ? ['yellow', 'Paused. `longhaul unpause` goes on.']
+        : undefined;
+    case 'tool.started':
+      return ['bold', `• ${event.tool} ${oneLine(subjectOf(event.args), WIDTH)}`];
+    case 'tool.completed':
+      return ['dim', `  ✓ ${oneLine(event.summary, WIDTH)} (${formatDuration(event.durationMs)})`];
+    case 'tool.failed':
+      return ['red', `  ✗ ${oneLine(event.summary, 2 * WIDTH)}`];
+    case 'context.compacted': {
+      const [before, after] = [event.tokensBefore, event.tokensAfter].map(formatTokens);
+      return ['magenta', `Compacted the context: ${before} → ${after}`];
+    }
+    case 'loop.detected':
+      return ['yellow', `  Loop (${event.status}): ${event.message}`];
+    case 'request.retried':
+      return [
+        'yellow',
+        `Retry ${event.attempt} in ${formatDuration(event.delayMs)}: ${event.reason}`,
+      ];
+    case 'notice.raised':
+      return [event.level === 'warning' ? 'yellow' : 'dim', event.message];
+    default:
+      return undefined;
+  }
+}
+
+function endingLines(event: AgentEvent<'run.completed'>, waiting: number, resume?: string): Line[] {
+  const { heading, details } = reportOf(event);
+  const done = event.reason === 'done';
+  if (waiting > 0) details.push(`${plural(waiting, 'message')} not yet delivered`);
+  if (resume && (!done || waiting > 0)) details.push(`Resume with: ${resume}`);
+  return [[done ? 'green' : 'red', `\n${heading}`], ...details.map((text): Line => ['dim', text])];
+}
+
+/** The argument that says most about a call. */
+function subjectOf(args: unknown): string {
+  const { command, pattern, path } = Object(args) as Record<string, unknown>;
+  const subject = command ?? pattern ?? path ?? args;
+  return typeof subject === 'string' ? subject : JSON.stringify(subject);
+}

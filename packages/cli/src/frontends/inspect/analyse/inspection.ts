@@ -1,0 +1,51 @@
+import { SessionCompactor } from '@longhaul/compaction';
+import { knownWindow } from '../../../model/discovery/known-windows.js';
+import type { Transcript } from '../transcript.js';
+import { pairCalls, type Unpaired } from './calls.js';
+import { findLoops, type Loop } from './loops.js';
+import { replayCompaction, type Savings } from './savings.js';
+import { measureTokens, type Tokens } from './tokens.js';
+
+/** What `--json` prints. Fields may be added; to change or remove one, raise `version`. */
+export interface Inspection {
+  version: 1;
+  model: string;
+  /** False if the model is only assumed, or has a tokeniser of its own. */
+  exact: boolean;
+  messages: number;
+  steps: number;
+  calls: number;
+  tokens: Tokens;
+  unpaired: Unpaired[];
+  loops: Loop[];
+  compaction: Savings;
+}
+
+const DEFAULT_MODEL = 'gpt-4o';
+const DEFAULT_WINDOW = 128_000;
+
+export async function inspectTranscript(
+  transcript: Transcript,
+  given: { model?: string; contextWindow?: number } = {},
+): Promise<Inspection> {
+  const named = given.model ?? transcript.model;
+  const model = named ?? DEFAULT_MODEL;
+  const contextWindow =
+    given.contextWindow ?? transcript.contextWindow ?? knownWindow(model) ?? DEFAULT_WINDOW;
+  const { calls, unpaired } = pairCalls(transcript.messages);
+  const tokens = measureTokens(transcript, calls, model);
+  // With room to spare a compactor estimates. With none, it says if it has the model's tokeniser.
+  const { exact } = new SessionCompactor({ model, contextWindow: 1 }).describe([]);
+  return {
+    version: 1,
+    model,
+    exact: exact && named !== undefined,
+    messages: transcript.messages.length,
+    steps: tokens.byStep.length,
+    calls: calls.length,
+    tokens,
+    unpaired,
+    loops: findLoops(transcript, calls),
+    compaction: await replayCompaction(transcript, tokens.byStep, { model, contextWindow }),
+  };
+}

@@ -1,0 +1,23 @@
+import { basename } from 'node:path';
+import type { Overview } from '../session/overview.js';
+import { formatCost, formatDuration, formatTokens } from '../base/format.js';
+import { oneLine } from '../base/printable.js';
+import { table } from './streams.js';
+
+export function sessionTable(sessions: Overview[], now: number): string {
+  const rows = sessions.map(({ contextTokens, contextWindow = 0, cost, ...session }) => [
+    session.id,
+    session.live ? `live: ${session.status}` : session.status,
+    String(session.steps),
+    contextTokens ? `${formatTokens(contextTokens)}/${formatTokens(contextWindow)}` : '-',
+    cost === undefined ? '-' : formatCost(cost),
+    ago(session.updatedAt, now),
+    oneLine(basename(session.cwd), 20),
+    oneLine(session.task, 50),
+  ]);
+  return table([['ID', 'STATE', 'STEPS', 'CONTEXT', 'COST', 'UPDATED', 'FOLDER', 'TASK'], ...rows]);
+}
+
+export function ago(time: number, now: number): string {
+  return now - time < 60_000 ? 'just now' : `${formatDuration(now - time).split(' ')[0]} ago`;
+}
