@@ -19,6 +19,7 @@ export function listFilesTool(workspace: Workspace): Tool {
     async run({ path = '.' }) {
       const folder = workspace.resolve(path);
       const entries = await attempt(`list ${workspace.nameOf(path)}`, async () => {
+        await workspace.locate(path, 'read');
         if ((await stat(folder)).isFile()) throw new Error('it is a file; use read_file');
         return readdir(folder, { withFileTypes: true });
       });

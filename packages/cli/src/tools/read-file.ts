@@ -24,7 +24,9 @@ export function readFileTool(workspace: Workspace): Tool {
     files: ({ path }) => [path],
     async run({ path, offset, limit }) {
       const name = workspace.nameOf(path);
-      const file = await attempt(`read ${name}`, () => readTextFile(workspace.resolve(path)));
+      const file = await attempt(`read ${name}`, () =>
+        workspace.locate(path, 'read').then(readTextFile),
+      );
       const lines = splitLines(file.text);
       const total = plural(lines.length, 'line');
       const first = offset || 1;

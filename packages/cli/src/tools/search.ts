@@ -11,7 +11,7 @@ export const IGNORED_HINT = 'Ignored folders are searched only when given as pat
 export function searchRoot(workspace: Workspace, path: string) {
   const root = workspace.resolve(path);
   return attempt(`search ${workspace.nameOf(path)}`, async () => {
-    const stats = await stat(root);
+    const stats = await stat(await workspace.locate(path, 'read'));
     if (!stats.isDirectory()) assertRegular(stats);
     return { root, isFile: stats.isFile() };
   });

@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { followLinks, writeAtomically } from './atomic-write.js';
+import { writeAtomically } from './atomic-write.js';
 import { diffOf, type Diff } from './diff.js';
 import { encode, PLAIN_UTF8 } from './encoding.js';
 import { attempt, ifMissing } from './file-errors.js';
@@ -26,7 +26,7 @@ export async function planChange(
   const name = workspace.nameOf(requested);
   const writing = <T>(operation: () => Promise<T>) => attempt(`write ${name}`, operation);
 
-  const path = await writing(() => followLinks(workspace.resolve(requested)));
+  const path = await writing(() => workspace.locate(requested, 'write'));
   const old = await writing(() => readTextFile(path).catch(ifMissing));
   const text = rewrite(old?.text);
   const bytes = await writing(async () => {

@@ -11,8 +11,6 @@ interface StartOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   stdio: [IOType, IOType, IOType];
-  /** Shell code that runs the program, which it finds in `"$@"`. */
-  launcher?: string;
 }
 
 /**
@@ -23,9 +21,8 @@ export class Processes {
   readonly #sessions = new Set<number>();
   #sweeper: NodeJS.Timeout | undefined;
 
-  start(argv: readonly string[], options: StartOptions): ChildProcess {
-    const { cwd, env, stdio, launcher = 'exec "$@"' } = options;
-    const child = spawn('/bin/sh', ['-c', `${ENLIST}; ${launcher}`, 'sh', ...argv], {
+  start(argv: readonly string[], { cwd, env, stdio }: StartOptions): ChildProcess {
+    const child = spawn('/bin/sh', ['-c', `${ENLIST}; exec "$@"`, 'sh', ...argv], {
       cwd,
       env,
       detached: true,

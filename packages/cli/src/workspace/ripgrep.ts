@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { finished } from './environment.js';
 import { MAX_SEARCH_SECONDS } from './limits.js';
 import type { Workspace } from './workspace.js';
 
@@ -27,7 +28,7 @@ export function walkFiles(
 
 /** Gives each record of ripgrep's output to `visit`, until that returns false. */
 export async function ripgrep(
-  { processes, cwd, env }: Workspace,
+  { environment, cwd, env }: Workspace,
   search: Search & { args: string[]; separator: string },
   visit: (record: string) => boolean,
 ): Promise<SearchEnd> {
@@ -36,12 +37,13 @@ export async function ripgrep(
   const outsideGit = isInRepository(root) ? [] : ['--no-require-git'];
   const argv = [await findRipgrep(), ...WALK, ...outsideGit, ...args, '--', root];
   if (signal?.aborted) throw new Error('Interrupted.');
-  const child = processes.start(argv, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = environment.spawn({ argv, cwd, env });
 
   let end: SearchEnd = 'complete';
   const stop = (reason: SearchEnd) => {
-    if (end === 'complete') end = reason;
-    child.kill('SIGKILL');
+    if (end !== 'complete') return;
+    end = reason;
+    void child.stop();
   };
   const interrupt = () => stop('enough');
   const timer = setTimeout(stop, timeoutMs, 'timeout');
@@ -49,22 +51,21 @@ export async function ripgrep(
 
   let pending = '';
   let complaint = '';
-  child.stderr?.setEncoding('utf8').on('data', (text: string) => (complaint += text));
-  child.stdout?.setEncoding('utf8').on('data', (text: string) => {
+  child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint += text));
+  child.stdout.setEncoding('utf8').on('data', (text: string) => {
     const records = (pending + text).split(separator);
     pending = records.pop() ?? '';
     if (end === 'complete' && !records.every((record) => visit(record))) stop('enough');
   });
-  const exitCode = await new Promise<number | null>((resolve, reject) => {
-    child.on('close', resolve).on('error', reject);
-  }).finally(() => {
+  const exitCode = await finished(child).finally(() => {
     clearTimeout(timer);
     signal?.removeEventListener('abort', interrupt);
   });
 
   if (signal?.aborted) throw new Error('Interrupted.');
   // 1 is no match; 2 with no complaint is a file that could not be opened.
-  if (exitCode && exitCode > 1 && complaint) throw new Error(complaint.replace(/^rg: /, '').trim());
+  if (end === 'complete' && exitCode > 1 && complaint)
+    throw new Error(complaint.replace(/^rg: /, '').trim());
   return end;
 }
 

@@ -1,10 +1,8 @@
-import type { ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import type { Socket } from 'node:net';
-import { constants } from 'node:os';
 import { codeOf } from '../base/errors.js';
 import { printable } from '../base/printable.js';
+import { finished, type Process } from './environment.js';
 import { MAX_OUTPUT_BYTES } from './limits.js';
 import { LineBuffer } from './line-buffer.js';
 import type { Workspace } from './workspace.js';
@@ -50,7 +48,6 @@ export async function runCommand(
 ): Promise<Ending> {
   if (signal.aborted) return { cut: 'interrupt' };
   const child = start(workspace, command);
-  const output = child.stdout as Socket;
   const lines = new LineBuffer(workspace.redact);
   const emit = (text: string) => {
     if (text) onText(workspace.redact(printable(text.replace(/\r+\n?/g, '\n'))));
@@ -67,13 +64,13 @@ export async function runCommand(
       const stop = (reason: Cut) => {
         if (cut || exitCode !== undefined) return;
         cut = reason;
-        workspace.processes.end(child).then(() => setImmediate(resolve), reject);
+        child.stop().then(() => setImmediate(resolve), reject);
       };
       interrupt = () => stop('interrupt');
       signal.addEventListener('abort', interrupt);
       timer = setTimeout(stop, timeoutMs, 'timeout');
 
-      output.on('data', (chunk: Buffer) => {
+      child.stdout.on('data', (chunk: Buffer) => {
         bytes += chunk.length;
         if (bytes > MAX_OUTPUT_BYTES) stop('flood');
         if (cut === 'flood') return;
@@ -85,34 +82,34 @@ export async function runCommand(
         clearTimeout(timer);
         timer = setTimeout(resolve, LINGER_MS);
       });
-      child.on('error', (error) => reject(explain(error, workspace.cwd)));
-      child.on('close', (code, killer) => {
-        if (cut) return;
-        exitCode ??= killer ? 128 + constants.signals[killer] : code || 1;
-        resolve();
-      });
+      finished(child).then(
+        (code) => {
+          if (cut) return;
+          exitCode ??= code || 1;
+          resolve();
+        },
+        (error: Error) => reject(explain(error, workspace.cwd)),
+      );
     });
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', interrupt);
-    leave(child, output);
+    leave(child);
   }
   emit(lines.flush());
   return cut ? { cut } : { exitCode: exitCode ?? 1 };
 }
 
-function start({ processes, cwd, env }: Workspace, command: string): ChildProcess {
+function start({ environment, cwd, env }: Workspace, command: string): Process {
   if (command.includes('\0')) throw new Error('A command cannot hold a NUL character.');
-  try {
-    return processes.start([], {
-      cwd,
-      env: { ...env, ...UNATTENDED, LONGHAUL_SCRIPT: command },
-      stdio: ['ignore', 'pipe', 'ignore'],
-      launcher: LAUNCHER,
-    });
-  } catch (error) {
-    throw explain(error as Error, cwd);
-  }
+  const child = environment.spawn({
+    argv: ['/bin/sh', '-c', LAUNCHER],
+    cwd,
+    env: { ...env, ...UNATTENDED, LONGHAUL_SCRIPT: command },
+  });
+  // The command's own errors are in its output; these are the launcher's.
+  child.stderr.resume();
+  return child;
 }
 
 function explain(error: Error, cwd: string): Error {
@@ -123,10 +120,11 @@ function explain(error: Error, cwd: string): Error {
 }
 
 /** Discards later output: unread, it would block a server, and a closed pipe would kill it. */
-function leave(child: ChildProcess, output: Socket): void {
+function leave(child: Process): void {
+  const output = child.stdout;
   if (output.destroyed) return;
   child.unref();
-  output.removeAllListeners('data').unref();
+  output.removeAllListeners('data');
   output.on('data', () => {
     output.pause();
     setTimeout(() => output.resume(), DRAIN_MS).unref();

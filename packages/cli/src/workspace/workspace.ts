@@ -1,6 +1,8 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { Processes } from './processes.js';
+import { followLinks } from './atomic-write.js';
+import type { Environment } from './environment.js';
+import { Host } from './host.js';
 import { walkFiles } from './ripgrep.js';
 import { SavedOutput } from './saved-output.js';
 import { takeSnapshot } from './snapshot.js';
@@ -32,7 +34,10 @@ export class Workspace {
   readonly mayRead: WorkspaceOptions['mayRead'];
   readonly outputLimit: WorkspaceOptions['outputLimit'];
   readonly undo: UndoHistory;
-  readonly processes = new Processes();
+  /** For Longhaul's own programs, such as git on a store of its own. */
+  readonly host: Environment = new Host();
+  /** For all that the model or the project has a say in. It may change between steps. */
+  environment = this.host;
   #lastSnapshot: Map<string, string> | undefined;
 
   constructor(options: WorkspaceOptions) {
@@ -48,6 +53,14 @@ export class Workspace {
   /** `~` is the home folder, as it is to the permissions that judged the path. */
   resolve(path: string): string {
     return resolve(this.cwd, path.replace(TILDE, homedir));
+  }
+
+  /** Where a read or a write of the path would land. Throws why, if the environment refuses it. */
+  async locate(path: string, access: 'read' | 'write'): Promise<string> {
+    const real = await followLinks(this.resolve(path));
+    const verdict = this.environment[access === 'read' ? 'mayRead' : 'mayWrite'](real);
+    if (!verdict.allowed) throw new Error(verdict.reason);
+    return real;
   }
 
   /** A path as it is shown: relative within the working folder, and absolute outside it. */
@@ -85,7 +98,7 @@ export class Workspace {
   }
 
   /** Ends whatever commands left running. The workspace stays usable. */
-  endProcesses(): Promise<void> {
-    return this.processes.endAll();
+  async endProcesses(): Promise<void> {
+    await Promise.all([...new Set([this.host, this.environment])].map((it) => it.endProcesses()));
   }
 }

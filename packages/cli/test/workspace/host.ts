@@ -3,6 +3,7 @@
 import { writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { builtinTools } from '../../src/tools/index.js';
+import { Processes } from '../../src/workspace/processes.js';
 import { Workspace } from '../../src/workspace/workspace.js';
 
 const { env } = process;
@@ -22,7 +23,7 @@ for (const { name, args } of calls) {
   console.log(JSON.stringify(await tool?.run(args, { signal: new AbortController().signal })));
 }
 if (calls.length === 0) {
-  const { pid } = workspace.processes.start(['sleep', '600'], {
+  const { pid } = new Processes().start(['sleep', '600'], {
     cwd,
     env,
     stdio: ['ignore', 'ignore', 'ignore'],
