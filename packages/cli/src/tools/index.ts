@@ -1,10 +1,9 @@
 import type { Workspace } from '../workspace/workspace.js';
 import { bashTool } from './bash.js';
 import { editFileTool } from './edit-file.js';
-import { globTool } from './glob.js';
-import { grepTool } from './grep.js';
 import { listFilesTool } from './list-files.js';
 import { readFileTool } from './read-file.js';
+import { globTool, grepTool } from './search.js';
 import type { Tool } from './tool.js';
 import { writeFileTool } from './write-file.js';
 

@@ -2,10 +2,9 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { writeAtomically } from './atomic-write.js';
 import { diffOf, type Diff } from './diff.js';
-import { encode, PLAIN_UTF8 } from './encoding.js';
 import { attempt, ifMissing } from './file-errors.js';
 import { formatBytes, MAX_FILE_BYTES } from './limits.js';
-import { readTextFile } from './text-file.js';
+import { bytesOf, readTextFile } from './text-file.js';
 import type { Workspace } from './workspace.js';
 
 /** A change to one file that is worked out and not yet made. */
@@ -31,7 +30,7 @@ export async function planChange(
   const text = rewrite(old?.text);
   const bytes = await writing(async () => {
     if (requested.endsWith('/')) throw new Error('the path names a folder');
-    const encoded = encode(text, old?.encoding ?? PLAIN_UTF8);
+    const encoded = bytesOf(text, old);
     if (encoded.length <= MAX_FILE_BYTES) return encoded;
     throw new Error(`it would pass the limit of ${formatBytes(MAX_FILE_BYTES)}`);
   });

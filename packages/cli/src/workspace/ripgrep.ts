@@ -1,11 +1,17 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { finished } from './environment.js';
+import { finished, type Environment } from './environment.js';
 import { MAX_SEARCH_SECONDS } from './limits.js';
-import type { Workspace } from './workspace.js';
 
 /** In order, so that the same search gives the same result even when it is cut short. */
 const WALK = ['--no-config', '--no-messages', '--hidden', '--glob=!.git', '--sort=path', '--null'];
+
+/** What starts ripgrep, and where. */
+export interface Searcher {
+  environment: Environment;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
 
 interface Search {
   /** An absolute path. */
@@ -19,16 +25,16 @@ export type SearchEnd = 'complete' | 'enough' | 'timeout';
 
 /** Visits the files under the root, in order, but for those that ignore files leave out. */
 export function walkFiles(
-  workspace: Workspace,
+  searcher: Searcher,
   search: Search,
   visit: (path: string) => boolean,
 ): Promise<SearchEnd> {
-  return ripgrep(workspace, { ...search, args: ['--files'], separator: '\0' }, visit);
+  return ripgrep(searcher, { ...search, args: ['--files'], separator: '\0' }, visit);
 }
 
 /** Gives each record of ripgrep's output to `visit`, until that returns false. */
 export async function ripgrep(
-  { environment, cwd, env }: Workspace,
+  { environment, cwd, env }: Searcher,
   search: Search & { args: string[]; separator: string },
   visit: (record: string) => boolean,
 ): Promise<SearchEnd> {

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, readFileSync } from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { walkFiles } from './ripgrep.js';
-import type { Workspace } from './workspace.js';
+import { walkFiles, type Searcher } from './ripgrep.js';
 
 const MAX_FILES = 50_000;
 const MAX_WALK_MS = 2000;
@@ -23,7 +22,10 @@ type Snapshot = Map<string, string>;
 const partial = new WeakSet<Snapshot>();
 
 /** Files that look as they did in `previous` are not read again. Never rejects. */
-export async function takeSnapshot(workspace: Workspace, previous?: Snapshot): Promise<Snapshot> {
+export async function takeSnapshot(
+  workspace: Searcher & { dataDir: string; nameOf(path: string): string },
+  previous?: Snapshot,
+): Promise<Snapshot> {
   const paths: string[] = [];
   const search = { root: workspace.cwd, timeoutMs: MAX_WALK_MS };
   const end = await walkFiles(workspace, search, (path) => {

@@ -1,24 +1,47 @@
 import { constants } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
+import { decode, encode, encodingOf, UTF8 } from '../base/decode.js';
 import { plural } from '../base/format.js';
-import { decode, type Encoding } from './encoding.js';
 import { assertRegular } from './file-errors.js';
 import { formatBytes, MAX_FILE_BYTES, MAX_LINE_CHARACTERS } from './limits.js';
 import { characterStart } from './line-buffer.js';
 
-interface TextFile {
+const BOM = '\ufeff';
+
+export interface TextFile {
   bytes: Buffer;
   /** With the file's own line ends, and without its byte order mark. */
   text: string;
-  encoding: Encoding;
+  encoding: string;
+  hasBom: boolean;
 }
 
 /** Throws for what is missing, binary, huge or no regular file. */
 export async function readTextFile(path: string): Promise<TextFile> {
-  const bytes = await readBytes(path);
-  const decoded = decode(bytes);
-  if (!decoded) throw new Error('it is a binary file; use bash (file, od, strings)');
-  return { bytes, ...decoded };
+  const file = textFileOf(await readBytes(path));
+  if (file.text.includes('\0'))
+    throw new Error('it is a binary file; use bash (file, od, strings)');
+  return file;
+}
+
+/** Its text is one that `bytesOf` turns back into the very same bytes. */
+export function textFileOf(bytes: Buffer): TextFile {
+  const guess = encodingOf(bytes);
+  const encoding = encode(decode(bytes, guess), guess).equals(bytes) ? guess : 'Latin-1';
+  const text = decode(bytes, encoding);
+  const hasBom = text.startsWith(BOM);
+  return { bytes, text: hasBom ? text.slice(1) : text, encoding, hasBom };
+}
+
+/** The text, saved as `like` was. Throws if that encoding cannot hold one of its characters. */
+export function bytesOf(text: string, like?: TextFile): Buffer {
+  const encoding = like?.encoding ?? UTF8;
+  const isLost = (part: string) => decode(encode(part, encoding), encoding) !== part;
+  const lost = encoding !== UTF8 && isLost(text) && [...new Set(text)].find(isLost);
+  if (!lost) return encode(like?.hasBom ? BOM + text : text, encoding);
+  throw new Error(
+    `it is not UTF-8, and its encoding has no "${lost}"; use an escape, or convert the file with iconv`,
+  );
 }
 
 export async function readBytes(path: string): Promise<Buffer> {

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { decode, encode } from '../../src/workspace/encoding.js';
+import { decodeSaved, encode } from '../../src/base/decode.js';
 import { LineBuffer } from '../../src/workspace/line-buffer.js';
 import { replaceExact } from '../../src/workspace/replace.js';
 import { SavedOutput } from '../../src/workspace/saved-output.js';
+import { bytesOf, textFileOf } from '../../src/workspace/text-file.js';
 import { KEY, savedPath, scratch } from './scratch.js';
 
 const textOf = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units) });
@@ -14,9 +15,8 @@ test('whatever is read as text is written back as the same bytes', () => {
   fc.assert(
     fc.property(marks, marks, fc.uint8Array(), (first, second, rest) => {
       const bytes = Buffer.from([...first, ...second, ...rest]);
-      const file = decode(bytes);
-      fc.pre(file !== undefined);
-      expect(encode(file.text, file.encoding)).toEqual(bytes);
+      const file = textFileOf(bytes);
+      expect(bytesOf(file.text, file)).toEqual(bytes);
     }),
     { seed: 1, numRuns: 1000 },
   );
@@ -72,3 +72,8 @@ test('output is given whole if it fits, and else saved whole and cut to the limi
     { seed: 1, numRuns: 200 },
   );
 });
+
+test.each(['model = "è"', 'x = "año"', 'café', 'until = "très “bien” à côté"', '# Größe ändern'])(
+  'a short setting in Windows-1252 is not taken for another encoding: %s',
+  (text) => expect(decodeSaved(encode(text, 'Windows-1252'))).toBe(text),
+);
