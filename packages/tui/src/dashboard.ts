@@ -41,7 +41,7 @@ export function openDashboard(options: DashboardOptions): Dashboard {
   const terminal = new Terminal(input, output, {
     onInput(action) {
       controller.onInput(action);
-      clock.now();
+      clock.hurry();
     },
     onStale: () => clock.now(),
     onGone: close,
@@ -50,14 +50,11 @@ export function openDashboard(options: DashboardOptions): Dashboard {
     agent,
     terminal,
     send,
-    redraw: () => clock.now(),
+    onChange: () => clock.soon(),
     quit: close,
   });
-  const unsubscribe = events.subscribe((event) => {
-    if (event.type === 'state.changed') return;
-    controller.onEvent(event);
-    clock.soon();
-  });
+  agent.subscribe(() => clock.soon());
+  const unsubscribe = events.subscribe((event) => controller.onEvent(event));
 
   function close(): void {
     if (!open) return;

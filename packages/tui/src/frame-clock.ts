@@ -15,12 +15,16 @@ export class FrameClock {
     this.#draw = draw;
   }
 
-  /** For news from the agent, which can wait for the next frame. */
+  /** For a change, which can wait for the next frame. */
   soon(): void {
     if (this.#dueAt > this.#restUntil) this.#drawAt(this.#restUntil);
   }
 
-  /** For a key, whose echo should not wait. */
+  /** Brings forward a frame that is due: the echo of a key should not wait. */
+  hurry(): void {
+    if (this.#dueAt < Infinity) this.now();
+  }
+
   now(): void {
     this.#drawAt(0);
   }

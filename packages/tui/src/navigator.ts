@@ -1,8 +1,8 @@
-import type { Frame } from './terminal/canvas.js';
-import { keyName, type Input, type MouseInput } from './terminal/input.js';
-import type { Scrollable } from './views/pager.js';
+import { keyName, type Input, type MouseInput } from './terminal/keys.js';
+import type { Frame } from './text/line.js';
 import { PAGE_TOP, type Scene } from './views/screen.js';
-import { Selection } from './views/selection.js';
+import { isClick, selectedText, selectionFrame } from './views/selection.js';
+import type { Scrollable } from './widgets/pager.js';
 
 const WHEEL_ROWS = 3;
 
@@ -11,7 +11,6 @@ export class Navigator {
   readonly #scene: Scene;
   readonly #copy: (text: string) => void;
   #shown: Frame = { rows: [] };
-  #selection: Selection | undefined;
 
   constructor(scene: Scene, copy: (text: string) => void) {
     this.#scene = scene;
@@ -20,13 +19,9 @@ export class Navigator {
 
   /** The selection while one is being dragged, and otherwise a new frame. */
   frame(draw: () => Frame): Frame {
-    if (this.#selection && !this.#selection.isClick) return this.#selection.frame();
+    const selection = this.#scene.store.selection.get();
+    if (selection && !isClick(selection)) return selectionFrame(selection);
     return (this.#shown = draw());
-  }
-
-  /** Ends a drag whose release never came. */
-  dropSelection(): void {
-    this.#selection = undefined;
   }
 
   handle(input: Input): void {
@@ -60,7 +55,7 @@ export class Navigator {
   }
 
   /** Takes the keys that an empty editor has no use for, and says whether this was one. */
-  handleSpare(key: string): boolean {
+  handleUnusedKey(key: string): boolean {
     const isArrow = key === 'up' || key === 'down';
     if (key === 'home') this.#page.toStart();
     else if (key === 'end') this.#page.toEnd();
@@ -75,15 +70,17 @@ export class Navigator {
   }
 
   #mouse(input: MouseInput): void {
-    const selection = this.#selection;
-    if (input.action === 'drag') return selection?.extend(input);
-    this.#selection = input.action === 'press' ? new Selection(this.#shown, input) : undefined;
+    const state = this.#scene.store.selection;
+    const begun = state.get();
+    const selection = begun && { ...begun, head: input };
+    if (input.action === 'drag') return state.set(selection);
+    const pressed = input.action === 'press';
+    state.set(pressed ? { rows: this.#shown.rows, anchor: input, head: input } : undefined);
     if (input.action === 'wheel-up') this.#page.scroll(-WHEEL_ROWS);
     if (input.action === 'wheel-down') this.#page.scroll(WHEEL_ROWS);
     if (input.action !== 'release' || !selection) return;
-    selection.extend(input);
-    if (selection.isClick) this.#click(input);
-    else this.#copy(selection.text);
+    if (isClick(selection)) this.#click(input);
+    else this.#copy(selectedText(selection));
   }
 
   #click({ x, y }: MouseInput): void {

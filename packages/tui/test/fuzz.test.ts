@@ -57,7 +57,7 @@ test('whatever happens in whatever order, the frame fills the screen exactly', (
       agent,
       terminal,
       send: ignore,
-      redraw: ignore,
+      onChange: ignore,
       quit: ignore,
     });
     for (const { event, input, size = terminal.size } of story) {

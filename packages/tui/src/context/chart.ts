@@ -1,7 +1,6 @@
 import type { SessionInfo } from '@longhaul/core';
-import type { Size } from '../terminal/canvas.js';
 import { clamp, formatTokens, share } from '../text/format.js';
-import { gap, muted, span, spread, type Line } from '../text/line.js';
+import { gap, muted, span, spread, type Line, type Size } from '../text/line.js';
 import { theme, type Style } from '../text/theme.js';
 import type { Sample, SizeHistory } from './size-history.js';
 

@@ -1,8 +1,7 @@
 import type { ContextReading } from '@longhaul/core';
 import type { Session } from '../session.js';
-import type { Size } from '../terminal/canvas.js';
-import { clamp, dotted, formatTokens, percent, plural, share } from '../text/format.js';
-import { fit, gap, muted, span, spread, type Line } from '../text/line.js';
+import { clamp, formatTokens, joinFacts, percent, plural, share } from '../text/format.js';
+import { fit, gap, muted, span, spread, type Line, type Size } from '../text/line.js';
 import { markdown } from '../text/markdown.js';
 import { theme, type Style } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
@@ -24,6 +23,7 @@ const heading = (text: string) => [span(text, theme.strong)];
 /** What fills the window, how its size has moved, and the summary that stands for the past. */
 export function contextPage(session: Session, { width, height }: Size): Line[] {
   const { context, counters, session: info } = session.state;
+  const { summary } = session.facts;
   if (!context) return wrap([muted('The context is measured when the first step begins.')], width);
   const { tokens, contextWindow, exact } = context;
   const limits = {
@@ -31,7 +31,7 @@ export function contextPage(session: Session, { width, height }: Size): Line[] {
     warningAt: info.warningAt ?? 1,
     criticalAt: info.criticalAt ?? 1,
   };
-  const amount = dotted(
+  const amount = joinFacts(
     `${exact ? '' : 'about '}${formatTokens(tokens)} of ${formatTokens(contextWindow)} tokens`,
     percent(share(tokens, contextWindow)),
   );
@@ -47,7 +47,7 @@ export function contextPage(session: Session, { width, height }: Size): Line[] {
     ...chart(session.sizes, limits, { width, height: clamp(Math.round(height / 4), 4, 12) }),
     ...(height >= 20 ? [[]] : []),
     heading('Summary'),
-    ...(session.summary ? markdown(session.summary, width) : wrap([muted(none)], width)),
+    ...(summary ? markdown(summary, width) : wrap([muted(none)], width)),
   ];
 }
 

@@ -1,4 +1,4 @@
-import type { AgentEvent } from '@longhaul/core';
+import { ReactiveState, type AgentEvent } from '@longhaul/core';
 
 export interface Sample {
   step: number;
@@ -14,11 +14,16 @@ export class SizeHistory {
   #buckets: Sample[] = [];
   #stepsPerBucket = 1;
   #stepsInLast = 0;
-  #latest: Sample | undefined;
   #compacted = false;
+  readonly #latest: ReactiveState<Sample | undefined>;
+
+  constructor(latest = new ReactiveState<Sample | undefined>('latestSize', undefined)) {
+    this.#latest = latest;
+    latest.set(undefined);
+  }
 
   get lastStep(): number {
-    return this.#latest?.step ?? 0;
+    return this.#latest.get()?.step ?? 0;
   }
 
   apply(event: AgentEvent): void {
@@ -26,15 +31,17 @@ export class SizeHistory {
     if (event.type !== 'context.pressure') return;
     const { step, tokens } = event;
     // A step may be measured again. The newer reading counts, unless a compaction came between.
-    const replaced = this.#latest?.step === step && !this.#compacted ? this.#latest : undefined;
-    if (this.#latest && !replaced) this.#keep(this.#latest);
-    this.#latest = { step, tokens, compacted: replaced?.compacted ?? this.#compacted };
+    const latest = this.#latest.get();
+    const replaced = latest?.step === step && !this.#compacted ? latest : undefined;
+    if (latest && !replaced) this.#keep(latest);
+    this.#latest.set({ step, tokens, compacted: replaced?.compacted ?? this.#compacted });
     this.#compacted = false;
   }
 
   /** At most `count` samples, oldest first. */
   samples(count: number): Sample[] {
-    return thin(this.#latest ? [...this.#buckets, this.#latest] : [], count);
+    const latest = this.#latest.get();
+    return thin(latest ? [...this.#buckets, latest] : [], count);
   }
 
   #keep(sample: Sample): void {

@@ -1,7 +1,7 @@
-import type { AgentCommand, AgentEvent, Menu } from '@longhaul/core';
-import type { Frame, Size } from '../terminal/canvas.js';
-import type { Dialog } from './dialog.js';
-import { MenuDialog } from './menu-dialog.js';
+import type { AgentCommand, AgentEvent, Menu, ReactiveState } from '@longhaul/core';
+import type { Frame, Size } from '../text/line.js';
+import type { Dialog, DialogStates } from './dialog.js';
+import { MenuDialog, type MenuQuestion } from './menu-dialog.js';
 import { PermissionDialog } from './permission-dialog.js';
 import type { Request } from './request-rows.js';
 
@@ -10,30 +10,33 @@ const SETTLE_MS = 300;
 /** How long someone who is writing a message must have stopped. */
 const TYPING_MS = 1000;
 
+export type Question = Request | MenuQuestion;
+
+interface QueueStates extends DialogStates {
+  questions: ReactiveState<readonly Question[]>;
+  dialogIsReady: ReactiveState<boolean>;
+}
+
 /** The open questions. One is shown at a time, and it takes no key that was meant for another. */
 export class DialogQueue {
-  readonly #requests = new Map<string, Dialog>();
+  /** The dialog for the first question. */
+  current: Dialog | undefined;
+  readonly #states: QueueStates;
   readonly #send: (command: AgentCommand) => void;
-  readonly #onReady: () => void;
-  #menu: Dialog | undefined;
-  #shown: Dialog | undefined;
+  #drawn: Dialog | undefined;
   #settling: NodeJS.Timeout | undefined;
   #typedAt = -Infinity;
 
-  constructor(send: (command: AgentCommand) => void, onReady: () => void) {
+  constructor(states: QueueStates, send: (command: AgentCommand) => void) {
+    this.#states = states;
     this.#send = send;
-    this.#onReady = onReady;
-  }
-
-  /** A menu comes first: the user asked for it, and is typing into it. */
-  get current(): Dialog | undefined {
-    const [request] = this.#requests.values();
-    return this.#menu ?? request;
+    states.questions.subscribe(({ oldValue: [before], newValue: [first] }) => {
+      if (first !== before) this.#show(first);
+    });
   }
 
   get isReady(): boolean {
-    const { current } = this;
-    return !current?.guarded || (current === this.#shown && !this.#settling);
+    return !this.current?.guarded || this.#states.dialogIsReady.get();
   }
 
   get userIsTyping(): boolean {
@@ -43,26 +46,26 @@ export class DialogQueue {
   apply(event: AgentEvent): void {
     switch (event.type) {
       case 'permission.requested':
-        return this.#ask(event);
+        return this.#states.questions.update((open) => [...open, event]);
       case 'permission.answered':
-        return void this.#requests.delete(event.id);
+        return this.#close((question) => question.type !== 'menu' && question.id === event.id);
       case 'phase.changed':
-        return event.phase === 'idle' ? this.#requests.clear() : undefined;
+        return this.#close(({ type }) => type !== 'menu' && event.phase === 'idle');
       case 'run.completed':
-        return this.#requests.clear();
+        return this.#close(({ type }) => type !== 'menu');
       case 'session.created':
-        this.#menu = undefined;
-        return this.#requests.clear();
+        return this.#close(() => true);
       case 'notice.raised':
         return event.menu && this.#askWithMenu(event.message, event.menu);
     }
   }
 
-  openMenu(message: string, menu: Omit<Menu, 'id'>, answer: (value?: string) => void): void {
-    this.#menu = new MenuDialog(message, menu, (value) => {
-      this.#menu = undefined;
-      answer(value);
-    });
+  /** A menu comes first, and replaces any other: the user asked for it. */
+  openMenu(message: string, menu: Omit<Menu, 'id'>, onAnswer: (value?: string) => void): void {
+    this.#states.questions.update((open) => [
+      { type: 'menu', message, menu, onAnswer },
+      ...open.filter(({ type }) => type !== 'menu'),
+    ]);
   }
 
   /** Says that a key was no answer, so the next one probably is not either. */
@@ -73,23 +76,43 @@ export class DialogQueue {
 
   frame(size: Size): Frame | undefined {
     const { current } = this;
-    if (current !== this.#shown && current?.guarded) this.#settle();
-    const frame = current?.frame(size, this.isReady);
-    this.#shown = current;
-    return frame;
+    if (current !== this.#drawn && current?.guarded) this.#settle();
+    this.#drawn = current;
+    return current?.frame(size, this.isReady);
   }
 
   dispose(): void {
     clearTimeout(this.#settling);
+    this.#settling = undefined;
   }
 
-  #ask(request: Request): void {
-    const { id } = request;
-    const dialog = new PermissionDialog(request, (choice, message) => {
-      this.#requests.delete(id);
-      this.#send({ type: 'permission.answer', id, choice, ...(message && { message }) });
+  #show(question: Question | undefined): void {
+    this.dispose();
+    this.#states.dialogIsReady.set(false);
+    this.current = question && this.#dialogFor(question);
+  }
+
+  #dialogFor(question: Question): Dialog {
+    const close = () => this.#close((other) => other === question);
+    if (question.type === 'menu') {
+      return new MenuDialog(question, this.#states, (value) => {
+        close();
+        question.onAnswer(value);
+      });
+    }
+    return new PermissionDialog(question, this.#states, (choice, message) => {
+      close();
+      this.#send({
+        type: 'permission.answer',
+        id: question.id,
+        choice,
+        ...(message && { message }),
+      });
     });
-    this.#requests.set(id, dialog);
+  }
+
+  #close(isOver: (question: Question) => boolean): void {
+    this.#states.questions.update((open) => open.filter((question) => !isOver(question)));
   }
 
   #askWithMenu(message: string, { id, ...menu }: Menu): void {
@@ -100,11 +123,8 @@ export class DialogQueue {
 
   #settle(): void {
     clearTimeout(this.#settling);
-    const finish = () => {
-      if (this.#settling !== timer) return;
-      this.#settling = undefined;
-      this.#onReady();
-    };
+    this.#states.dialogIsReady.set(false);
+    const finish = () => this.#settling === timer && this.#states.dialogIsReady.set(true);
     // After a busy spell, timers run before input is read: let the waiting keys be turned away.
     const timer = setTimeout(() => setImmediate(finish), this.userIsTyping ? TYPING_MS : SETTLE_MS);
     this.#settling = timer;

@@ -1,15 +1,21 @@
 import type { Menu } from '@longhaul/core';
-import { Editor } from '../input/editor.js';
-import type { Frame, Size } from '../terminal/canvas.js';
-import { keyName, type Input } from '../terminal/input.js';
-import { muted, span } from '../text/line.js';
+import { keyName, type Input } from '../terminal/keys.js';
+import { muted, span, type Frame, type Size } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
-import { ChoiceList, type Choice } from '../views/choice-list.js';
-import { editorFrame } from '../views/editor-frame.js';
-import { BOX, box, fill, stack, type Hint } from '../views/layout.js';
-import { Pager } from '../views/pager.js';
-import type { Dialog } from './dialog.js';
+import { ChoiceList, type Choice } from '../widgets/choice-list.js';
+import { editorFrame } from '../widgets/editor-view.js';
+import { Editor } from '../widgets/editor.js';
+import { box, BOX, fill, stack, type Hint } from '../widgets/layout.js';
+import { Pager } from '../widgets/pager.js';
+import type { Dialog, DialogStates } from './dialog.js';
+
+export interface MenuQuestion {
+  type: 'menu';
+  message: string;
+  menu: Omit<Menu, 'id'>;
+  onAnswer(value?: string): void;
+}
 
 const LIST_ROWS = 16;
 
@@ -24,16 +30,23 @@ export class MenuDialog implements Dialog {
   readonly #message: string;
   readonly #menu: Omit<Menu, 'id'>;
   readonly #answer: (value?: string) => void;
-  readonly #filter = new Editor();
-  readonly #pager = new Pager();
-  #list: ChoiceList;
+  readonly #filter: Editor;
+  readonly #pager: Pager;
+  readonly #list: ChoiceList;
   #messageOverflows = false;
 
-  constructor(message: string, menu: Omit<Menu, 'id'>, answer: (value?: string) => void) {
+  constructor(
+    { message, menu }: MenuQuestion,
+    states: DialogStates,
+    answer: (value?: string) => void,
+  ) {
     this.#message = message.replace(/^```.*\n?/gm, '').trim();
     this.#menu = menu;
     this.#answer = answer;
-    this.#list = new ChoiceList(menu.options);
+    this.#filter = new Editor(states.dialogDraft);
+    this.#pager = new Pager(states.dialogScroll);
+    this.#list = new ChoiceList(states.dialogChoices);
+    this.#list.offer(menu.options);
   }
 
   handle(input: Input): boolean {
@@ -42,7 +55,7 @@ export class MenuDialog implements Dialog {
     if (key === 'escape') this.#answer();
     else if (key === 'enter' && this.#list.current) this.#answer(this.#list.current.value);
     else if (paging) this.#pager.scroll(key === 'pageup' ? -3 : 3);
-    else if (this.#filter.handle(input)) this.#list = new ChoiceList(this.#matches());
+    else if (this.#filter.handle(input)) this.#list.offer(this.#matches());
     else return this.#list.handle(key);
     return true;
   }

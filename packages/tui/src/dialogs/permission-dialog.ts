@@ -1,14 +1,12 @@
-import type { PermissionChoice } from '@longhaul/core';
-import { Editor } from '../input/editor.js';
-import type { Frame, Size } from '../terminal/canvas.js';
-import { keyName, type Input } from '../terminal/input.js';
-import { fit, gap, muted, span, type Line } from '../text/line.js';
+import type { PermissionChoice, ReactiveState } from '@longhaul/core';
+import { keyName, type Input } from '../terminal/keys.js';
+import { fit, gap, muted, span, type Frame, type Line, type Size } from '../text/line.js';
 import { theme } from '../text/theme.js';
-
-import { editorFrame } from '../views/editor-frame.js';
-import { BOX, box, stack, type Hint } from '../views/layout.js';
-import { Pager } from '../views/pager.js';
-import type { Dialog } from './dialog.js';
+import { editorFrame } from '../widgets/editor-view.js';
+import { Editor } from '../widgets/editor.js';
+import { box, BOX, stack, type Hint } from '../widgets/layout.js';
+import { Pager } from '../widgets/pager.js';
+import type { Dialog, DialogStates, PendingAnswer } from './dialog.js';
 import { patternRows, requestRows, type Request } from './request-rows.js';
 
 interface Answer {
@@ -36,16 +34,32 @@ export class PermissionDialog implements Dialog {
   readonly guarded = true;
   readonly #request: Request;
   readonly #answer: (choice: PermissionChoice, message?: string) => void;
-  readonly #pager = new Pager();
-  #marked: Answer | undefined;
-  /** Present while a message for the model is being written. */
-  #message: Editor | undefined;
+  readonly #pager: Pager;
+  readonly #editor: Editor;
+  readonly #pending: ReactiveState<PendingAnswer>;
   #body: { width: number; rows: Line[] } | undefined;
   #page = 1;
 
-  constructor(request: Request, answer: (choice: PermissionChoice, message?: string) => void) {
+  constructor(
+    request: Request,
+    states: DialogStates,
+    answer: (choice: PermissionChoice, message?: string) => void,
+  ) {
     this.#request = request;
     this.#answer = answer;
+    this.#pager = new Pager(states.dialogScroll);
+    this.#editor = new Editor(states.dialogDraft);
+    this.#pending = states.dialogAnswer;
+    this.#pending.set({});
+  }
+
+  get #marked(): Answer | undefined {
+    return ANSWERS.find(({ choice }) => choice === this.#pending.get().marked);
+  }
+
+  /** Present while a message for the model is being written. */
+  get #message(): Editor | undefined {
+    return this.#pending.get().writing ? this.#editor : undefined;
   }
 
   get hints(): Hint[] {
@@ -124,7 +138,7 @@ export class PermissionDialog implements Dialog {
 
   #letter(letter: string): boolean {
     const answer = ANSWERS.find(({ key }) => key === letter);
-    if (letter === 'm') this.#message = new Editor();
+    if (letter === 'm') this.#pending.set({ writing: true });
     else if (answer && this.#isOffered(answer)) this.#answer(answer.choice);
     else return false;
     return true;
@@ -132,7 +146,7 @@ export class PermissionDialog implements Dialog {
 
   #navigate(key: string): boolean {
     const step = ARROWS[key];
-    if (step) this.#marked = this.#next(step);
+    if (step) this.#pending.set({ marked: this.#next(step)?.choice });
     else if (key === 'enter' && this.#marked) this.#answer(this.#marked.choice);
     else return false;
     return true;
@@ -145,7 +159,7 @@ export class PermissionDialog implements Dialog {
 
   #write(input: Input, message: Editor): boolean {
     const key = keyName(input);
-    if (key === 'escape') this.#message = undefined;
+    if (key === 'escape') this.#pending.set({});
     else if (key === 'enter') this.#answer('deny', message.text.trim());
     else return message.handle(input);
     return true;

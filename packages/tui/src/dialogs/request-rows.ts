@@ -1,6 +1,5 @@
 import type { AgentEvent } from '@longhaul/core';
-import { callArguments } from '../log/call-text.js';
-import { evidenceLines } from '../log/evidence.js';
+import { callArguments, evidenceLines } from '../log/call-text.js';
 import { diffRows, parseDiff } from '../text/diff.js';
 import { highlight } from '../text/highlight.js';
 import { hang, indent, muted, span, type Line } from '../text/line.js';

@@ -1,4 +1,4 @@
-import type { Choice } from '../views/choice-list.js';
+import type { Choice } from '../widgets/choice-list.js';
 import { SLASH_COMMANDS, usage } from './slash-commands.js';
 
 const MAX_FILES = 50;

@@ -1,17 +1,21 @@
-import type { Frame, Size } from '../terminal/canvas.js';
-import { keyName, type Input } from '../terminal/input.js';
-import type { Line } from '../text/line.js';
-import { ChoiceList } from '../views/choice-list.js';
-import { editorFrame, PROMPT_WIDTH } from '../views/editor-frame.js';
+import type { ReactiveState } from '@longhaul/core';
+import { keyName, type Input } from '../terminal/keys.js';
+import type { Frame, Line, Size } from '../text/line.js';
+import { ChoiceList, type Choices } from '../widgets/choice-list.js';
+import { editorFrame, layOut, positionBeside, PROMPT_WIDTH } from '../widgets/editor-view.js';
+import { Editor, type Draft } from '../widgets/editor.js';
 import { completeCommand, completeFile } from './completion.js';
-import { layOut, positionBeside } from './editor-layout.js';
-import { Editor } from './editor.js';
 import { History } from './history.js';
 import { interpret, type Submission } from './slash-commands.js';
 
 const NEWLINE_KEYS = ['ctrl+j', 'alt+enter', 'shift+enter', 'ctrl+enter'];
 
-export interface ComposerListener {
+interface ComposerStates {
+  draft: ReactiveState<Draft>;
+  suggestions: ReactiveState<Choices>;
+}
+
+interface ComposerListener {
   submit(submission: Submission): void;
   /** The text cannot be sent, and stays where it is. */
   refuse(reason: string): void;
@@ -19,16 +23,18 @@ export interface ComposerListener {
 
 /** The input line: an editor with history and completion. */
 export class Composer {
-  readonly editor = new Editor();
+  readonly editor: Editor;
   readonly history = new History();
   readonly #listener: ComposerListener;
   #files: readonly string[] = [];
-  #suggestions = new ChoiceList([]);
+  readonly #suggestions: ChoiceList;
   /** The `/command` or `@file` being completed, or nothing. */
   #completing = '';
   #width = 80;
 
-  constructor(listener: ComposerListener) {
+  constructor(states: ComposerStates, listener: ComposerListener) {
+    this.editor = new Editor(states.draft);
+    this.#suggestions = new ChoiceList(states.suggestions);
     this.#listener = listener;
   }
 
@@ -103,7 +109,7 @@ export class Composer {
     const begins = word.startsWith('@') && !this.#completing.startsWith('@');
     this.#completing = word;
     const files = word.startsWith('@') ? completeFile(word.slice(1), this.#files) : [];
-    this.#suggestions = new ChoiceList(word.startsWith('/') ? completeCommand(word) : files, keep);
+    this.#suggestions.offer(word.startsWith('/') ? completeCommand(word) : files, keep);
     if (begins) this.#listener.submit({ type: 'files.list' });
   }
 

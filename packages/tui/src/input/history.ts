@@ -1,4 +1,4 @@
-import type { Editor, Unit } from './editor.js';
+import type { Editor, Unit } from '../widgets/editor.js';
 
 const SIZE = 500;
 

@@ -1,4 +1,4 @@
-import type { AgentEvent } from '@longhaul/core';
+import type { AgentEvent, ReactiveState } from '@longhaul/core';
 import { isRunning, type Call, type Entry, type Reply } from './entries.js';
 
 const LIVE_CHARS = 16_000;
@@ -11,11 +11,17 @@ export class ActivityLog {
   /** Where in `entries` the things still under way are. */
   readonly #replies = new Map<Reply['channel'], number>();
   readonly #calls = new Map<string, number>();
-  #ownCommand: string | undefined;
+  readonly #revision: ReactiveState<number>;
+  #userCommand: string | undefined;
+
+  constructor(revision: ReactiveState<number>) {
+    this.#revision = revision;
+    revision.set(0);
+  }
 
   /** Says that the user has just asked for this shell command. */
-  expectOwn(command: string): void {
-    this.#ownCommand = command;
+  expectUserCommand(command: string): void {
+    this.#userCommand = command;
   }
 
   get hasRunningCall(): boolean {
@@ -69,7 +75,12 @@ export class ActivityLog {
   }
 
   #add(entry: Entry): void {
-    this.entries.push(entry);
+    this.#put(this.entries.length, entry);
+  }
+
+  #put(index: number, entry: Entry): void {
+    this.entries[index] = entry;
+    this.#revision.update((revision) => revision + 1);
   }
 
   #setReply(channel: Reply['channel'], change: (text: string) => string): void {
@@ -77,7 +88,7 @@ export class ActivityLog {
     const old = this.entries[index];
     const text = change(old?.type === 'reply' ? old.text : '');
     if (!old && !text.trim()) return;
-    this.entries[index] = { type: 'reply', channel, text };
+    this.#put(index, { type: 'reply', channel, text });
     this.#replies.set(channel, index);
   }
 
@@ -89,17 +100,17 @@ export class ActivityLog {
 
   #startCall(start: Call['start']): void {
     const { command } = Object(start.args) as { command?: unknown };
-    const own = command !== undefined && command === this.#ownCommand;
-    if (own) this.#ownCommand = undefined;
+    const byUser = command !== undefined && command === this.#userCommand;
+    if (byUser) this.#userCommand = undefined;
     this.#abandon(callKey(start), start.timestamp);
     this.#calls.set(callKey(start), this.entries.length);
-    this.#add({ type: 'call', start, live: '', asking: false, own });
+    this.#add({ type: 'call', start, live: '', asking: false, byUser });
   }
 
   #setCall(key: string, change: (call: Call) => Partial<Call>): void {
     const index = this.#calls.get(key) ?? -1;
     const call = this.entries[index];
-    if (call?.type === 'call') this.entries[index] = { ...call, ...change(call) };
+    if (call?.type === 'call') this.#put(index, { ...call, ...change(call) });
   }
 
   #endCall(end: NonNullable<Call['end']>): void {

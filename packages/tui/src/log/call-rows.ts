@@ -1,17 +1,25 @@
-import { outputLines } from '../text/clean.js';
 import { diffRows, diffStat, parseDiff, type DiffLine } from '../text/diff.js';
 import { formatClock, formatDuration, spinner } from '../text/format.js';
-import { gap, indent, lineWidth, muted, span, spread, truncate } from '../text/line.js';
-import type { Line, Span } from '../text/line.js';
+import {
+  gap,
+  indent,
+  lineWidth,
+  muted,
+  span,
+  spread,
+  truncate,
+  type Line,
+  type Span,
+} from '../text/line.js';
+import { outputLines } from '../text/printable.js';
 import { theme } from '../text/theme.js';
 import { wrapCode } from '../text/wrap.js';
 import { callArguments, callSubject } from './call-text.js';
-import type { Call } from './entries.js';
-import { head, type EntryLayout } from './folding.js';
+import { foldedRows, type Call, type EntryLayout } from './entries.js';
 
 const LIVE_LINES = 6;
 const DIFF_LINES = 12;
-const OWN_LINES = 40;
+const USER_COMMAND_LINES = 40;
 const GUTTER = muted('  │ ');
 
 /** A tool call: one line, and below it the diff, the live output or, expanded, everything. */
@@ -59,7 +67,7 @@ function changeRows(diff: DiffLine[], { width, expanded }: EntryLayout): readonl
     expanded || line.text.length <= 3 * width
       ? line
       : { ...line, text: `${line.text.slice(0, 2 * width)}…` };
-  return head(diff, DIFF_LINES, expanded, (lines) => diffRows(lines.map(clip), width));
+  return foldedRows(diff, DIFF_LINES, expanded, (lines) => diffRows(lines.map(clip), width));
 }
 
 /** Nothing when the headline has said it all. */
@@ -72,10 +80,16 @@ function argumentRows({ start }: Call, width: number): Line[] {
   );
 }
 
-function outputRows({ end, live, own }: Call, { width, expanded }: EntryLayout): readonly Line[] {
+function outputRows(
+  { end, live, byUser }: Call,
+  { width, expanded }: EntryLayout,
+): readonly Line[] {
   const whole = (lines: readonly string[]) =>
     lines.flatMap((line) => wrapCode([span(line)], width));
-  if (end) return expanded || own ? head(outputLines(end.output), OWN_LINES, expanded, whole) : [];
+  if (end)
+    return expanded || byUser
+      ? foldedRows(outputLines(end.output), USER_COMMAND_LINES, expanded, whole)
+      : [];
   const lines = outputLines(live);
   if (expanded) return whole(lines);
   return lines.slice(-LIVE_LINES).map((line) => truncate([muted(line)], width));

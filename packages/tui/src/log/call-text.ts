@@ -1,3 +1,6 @@
+import { muted, span, type Line } from '../text/line.js';
+import { theme, type Style } from '../text/theme.js';
+
 /** The arguments that say most about a call, best first. */
 const SUBJECTS = ['command', 'pattern', 'path', 'query', 'url', 'message', 'text', 'id'];
 
@@ -24,4 +27,15 @@ export function callSubject(args: unknown): string {
 export function callArguments(args: unknown): [name: string, text: string][] {
   const entries = fields(args) ?? (args == null ? [] : [['arguments', args]]);
   return entries.map(([name, value]) => [name, show(value)]);
+}
+
+/** A loop's evidence, with each run of equal lines given once, after its count. */
+export function evidenceLines(evidence: readonly string[], style: Style = theme.plain): Line[] {
+  const runs: { text: string; count: number }[] = [];
+  for (const text of evidence) {
+    const last = runs.at(-1);
+    if (last?.text === text) last.count++;
+    else runs.push({ text, count: 1 });
+  }
+  return runs.map(({ text, count }) => [muted(count > 1 ? `${count}× ` : ''), span(text, style)]);
 }

@@ -1,4 +1,6 @@
 import type { AgentEvent } from '@longhaul/core';
+import { plural } from '../text/format.js';
+import { muted, type Line } from '../text/line.js';
 
 export interface Reply {
   type: 'reply';
@@ -14,12 +16,12 @@ export interface Call {
   /** True while a question about it is open. */
   asking: boolean;
   /** True for the user's own `!command`, whose output is the point of it. */
-  own: boolean;
+  byUser: boolean;
   end?: AgentEvent<'tool.completed' | 'tool.failed'>;
 }
 
 /** The events that are drawn as they are. */
-export type Note = AgentEvent<
+export type EventEntry = AgentEvent<
   | 'message.added'
   | 'context.compacted'
   | 'loop.detected'
@@ -31,6 +33,26 @@ export type Note = AgentEvent<
 >;
 
 /** One item of the log. An entry never changes: another takes its place, so rows can be cached. */
-export type Entry = Readonly<Reply | Call | Note>;
+export type Entry = Readonly<Reply | Call | EventEntry>;
 
 export const isRunning = (entry?: Entry): boolean => entry?.type === 'call' && !entry.end;
+
+export interface EntryLayout {
+  width: number;
+  expanded: boolean;
+  now: number;
+}
+
+/** The first `limit` items as rows, or all when expanded. It never folds a single item away. */
+export function foldedRows<T>(
+  items: readonly T[],
+  limit: number,
+  expanded: boolean,
+  draw: (items: readonly T[]) => readonly Line[],
+): readonly Line[] {
+  if (expanded || items.length <= limit + 1) return draw(items);
+  return [
+    ...draw(items.slice(0, limit)),
+    [muted(`… ${plural(items.length - limit, 'more line')} (^O)`)],
+  ];
+}

@@ -1,11 +1,10 @@
 import { gap, hang, indent, muted, type Line } from '../text/line.js';
 import { markdown } from '../text/markdown.js';
 import { wrap } from '../text/wrap.js';
-import { faultRows } from '../views/fault.js';
+import { faultRows } from '../widgets/layout.js';
 import { callRows } from './call-rows.js';
-import { isRunning, type Entry, type Reply } from './entries.js';
-import type { EntryLayout } from './folding.js';
-import { noteRows } from './note-rows.js';
+import { isRunning, type Entry, type EntryLayout, type Reply } from './entries.js';
+import { eventRows } from './event-rows.js';
 
 const REASONING_ROWS = 3;
 const REASONING_CHUNK = 4000;
@@ -31,7 +30,7 @@ export class EntryRows {
 function draw(entry: Entry, layout: EntryLayout): readonly Line[] {
   try {
     if (entry.type === 'call') return callRows(entry, layout);
-    return entry.type === 'reply' ? replyRows(entry, layout) : noteRows(entry, layout);
+    return entry.type === 'reply' ? replyRows(entry, layout) : eventRows(entry, layout);
   } catch (error) {
     return faultRows(`this ${entry.type}`, error, layout.width);
   }

@@ -1,5 +1,5 @@
-import type { Size } from '../terminal/canvas.js';
-import { restyle, type Line } from '../text/line.js';
+import type { ReactiveState } from '@longhaul/core';
+import { restyle, type Line, type Size } from '../text/line.js';
 import type { Entry } from './entries.js';
 import { EntryRows } from './entry-rows.js';
 
@@ -9,6 +9,19 @@ interface Place {
   row: number;
 }
 
+/** Which part of the log is in sight, and how much of each entry. */
+export interface Viewport {
+  /** Absent while the view follows the end. */
+  top?: Place;
+  /** The marked entry. */
+  picked?: number;
+  expanded: boolean;
+  /** The entries that are open while the rest are folded, or the reverse. */
+  toggled: readonly number[];
+}
+
+export const AT_END: Viewport = { expanded: false, toggled: [] };
+
 const START: Place = { index: 0, row: 0 };
 const isBefore = (a: Place, b: Place) =>
   a.index < b.index || (a.index === b.index && a.row < b.row);
@@ -17,19 +30,16 @@ const isBefore = (a: Place, b: Place) =>
 export class LogView {
   readonly #entries: readonly Entry[];
   readonly #rows = new EntryRows();
-  /** The entries that are open while the rest are folded, or the reverse. */
-  readonly #toggled = new Set<number>();
-  #expanded = false;
-  #picked: number | undefined;
-  /** Absent while the view follows the end. */
-  #top: Place | undefined;
+  readonly #viewport: ReactiveState<Viewport>;
   #size: Size = { width: 80, height: 24 };
   #now = 0;
   /** The entry on each row, as last drawn. */
   #owners: number[] = [];
 
-  constructor(entries: readonly Entry[]) {
+  constructor(entries: readonly Entry[], viewport: ReactiveState<Viewport>) {
     this.#entries = entries;
+    this.#viewport = viewport;
+    viewport.set(AT_END);
   }
 
   get following(): boolean {
@@ -50,7 +60,9 @@ export class LogView {
       for (; row < spacing + own.length && rows.length < size.height; row++) {
         const line = own[row - spacing] ?? [];
         rows.push(
-          index === this.#picked && row === spacing ? restyle(line, { inverse: true }) : line,
+          index === this.#viewport.get().picked && row === spacing
+            ? restyle(line, { inverse: true })
+            : line,
         );
         this.#owners.push(row < spacing ? -1 : index);
       }
@@ -67,27 +79,26 @@ export class LogView {
   }
 
   toEnd(): void {
-    this.#top = this.#picked = undefined;
+    this.#update({ top: undefined, picked: undefined });
   }
 
   /** Marks the previous or the next tool call. Past the last one, it follows the end again. */
   pick(direction: -1 | 1): void {
     const below = this.following ? this.#entries.length : Math.max(...this.#owners) + 1;
-    let index = (this.#picked ?? below) + direction;
+    let index = (this.#viewport.get().picked ?? below) + direction;
     while (this.#entries[index] && this.#entries[index]?.type !== 'call') index += direction;
     if (index >= this.#entries.length) return this.toEnd();
     if (index < 0) return;
-    this.#picked = index;
+    this.#update({ picked: index });
     const inSight = index !== this.#owners[0] && this.#owners.includes(index);
     if (!inSight) this.#moveTo({ index, row: 0 });
   }
 
   /** Opens or folds the marked call; with none marked, everything. */
   toggle(): void {
-    if (this.#picked !== undefined) return this.#toggleEntry(this.#picked);
-    this.#expanded = !this.#expanded;
-    this.#toggled.clear();
-    if (this.#top) this.#top = { index: this.#top.index, row: 0 };
+    const { picked, expanded, top } = this.#viewport.get();
+    if (picked !== undefined) return this.#toggleEntry(picked);
+    this.#update({ expanded: !expanded, toggled: [], top: top && { index: top.index, row: 0 } });
   }
 
   toggleAt(y: number): void {
@@ -98,14 +109,24 @@ export class LogView {
   /** The entry's first row stays in sight, and where it is if it can. */
   #toggleEntry(index: number): void {
     const top = this.#top ?? this.#lastPage();
-    if (!this.#toggled.delete(index)) this.#toggled.add(index);
+    const { toggled } = this.#viewport.get();
+    const others = toggled.filter((other) => other !== index);
+    this.#update({ toggled: toggled.includes(index) ? others : [...others, index] });
     const first = { index, row: 0 };
     const onlyScrollsALittle = this.following && !isBefore(first, this.#lastPage());
     if (!onlyScrollsALittle) this.#moveTo(this.following || top.index >= index ? first : top);
   }
 
   #moveTo(place: Place): void {
-    this.#top = isBefore(place, this.#lastPage()) ? place : undefined;
+    this.#update({ top: isBefore(place, this.#lastPage()) ? place : undefined });
+  }
+
+  get #top(): Place | undefined {
+    return this.#viewport.get().top;
+  }
+
+  #update(changes: Partial<Viewport>): void {
+    this.#viewport.update((viewport) => ({ ...viewport, ...changes }));
   }
 
   #lastPage(): Place {
@@ -134,7 +155,8 @@ export class LogView {
 
   #ownRows(index: number): readonly Line[] {
     const entry = this.#entries[index];
-    const expanded = this.#expanded !== this.#toggled.has(index);
+    const { expanded: all, toggled } = this.#viewport.get();
+    const expanded = all !== toggled.includes(index);
     return entry
       ? this.#rows.get(index, entry, { width: this.#size.width, expanded, now: this.#now })
       : [];

@@ -1,23 +1,16 @@
 import blessed from 'blessed';
 import { Duplex, PassThrough } from 'node:stream';
-import { toCells, type Line } from '../text/line.js';
+import { toCells, type Frame, type Line, type Size } from '../text/line.js';
 import type { Style } from '../text/theme.js';
-
-export interface Frame {
-  rows: readonly Line[];
-  /** Hidden when absent. */
-  cursor?: { x: number; y: number };
-}
-
-export interface Size {
-  width: number;
-  height: number;
-}
 
 type BlessedCell = [attributes: number, text: string];
 type BlessedRow = BlessedCell[] & { dirty?: boolean };
 
-/** The parts of a blessed screen that its published types leave out. */
+/**
+ * The private members of a blessed screen, which no other file touches. Its widgets take text with
+ * tags and escape codes in it, parse it again for each frame and misjudge the width of emoji. So
+ * cells go straight into its buffers, and blessed does what it is good at: sending the difference.
+ */
 interface Screen {
   /** The next frame, and what the terminal shows now. */
   lines: BlessedRow[];

@@ -1,6 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import type { Input } from './input.js';
-import { characterName, ESC, readOldMouse, readSequence } from './sequences.js';
+import { characterName, ESC, readOldMouse, readSequence, type Input } from './keys.js';
 
 const PASTE_START = `${ESC}[200~`;
 const PASTE_END = `${ESC}[201~`;

@@ -1,6 +1,7 @@
-import { Canvas, type Frame, type Size } from './canvas.js';
+import type { Frame, Size } from '../text/line.js';
+import { Canvas } from './canvas.js';
 import { InputDecoder } from './input-decoder.js';
-import type { Input } from './input.js';
+import type { Input } from './keys.js';
 import { ProcessHooks } from './process-hooks.js';
 
 export interface TerminalInput extends NodeJS.ReadableStream {

@@ -36,7 +36,7 @@ export function plural(count: number, noun: string): string {
 }
 
 /** Lists the facts that there are. */
-export function dotted(...facts: (string | false | undefined)[]): string {
+export function joinFacts(...facts: (string | false | undefined)[]): string {
   return facts.filter(Boolean).join(' · ');
 }
 

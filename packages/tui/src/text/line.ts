@@ -1,5 +1,5 @@
-import { clean } from './clean.js';
 import { glyphs, glyphWidth, textWidth } from './glyphs.js';
+import { printable } from './printable.js';
 import { theme, type Style } from './theme.js';
 
 export interface Span {
@@ -9,13 +9,29 @@ export interface Span {
 
 export type Line = readonly Span[];
 
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Frame {
+  rows: readonly Line[];
+  /** Hidden when absent. */
+  cursor?: Point;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
 export interface Cell extends Span {
   readonly width: number;
 }
 
 /** The way in for all text: what has been through here cannot command the terminal. */
 export function span(text: string, style: Style = theme.plain): Span {
-  return { text: clean(text), style };
+  return { text: printable(text), style };
 }
 
 export const muted = (text: string): Span => span(text, theme.muted);

@@ -2,7 +2,7 @@ import { SLASH_COMMANDS, usage } from '../input/slash-commands.js';
 import { fit, gap, hang, muted, span, type Line } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
-import { fill, type Hint } from './layout.js';
+import { fill, type Hint } from '../widgets/layout.js';
 
 const SECTIONS: Record<string, Hint[]> = {
   Commands: [

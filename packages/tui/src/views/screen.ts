@@ -1,15 +1,12 @@
 import type { DialogQueue } from '../dialogs/dialog-queue.js';
-import type { Flash } from '../flash.js';
 import type { Composer } from '../input/composer.js';
 import type { Session } from '../session.js';
-import type { Frame, Size } from '../terminal/canvas.js';
+import type { Store } from '../store.js';
 import { clamp } from '../text/format.js';
-import { gap, muted, span, spread, type Line } from '../text/line.js';
+import { gap, muted, span, spread, type Frame, type Line, type Size } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
-import { faultRows } from './fault.js';
-import { hintsFor } from './hints.js';
-import { fill, flank, rule, stack } from './layout.js';
+import { faultRows, fill, rule, stack, withSides, type Hint } from '../widgets/layout.js';
 import { hintRow, phaseRule, usageRow } from './status-bar.js';
 import type { Tabs } from './tabs.js';
 
@@ -19,7 +16,7 @@ export interface Scene {
   tabs: Tabs;
   composer: Composer;
   dialogs: DialogQueue;
-  flash: Flash;
+  store: Store;
 }
 
 const MIN_SIZE = { width: 30, height: 12 };
@@ -45,11 +42,10 @@ export function screenFrame(scene: Scene, size: Size, now: number): Frame {
 function compose(scene: Scene, size: Size, now: number): Frame {
   const { session, tabs, dialogs } = scene;
   const width = size.width - 2;
+  const message = scene.store.statusMessage.get();
   const status = [
     usageRow(session.state, width),
-    scene.flash.text
-      ? [span(scene.flash.text, theme.warning)]
-      : hintRow(session.state, hintsFor(scene), width),
+    message ? [span(message, theme.warning)] : hintRow(session.state, hintsFor(scene), width),
   ];
   const room = size.height - PAGE_TOP - status.length;
   const dialog = dialogs.frame({ width, height: Math.max(room - 2, Math.min(room, 9)) });
@@ -65,7 +61,7 @@ function compose(scene: Scene, size: Size, now: number): Frame {
     scrollNote(scene, width),
   ];
   const left = size.height - controls.rows.length - status.length;
-  return flank(stack(fill(above, left), controls, status), [gap(1)], width);
+  return withSides(stack(fill(above, left), controls, status), [gap(1)], width);
 }
 
 function inputFrame({ session, composer }: Scene, { width, height }: Size, now: number): Frame {
@@ -85,8 +81,8 @@ function inputFrame({ session, composer }: Scene, { width, height }: Size, now: 
   );
 }
 
-function queueRows({ queued }: Session, width: number): Line[] {
-  const messages = [...queued.values()];
+function queueRows({ facts }: Session, width: number): Line[] {
+  const messages = facts.queued;
   const shown = messages.slice(messages.length > QUEUE_ROWS ? 1 - QUEUE_ROWS : 0);
   const own = messages.findLast(({ source }) => source === 'direct');
   const rows = shown.map((message) => {
@@ -102,4 +98,25 @@ function scrollNote({ session, tabs, composer }: Scene, width: number): Line {
   if (tabs.current !== 'Activity' || session.view.following) return [];
   const key = composer.editor.isEmpty ? 'End' : 'Ctrl+End';
   return spread([], [span('↓ more below', theme.accent), muted(` · ${key} to follow`)], width);
+}
+
+const GENERAL = { '^O': 'expand', tab: 'context', '/help': 'keys' };
+
+/** The keys that matter most just now, first to last. */
+function hintsFor(scene: Scene): readonly Hint[] {
+  const { current, isReady, userIsTyping } = scene.dialogs;
+  if (!current) return Object.entries(inputHints(scene));
+  if (isReady) return current.hints;
+  return userIsTyping ? [['Stop typing', 'to answer; your text is kept']] : [];
+}
+
+function inputHints({ session, tabs, composer }: Scene): Record<string, string> {
+  const { running, phase } = session.state;
+  if (composer.isSuggesting) return { tab: 'complete', '↑↓': 'choose', esc: 'close' };
+  if (tabs.current !== 'Activity') return { esc: 'back', tab: 'next tab', '↑↓': 'scroll' };
+  if (phase === 'paused') return { '^P': 'resume', esc: 'interrupt', ...GENERAL };
+  if (running)
+    return { esc: 'interrupt', '^P': session.facts.pausing ? 'cancel' : 'pause', ...GENERAL };
+  if (composer.editor.isEmpty) return { ...GENERAL, '^C^C': 'quit' };
+  return { enter: 'send', '^J': 'new line', '^C': 'clear' };
 }

@@ -1,57 +1,55 @@
-import type { Frame } from '../terminal/canvas.js';
-import type { MouseInput } from '../terminal/input.js';
-import { fromCells, lineText, toCells, type Cell, type Line } from '../text/line.js';
+import {
+  fromCells,
+  lineText,
+  toCells,
+  type Cell,
+  type Frame,
+  type Line,
+  type Point,
+} from '../text/line.js';
 
 /** What the log draws at the start of a row, which is no part of the text. */
 const GUTTER = /^ *[│┃┆] ?/;
 
-/** Text being selected with the mouse. The screen holds still meanwhile, or it would slide away. */
-export class Selection {
-  readonly #rows: readonly Line[];
-  readonly #anchor: MouseInput;
-  #head: MouseInput;
+/** Text being selected with the mouse. It keeps the rows of the press, which would slide away. */
+export interface Selection {
+  rows: readonly Line[];
+  anchor: Point;
+  head: Point;
+}
 
-  constructor({ rows }: Frame, anchor: MouseInput) {
-    this.#rows = rows;
-    this.#anchor = this.#head = anchor;
-  }
+export const isClick = ({ anchor, head }: Selection): boolean =>
+  head.x === anchor.x && head.y === anchor.y;
 
-  get isClick(): boolean {
-    return this.#head.x === this.#anchor.x && this.#head.y === this.#anchor.y;
-  }
+export function selectedText(selection: Selection): string {
+  const [start, end] = ends(selection);
+  const lines = markedCells(selection)
+    .slice(start.y, end.y + 1)
+    .map((cells) => lineText(cells.filter(({ selected }) => selected)))
+    .map((text) => text.replace(GUTTER, '').trimEnd());
+  // The first line begins wherever the drag did, so it has no say in the common indent.
+  const indents = lines
+    .slice(1)
+    .filter(Boolean)
+    .map((line) => line.search(/\S/));
+  const indent = new RegExp(`^ {0,${Math.min(lines.length > 1 ? 999 : 0, ...indents)}}`);
+  return lines.map((line) => line.replace(indent, '')).join('\n');
+}
 
-  get text(): string {
-    const rows = this.#rows.map((row, y) => this.#mark(row, y).filter(({ selected }) => selected));
-    const [start, end] = this.#ends();
-    const lines = rows
-      .slice(start.y, end.y + 1)
-      .map((cells) => lineText(cells).replace(GUTTER, '').trimEnd());
-    // The first line begins wherever the drag did, so it has no say in the common indent.
-    const indents = lines
-      .slice(1)
-      .filter(Boolean)
-      .map((line) => line.search(/\S/));
-    const indent = new RegExp(`^ {0,${Math.min(lines.length > 1 ? 999 : 0, ...indents)}}`);
-    return lines.map((line) => line.replace(indent, '')).join('\n');
-  }
+export function selectionFrame(selection: Selection): Frame {
+  const rows = markedCells(selection).map((cells) =>
+    fromCells(cells.map((cell) => (cell.selected ? { ...cell, style: { inverse: true } } : cell))),
+  );
+  return { rows };
+}
 
-  extend(to: MouseInput): void {
-    this.#head = to;
-  }
+function ends({ anchor, head }: Selection): [Point, Point] {
+  return (anchor.y - head.y || anchor.x - head.x) <= 0 ? [anchor, head] : [head, anchor];
+}
 
-  frame(): Frame {
-    const invert = (cell: Cell & { selected: boolean }) =>
-      cell.selected ? { ...cell, style: { inverse: true } } : cell;
-    return { rows: this.#rows.map((row, y) => fromCells(this.#mark(row, y).map(invert))) };
-  }
-
-  #ends(): [MouseInput, MouseInput] {
-    const [a, b] = [this.#anchor, this.#head];
-    return (a.y - b.y || a.x - b.x) <= 0 ? [a, b] : [b, a];
-  }
-
-  #mark(row: Line, y: number): (Cell & { selected: boolean })[] {
-    const [start, end] = this.#ends();
+function markedCells(selection: Selection): (Cell & { selected: boolean })[][] {
+  const [start, end] = ends(selection);
+  return selection.rows.map((row, y) => {
     const from = y === start.y ? start.x : 0;
     const to = y === end.y ? end.x : Infinity;
     let x = 0;
@@ -60,5 +58,5 @@ export class Selection {
       x += cell.width;
       return { ...cell, selected };
     });
-  }
+  });
 }

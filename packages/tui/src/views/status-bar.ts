@@ -1,10 +1,20 @@
 import type { AgentSnapshot, Phase } from '@longhaul/core';
 import type { Session } from '../session.js';
-import { clamp, dotted, formatClock, formatCost, formatTokens } from '../text/format.js';
-import { formatDuration, percent, plural, share, spinner } from '../text/format.js';
+import {
+  clamp,
+  formatClock,
+  formatCost,
+  formatDuration,
+  formatTokens,
+  joinFacts,
+  percent,
+  plural,
+  share,
+  spinner,
+} from '../text/format.js';
 import { gap, lineWidth, muted, span, spread, truncate, type Line } from '../text/line.js';
 import { bold, theme, type Style } from '../text/theme.js';
-import { hintLine, rule, type Hint } from './layout.js';
+import { hintLine, rule, type Hint } from '../widgets/layout.js';
 
 /** A phase with no mark of its own gets a spinner. */
 const PHASES: Record<Phase, [label: string, style: Style, mark?: string]> = {
@@ -32,7 +42,7 @@ export function phaseRule(session: Session, width: number, now: number): Line {
         ? ''
         : ` · ${running ? formatClock(elapsed) : `last run ${formatDuration(elapsed)}`}`,
     ),
-    ...(session.pausing ? [muted(' · '), span('pausing…', bold(theme.warning))] : []),
+    ...(session.facts.pausing ? [muted(' · '), span('pausing…', bold(theme.warning))] : []),
   ];
   const steps = [muted(`step ${step}/${maxSteps} `), ...meter(progress, 8, '▰▱', theme.accent)];
   return rule(doing, maxSteps > 0 ? steps : [], width);
@@ -41,7 +51,7 @@ export function phaseRule(session: Session, width: number, now: number): Line {
 /** The context gauge, what has been spent, and the model. */
 export function usageRow(state: AgentSnapshot, width: number): Line {
   const { inputTokens, outputTokens, cachedTokens } = state.counters;
-  const spent = dotted(
+  const spent = joinFacts(
     inputTokens + outputTokens > 0 &&
       `↑${formatTokens(inputTokens)} ↓${formatTokens(outputTokens)}`,
     cachedTokens > 0 && `${percent(share(cachedTokens, inputTokens))} cached`,
@@ -55,7 +65,7 @@ export function usageRow(state: AgentSnapshot, width: number): Line {
 /** Key hints, and the counters. */
 export function hintRow(state: AgentSnapshot, hints: readonly Hint[], width: number): Line {
   const { session, turns, toolCalls } = state.counters;
-  const counters = dotted(`session ${session}`, `turn ${turns}`, plural(toolCalls, 'call'));
+  const counters = joinFacts(`session ${session}`, `turn ${turns}`, plural(toolCalls, 'call'));
   const right = state.session.id && width >= 2 * counters.length ? [muted(counters)] : [];
   return spread(hintLine(hints, width - lineWidth(right) - 2), right, width);
 }

@@ -5,7 +5,7 @@ const UNSAFE = /[^\P{Cc}\n]|[\p{Cs}\p{Bidi_Control}\u200b\u2028\u2029\u2060-\u20
 const CONTROL_PICTURES = 0x2400;
 
 /** Shows what a terminal would obey. Nothing is dropped, so nothing can hide in a command. */
-export function clean(text: string): string {
+export function printable(text: string): string {
   return text.replace(UNSAFE, (character) => {
     if (character === '\t') return '    ';
     const code = character.charCodeAt(0);

@@ -1,4 +1,5 @@
-import { keyName, type Input } from '../terminal/input.js';
+import type { ReactiveState } from '@longhaul/core';
+import { keyName, type Input } from '../terminal/keys.js';
 import { plural } from '../text/format.js';
 import { glyphs } from '../text/glyphs.js';
 
@@ -8,22 +9,45 @@ export interface Unit {
   label?: string;
 }
 
+export interface Draft {
+  units: readonly Unit[];
+  cursor: number;
+}
+
+export const EMPTY_DRAFT: Draft = { units: [], cursor: 0 };
+
 const FOLD_LINES = 8;
 const FOLD_CHARS = 1000;
 const UNDO_DEPTH = 100;
 
 const isWord = (unit?: Unit) => !!unit && /^[\p{L}\p{N}_]/u.test(unit.text);
-const isInk = (unit?: Unit) => !!unit && unit.text.trim() !== '';
+const isNonSpace = (unit?: Unit) => !!unit && unit.text.trim() !== '';
 const toUnits = (text: string): Unit[] =>
   text.split(/(\n)/).flatMap((part) => glyphs(part).map((glyph) => ({ text: glyph })));
 const toText = (units: readonly Unit[]) => units.map(({ text }) => text).join('');
 
 /** Multi-line text with a cursor, and readline's keys. */
 export class Editor {
-  units: readonly Unit[] = [];
-  cursor = 0;
+  readonly #draft: ReactiveState<Draft>;
   #killed: readonly Unit[] = [];
-  #undo: { units: readonly Unit[]; cursor: number }[] = [];
+  #undo: Draft[] = [];
+
+  constructor(draft: ReactiveState<Draft>) {
+    this.#draft = draft;
+    draft.set(EMPTY_DRAFT);
+  }
+
+  get units(): readonly Unit[] {
+    return this.#draft.get().units;
+  }
+
+  get cursor(): number {
+    return this.#draft.get().cursor;
+  }
+
+  set cursor(cursor: number) {
+    this.#draft.set({ units: this.units, cursor });
+  }
 
   get text(): string {
     return toText(this.units);
@@ -101,7 +125,7 @@ export class Editor {
     const { cursor } = this;
     if (key === 'backspace') this.#replace(Math.max(0, cursor - 1), cursor, []);
     else if (key === 'delete' || key === 'ctrl+d') this.#replace(cursor, cursor + 1, []);
-    else if (key === 'ctrl+w') this.#kill(this.#overWord(-1, isInk));
+    else if (key === 'ctrl+w') this.#kill(this.#overWord(-1, isNonSpace));
     else if (key === 'alt+backspace') this.#kill(this.#overWord(-1, isWord));
     else if (key === 'alt+d') this.#kill(this.#overWord(1, isWord));
     else if (key === 'ctrl+u') this.#kill(this.#lineEdge(-1));
@@ -109,7 +133,7 @@ export class Editor {
     else if (key === 'ctrl+y') this.#replace(cursor, cursor, this.#killed);
     else if (key === 'ctrl+c') this.set([]);
     else if (key === 'ctrl+t') this.#transpose();
-    else if (key === 'ctrl+_') Object.assign(this, this.#undo.pop());
+    else if (key === 'ctrl+_') this.#draft.update((draft) => this.#undo.pop() ?? draft);
     else return false;
     return true;
   }
@@ -122,7 +146,7 @@ export class Editor {
   }
 
   #wordStart(): number {
-    return this.#scan(this.cursor, -1, (unit) => isInk(unit) && !unit.label);
+    return this.#scan(this.cursor, -1, (unit) => isNonSpace(unit) && !unit.label);
   }
 
   #overWord(direction: -1 | 1, inWord: (unit: Unit) => boolean): number {
@@ -147,8 +171,10 @@ export class Editor {
   }
 
   #replace(start: number, end: number, units: readonly Unit[]): void {
-    this.#undo = [...this.#undo.slice(1 - UNDO_DEPTH), { units: this.units, cursor: this.cursor }];
-    this.units = this.units.slice(0, start).concat(units, this.units.slice(end));
-    this.cursor = start + units.length;
+    this.#undo = [...this.#undo.slice(1 - UNDO_DEPTH), this.#draft.get()];
+    this.#draft.set({
+      units: this.units.slice(0, start).concat(units, this.units.slice(end)),
+      cursor: start + units.length,
+    });
   }
 }

@@ -1,3 +1,4 @@
+import type { ReactiveState } from '@longhaul/core';
 import { clamp } from '../text/format.js';
 import { muted, type Line } from '../text/line.js';
 
@@ -9,28 +10,33 @@ export interface Scrollable {
 
 /** A window on a page that is drawn whole. When there is more, its last row says so. */
 export class Pager implements Scrollable {
-  #top = 0;
+  readonly #top: ReactiveState<number>;
   #lastTop = 0;
+
+  constructor(top: ReactiveState<number>) {
+    this.#top = top;
+    this.toStart();
+  }
 
   window(rows: readonly Line[], height: number): readonly Line[] {
     const shown = rows.length <= height ? rows.length : Math.max(1, height - 1);
     this.#lastTop = rows.length - shown;
     this.scroll(0);
     if (shown === rows.length) return rows;
-    const end = this.#top + shown;
-    const position = `… lines ${this.#top + 1}–${end} of ${rows.length} · PgUp and PgDn scroll`;
-    return [...rows.slice(this.#top, end), [muted(position)]];
+    const top = this.#top.get();
+    const position = `… lines ${top + 1}–${top + shown} of ${rows.length} · PgUp and PgDn scroll`;
+    return [...rows.slice(top, top + shown), [muted(position)]];
   }
 
   scroll(rows: number): void {
-    this.#top = clamp(this.#top + rows, 0, this.#lastTop);
+    this.#top.update((top) => clamp(top + rows, 0, this.#lastTop));
   }
 
   toStart(): void {
-    this.#top = 0;
+    this.#top.set(0);
   }
 
   toEnd(): void {
-    this.#top = this.#lastTop;
+    this.#top.set(this.#lastTop);
   }
 }

@@ -1,11 +1,10 @@
 import type { AgentEvent, EndReason, MessageSource } from '@longhaul/core';
-import { dotted, formatCost, formatDuration, formatTokens, plural } from '../text/format.js';
+import { formatCost, formatDuration, formatTokens, joinFacts, plural } from '../text/format.js';
 import { gap, hang, indent, muted, span, truncate, type Line } from '../text/line.js';
 import { bold, theme, type Style } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
-import type { Note } from './entries.js';
-import { evidenceLines } from './evidence.js';
-import { head, type EntryLayout } from './folding.js';
+import { evidenceLines } from './call-text.js';
+import { foldedRows, type EntryLayout, type EventEntry } from './entries.js';
 
 const MESSAGE_ROWS = 12;
 const EVIDENCE_LINES = 4;
@@ -41,22 +40,22 @@ const COMPACTIONS = new Map([
 ]);
 
 /** Everything in the log that is neither a reply nor a call. */
-export function noteRows(note: Note, layout: EntryLayout): readonly Line[] {
+export function eventRows(event: EventEntry, layout: EntryLayout): readonly Line[] {
   const { width } = layout;
-  switch (note.type) {
+  switch (event.type) {
     case 'message.added':
-      return message(note, layout);
+      return message(event, layout);
     case 'context.compacted':
-      return compaction(note, layout);
+      return compaction(event, layout);
     case 'loop.detected':
-      return loop(note, layout);
+      return loop(event, layout);
     case 'run.completed':
-      return ending(note, layout);
+      return ending(event, layout);
     case 'request.retried': {
-      const facts = dotted(`attempt ${note.attempt}`, note.reason);
+      const facts = joinFacts(`attempt ${event.attempt}`, event.reason);
       return titled(
         '↻',
-        `Retrying in ${formatDuration(note.delayMs)}`,
+        `Retrying in ${formatDuration(event.delayMs)}`,
         facts,
         theme.warning,
         width,
@@ -65,16 +64,16 @@ export function noteRows(note: Note, layout: EntryLayout): readonly Line[] {
     case 'session.restarted':
       return titled(
         '↻',
-        `Restarted as session ${note.session}`,
-        RESTARTS[note.reason],
+        `Restarted as session ${event.session}`,
+        RESTARTS[event.reason],
         theme.violet,
         width,
       );
     case 'error.occurred':
-      return marked('✗', [span(note.message, theme.danger)], theme.danger, width);
+      return marked('✗', [span(event.message, theme.danger)], theme.danger, width);
     case 'notice.raised': {
-      const text = note.message.replace(/^```.*\n?/gm, '').trimEnd();
-      if (note.level === 'info') return marked('i', [span(text)], theme.accent, width);
+      const text = event.message.replace(/^```.*\n?/gm, '').trimEnd();
+      if (event.level === 'info') return marked('i', [span(text)], theme.accent, width);
       return marked('!', [span(text, theme.warning)], theme.warning, width);
     }
   }
@@ -88,56 +87,56 @@ function titled(mark: string, title: string, facts: string, style: Style, width:
   return marked(mark, [span(title, bold(style)), muted(facts && ` · ${facts}`)], style, width);
 }
 
-function message(note: AgentEvent<'message.added'>, { width, expanded }: EntryLayout): Line[] {
+function message(event: AgentEvent<'message.added'>, { width, expanded }: EntryLayout): Line[] {
   const body = (style: Style) =>
-    head(
-      wrap([span(note.text.trimEnd(), style)], width - 2),
+    foldedRows(
+      wrap([span(event.text.trimEnd(), style)], width - 2),
       MESSAGE_ROWS,
       expanded,
       (rows) => rows,
     );
-  if (note.source === 'direct') return indent(span('┃ ', theme.accent), body(theme.strong));
-  const [sender, style] = SENDERS[note.source];
+  if (event.source === 'direct') return indent(span('┃ ', theme.accent), body(theme.strong));
+  const [sender, style] = SENDERS[event.source];
   return indent(span('┆ ', style), [[span(sender, bold(style))], ...body(style)]);
 }
 
-function compaction(note: AgentEvent<'context.compacted'>, layout: EntryLayout): Line[] {
-  const title = `Compacted ${formatTokens(note.tokensBefore)} → ${formatTokens(note.tokensAfter)}`;
-  const facts = dotted(
-    note.messagesRemoved > 0 && `${plural(note.messagesRemoved, 'message')} folded`,
-    COMPACTIONS.get(note.reason) ?? note.reason,
-    formatDuration(note.durationMs),
+function compaction(event: AgentEvent<'context.compacted'>, layout: EntryLayout): Line[] {
+  const title = `Compacted ${formatTokens(event.tokensBefore)} → ${formatTokens(event.tokensAfter)}`;
+  const facts = joinFacts(
+    event.messagesRemoved > 0 && `${plural(event.messagesRemoved, 'message')} folded`,
+    COMPACTIONS.get(event.reason) ?? event.reason,
+    formatDuration(event.durationMs),
   );
   const summary =
-    layout.expanded && note.summary ? wrap([span(note.summary)], layout.width - 4) : [];
+    layout.expanded && event.summary ? wrap([span(event.summary)], layout.width - 4) : [];
   return [
     ...titled('▼', title, facts, theme.violet, layout.width),
     ...indent(muted('  │ '), summary),
   ];
 }
 
-function loop(note: AgentEvent<'loop.detected'>, { width, expanded }: EntryLayout): Line[] {
-  const style = note.status === 'confirmed' ? theme.danger : theme.warning;
-  const title = note.status === 'suspicious' ? 'Possible loop' : `Loop ${note.status}`;
-  const evidence = head(
-    evidenceLines(note.evidence, theme.muted),
+function loop(event: AgentEvent<'loop.detected'>, { width, expanded }: EntryLayout): Line[] {
+  const style = event.status === 'confirmed' ? theme.danger : theme.warning;
+  const title = event.status === 'suspicious' ? 'Possible loop' : `Loop ${event.status}`;
+  const evidence = foldedRows(
+    evidenceLines(event.evidence, theme.muted),
     EVIDENCE_LINES,
     expanded,
     (lines) =>
       lines.flatMap((line) => (expanded ? wrap(line, width - 4) : [truncate(line, width - 4)])),
   );
   return [
-    ...titled('▲', title, `${note.kind} ×${note.count}`, style, width),
-    ...indent(gap(2), wrap([span(note.message)], width - 2)),
+    ...titled('▲', title, `${event.kind} ×${event.count}`, style, width),
+    ...indent(gap(2), wrap([span(event.message)], width - 2)),
     ...indent(muted('  │ '), evidence),
   ];
 }
 
-function ending(note: AgentEvent<'run.completed'>, { width, expanded }: EntryLayout): Line[] {
-  const { report, reason } = note;
+function ending(event: AgentEvent<'run.completed'>, { width, expanded }: EntryLayout): Line[] {
+  const { report, reason } = event;
   const [title, style] = ENDINGS[reason];
   const counted = (count: number, noun: string) => count > 0 && plural(count, noun);
-  const facts = dotted(
+  const facts = joinFacts(
     formatDuration(report.durationMs),
     counted(report.steps, 'step'),
     counted(report.toolCalls, 'call'),
@@ -148,7 +147,7 @@ function ending(note: AgentEvent<'run.completed'>, { width, expanded }: EntryLay
   const files = expanded ? report.filesChanged : report.filesChanged.slice(0, FILES_NAMED);
   const others = report.filesChanged.length - files.length;
   const details = [
-    reason !== 'done' && note.message.replace(/\.$/, '') !== title && note.message,
+    reason !== 'done' && event.message.replace(/\.$/, '') !== title && event.message,
     files.length > 0 && `Changed ${files.join(', ')}${others > 0 ? ` and ${others} more` : ''}`,
   ].flatMap((text) => (text ? wrap([muted(text)], width - 2) : []));
   return [...titled('■', title, facts, style, width), ...indent(gap(2), details)];

@@ -1,13 +1,20 @@
-import { lineWidth, span, truncate, type Line, type Span } from '../text/line.js';
+import { clamp } from '../text/format.js';
+import {
+  gap,
+  lineWidth,
+  muted,
+  span,
+  truncate,
+  type Frame,
+  type Line,
+  type Point,
+  type Size,
+  type Span,
+} from '../text/line.js';
 import { theme } from '../text/theme.js';
 import type { Editor, Unit } from './editor.js';
 
-interface Point {
-  x: number;
-  y: number;
-}
-
-export interface EditorLayout {
+interface EditorLayout {
   rows: Line[];
   cursor: Point;
   /** Where each position of the cursor is, from before the first unit to after the last. */
@@ -62,4 +69,25 @@ function widthOfWord(
   let total = 0;
   for (let index = start; inWord(index) && total < limit; index++) total += widths[index] ?? 0;
   return total < limit ? total : own;
+}
+
+export const PROMPT_WIDTH = 2;
+
+/** An editor behind a prompt, scrolled to its cursor, with arrows where text is out of sight. */
+export function editorFrame(editor: Editor, size: Size, placeholder: string): Required<Frame> {
+  const width = size.width - PROMPT_WIDTH;
+  const { rows, cursor } = layOut(editor, width);
+  if (editor.isEmpty) rows[0] = truncate([muted(placeholder)], width);
+  const top = clamp(cursor.y - Math.floor(size.height / 2), 0, rows.length - size.height);
+  const end = top + size.height;
+
+  const margin = (y: number) => {
+    if (y === 0) return span('❯ ', theme.title);
+    if (y === top) return muted('↑ ');
+    return y === end - 1 && end < rows.length ? muted('↓ ') : gap(PROMPT_WIDTH);
+  };
+  return {
+    rows: rows.slice(top, end).map((row, index) => [margin(top + index), ...row]),
+    cursor: { x: cursor.x + PROMPT_WIDTH, y: cursor.y - top },
+  };
 }

@@ -1,6 +1,16 @@
-import type { Frame } from '../terminal/canvas.js';
-import { fit, gap, join, lineWidth, muted, span, truncate, type Line } from '../text/line.js';
+import {
+  fit,
+  gap,
+  join,
+  lineWidth,
+  muted,
+  span,
+  truncate,
+  type Frame,
+  type Line,
+} from '../text/line.js';
 import { bold, theme, type Style } from '../text/theme.js';
+import { wrap } from '../text/wrap.js';
 
 export type Hint = readonly [key: string, action: string];
 
@@ -19,7 +29,12 @@ export function stack(...parts: (Frame | readonly Line[])[]): Frame {
 }
 
 /** Draws something at the start and the end of each row. */
-export function flank({ rows, cursor }: Frame, left: Line, width: number, right: Line = []): Frame {
+export function withSides(
+  { rows, cursor }: Frame,
+  left: Line,
+  width: number,
+  right: Line = [],
+): Frame {
   return {
     rows: rows.map((row) => [...left, ...fit(row, width), ...right]),
     cursor: cursor && { x: cursor.x + lineWidth(left), y: cursor.y },
@@ -56,7 +71,7 @@ export function box(title: string, content: Frame, width: number, style: Style):
   ];
   return stack(
     edge('╭', [span(title, bold(style))], '╮'),
-    flank(content, [span('│ ', style)], width - BOX.width, [span(' │', style)]),
+    withSides(content, [span('│ ', style)], width - BOX.width, [span(' │', style)]),
     edge('╰', [], '╯'),
   );
 }
@@ -70,4 +85,9 @@ export function hintLine(hints: readonly Hint[], width: number): Line {
   return lineWidth(line) <= width || hints.length === 0
     ? line
     : hintLine(hints.slice(0, -1), width);
+}
+
+/** Stands in for what could not be drawn. A malformed event must not end a run of hours. */
+export function faultRows(what: string, error: unknown, width: number): Line[] {
+  return wrap([span(`Cannot draw ${what}: ${String(error)}`, theme.danger)], width);
 }
