@@ -21,6 +21,13 @@ export type AgentCommand =
   /** Asks for the rules in force, and a menu of remembered answers to forget. */
   | { type: 'permissions.review' }
   | { type: 'files.list' }
-  | { type: 'files.undo' }
+  /** Asks for the session's changes, which come as `files.diffed`. */
+  | { type: 'files.diff' }
+  /**
+   * Takes back the last turn; or returns the files to how step `to` left them, or to how they were
+   * when the message with the id `beforeMessage` was added. `force` overwrites the user's changes.
+   */
+  | { type: 'files.undo'; to?: number; beforeMessage?: string; force?: boolean }
+  | { type: 'files.redo'; force?: boolean }
   /** Runs a command of the user's own, shown as a `bash` call. */
   | { type: 'shell.run'; command: string };

@@ -57,6 +57,19 @@ export interface RunReport extends Usage {
   durationMs: number;
 }
 
+/** What a session did to one file. */
+export interface FileDiff {
+  /** Relative to the project's root, or absolute for a file outside it. */
+  path: string;
+  kind: 'added' | 'modified' | 'deleted';
+  added: number;
+  removed: number;
+  /** In git's unified form. Empty for a file that is `omitted`. */
+  patch: string;
+  /** Why there are no lines to show. `uncovered` is a file that checkpoints leave out. */
+  omitted?: 'binary' | 'too long' | 'uncovered';
+}
+
 /** A question to the user, answered by a `menu.answer` command. */
 export interface Menu {
   id: string;
@@ -115,6 +128,16 @@ interface Payloads {
   /** `diff` is a unified diff of what a file tool changed. */
   'tool.completed': ToolResult & { diff?: string };
   'tool.failed': ToolResult & { reason: 'error' | 'skipped' | 'interrupted' };
+
+  /** A checkpoint found that the agent has changed `count` files since the one before. */
+  'files.changed': OfStep & { count: number };
+  /** Answers a `files.diff` command. Never logged. */
+  'files.diffed': { files: FileDiff[] };
+  /**
+   * Answers `files.undo` and `files.redo`, after a notice that says the same in words. With
+   * `conflicts`, which are the files that the user has changed since, nothing was restored.
+   */
+  'files.restored': { action: 'undo' | 'redo'; files: string[]; conflicts: string[] };
 
   'context.pressure': OfStep & ContextReading;
   'context.compacted': OfStep & {

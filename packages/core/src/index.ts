@@ -8,6 +8,7 @@ export type {
   EndReason,
   EventDraft,
   EventType,
+  FileDiff,
   Menu,
   MessageSource,
   PermissionChoice,
