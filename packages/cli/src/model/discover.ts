@@ -3,8 +3,7 @@ import { knownWindow } from './discovery/known-windows.js';
 import { entriesOf, findEntry, idOf, priceIn, windowIn } from './discovery/listing.js';
 import { PROBES, type Finding } from './discovery/local-servers.js';
 import type { Endpoint } from './endpoint.js';
-import { failureOf } from './errors/explain.js';
-import { isFault } from './errors/fault.js';
+import { failureOf, isFault } from './errors/fault.js';
 import type { Price } from './model.js';
 import { PROVIDERS } from './providers.js';
 

@@ -1,4 +1,4 @@
-import type { Quirk } from './request/quirks.js';
+import type { Quirk } from './quirks.js';
 
 export interface Provider {
   label: string;

@@ -24,7 +24,6 @@ export class RetrySchedule {
   readonly #patienceMs: number;
   #unproven: boolean;
   readonly #causes: Fault['cause'][] = [];
-  #firstFailure: number | undefined;
 
   constructor(backOff: BackOff, patienceMs: number, unproven = false) {
     this.#backOff = backOff;
@@ -37,15 +36,12 @@ export class RetrySchedule {
     return this.#causes.filter((earlier) => earlier === cause).length;
   }
 
-  /** The wait before the next attempt, or undefined to give up. */
-  next({ cause, status, retryAfterMs = 0 }: Fault): number | undefined {
+  /** The wait before the next attempt, or undefined to give up. `spentMs` of patience are gone. */
+  next({ cause, status, retryAfterMs = 0 }: Fault, spentMs = 0): number | undefined {
     // A server that says it is busy, or still loading its model, is at the right address.
     if (cause === 'rate-limit' || status === 503 || retryAfterMs > 0) this.#unproven = false;
     const patienceMs = Math.min(this.#patienceMs, this.#unproven ? UNPROVEN_PATIENCE_MS : Infinity);
-    // Patience runs from the first failure, so a long reply that is cut still gets its retries.
-    const now = performance.now();
-    const waited = now - (this.#firstFailure ??= now);
-    const left = Math.min(patienceMs - waited, LONGEST_TIMER_MS);
+    const left = patienceMs - spentMs;
     if (this.count(cause) >= (RETRIES[cause] ?? 0) || left <= retryAfterMs) return undefined;
 
     const { firstDelayMs, maxDelayMs } = this.#backOff;

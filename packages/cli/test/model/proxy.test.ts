@@ -91,6 +91,14 @@ test('a certificate is checked inside a tunnel too', async () => {
   expect(stderr).toContain('NODE_EXTRA_CA_CERTS');
 });
 
+test('a proxy that never answers counts as idle', async () => {
+  const proxy = await rawServer(() => {});
+  proxy.server.on('connect', (_, socket) => socket.on('end', () => socket.destroy()).resume());
+  const server = await secure(proxy);
+  const { ask } = clientOf(server, { env: { HTTPS_PROXY: proxy.origin }, idleTimeoutMs: 50 });
+  expect((await ask({ patienceMs: 0 })).failure.message).toContain('idle');
+});
+
 test('plain http goes to the proxy with its full address, unless NO_PROXY exempts it', async () => {
   const server = await rawServer((response) => response.end(textStream('Direct.')));
   const proxy = await startProxy();

@@ -1,7 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { readReply } from '../../src/model/reply/read-reply.js';
-import { callsOf, chunk, DONE, END, event, fragment, read } from './streams.js';
+import { callsOf, chunk, DONE, END, event, fragment, read, readPieces } from './streams.js';
 
 const runs = { seed: 20_260, numRuns: 300 };
 const words = fc.array(fc.string({ unit: 'binary', maxLength: 6 }), { maxLength: 4 });
@@ -55,7 +54,7 @@ test('where the network splits a reply makes no difference', () =>
       const bytes = streamOf(sent);
       const pieces = [];
       for (let at = 0; at < bytes.length; at += step) pieces.push(bytes.subarray(at, at + step));
-      isWhole(await readReply(pieces), sent);
+      isWhole(await readPieces(pieces), sent);
     }),
     runs,
   ));
@@ -64,7 +63,7 @@ test('a cut at any byte gives a retry or all of it, never a part', () =>
   fc.assert(
     fc.asyncProperty(replies, fc.nat(), async (sent, cut) => {
       const bytes = streamOf(sent);
-      const outcome = await readReply([bytes.subarray(0, cut % bytes.length)]);
+      const outcome = await readPieces([bytes.subarray(0, cut % bytes.length)]);
       if (outcome.cause) expect(['transient', 'empty']).toContain(outcome.cause);
       else isWhole(outcome, sent);
     }),

@@ -1,7 +1,6 @@
 import { codeOf, messageOf } from '../../base/errors.js';
-import { readErrorBody, type ServerError } from './error-body.js';
+import { readErrorBody, retryAfterMs, type ServerError } from './error-body.js';
 import type { Fault } from './fault.js';
-import { retryAfterMs } from './retry-after.js';
 
 const anyOf = (...patterns: RegExp[]) =>
   new RegExp(patterns.map(({ source }) => source).join('|'), 'i');

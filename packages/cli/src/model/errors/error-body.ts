@@ -1,3 +1,4 @@
+import { parseDuration } from '../../base/duration.js';
 import { fieldsOf, isFields, itemsOf, parseJson, textOf, type Fields } from '../json.js';
 
 export interface ServerError {
@@ -43,4 +44,23 @@ function wordsOf(value: unknown): string {
 function withoutMarkup(text: string): string {
   if (!text.trimStart().startsWith('<')) return text;
   return /<title>([^<]*)/i.exec(text)?.[1] ?? text.replace(/<[^<>]*>/g, ' ');
+}
+
+/** The wait that a server asks for: in a header, in Google's details, or in so many words. */
+export function retryAfterMs(
+  { message, details }: ServerError,
+  headers?: Headers,
+): number | undefined {
+  const header = headers?.get('retry-after') ?? '';
+  const inWords = /(?:try again|retry) (?:in|after) ((?:[\d.]+ ?(?:ms|[hms]))+)/i.exec(
+    message,
+  )?.[1];
+  const durations = [
+    `${headers?.get('retry-after-ms')}ms`,
+    `${header}s`,
+    ...details.map(({ retryDelay }) => textOf(retryDelay)),
+    inWords ?? '',
+  ];
+  const untilDate = /[a-z]/i.test(header) ? Math.max(0, Date.parse(header) - Date.now()) : NaN;
+  return [...durations.map(parseDuration), untilDate].find(Number.isFinite);
 }

@@ -29,21 +29,14 @@ export function isLoopback({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname);
 }
 
-/** The host as sockets want it: an IPv6 address loses its brackets. */
-export function hostOf({ hostname }: URL): string {
-  return hostname.replace(/^\[|\]$/g, '');
-}
-
-export function portOf({ port, protocol }: URL): string {
-  return port || (protocol === 'https:' ? '443' : '80');
-}
-
 /** An entry is `*`, a range of addresses, or a host with its subdomains and perhaps a port. */
-function exempts(entry: string, target: URL): boolean {
+function exempts(entry: string, { hostname, port, protocol }: URL): boolean {
+  const unbracketed = hostname.replace(/^\[|\]$/g, '');
   if (entry === '*') return true;
-  if (entry.includes('/')) return inRange(hostOf(target), entry);
+  if (entry.includes('/')) return inRange(unbracketed, entry);
+  const withPort = `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`;
   const domain = entry.replace(/^\*?\./, '');
-  return [hostOf(target), target.hostname, `${target.hostname}:${portOf(target)}`].some(
+  return [unbracketed, hostname, withPort].some(
     (host) => host === domain || host.endsWith(`.${domain}`),
   );
 }

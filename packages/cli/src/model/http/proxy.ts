@@ -1,51 +1,20 @@
-import http, { type ClientRequest, type RequestOptions } from 'node:http';
-import https from 'node:https';
-import { isIP, type Socket } from 'node:net';
+import type { RequestOptions } from 'node:https';
 import { unescape } from 'node:querystring';
-import { connect } from 'node:tls';
-import { hostOf, portOf } from './proxy-settings.js';
+import { checkServerIdentity } from 'node:tls';
+import { urlToHttpOptions } from 'node:url';
+import { HttpProxyAgent } from 'http-proxy-agent';
+import { HttpsProxyAgent } from 'https-proxy-agent';
 
-/** Opens a request through a proxy. An https one is tunnelled, so the proxy never sees the key. */
-export async function openThrough(
-  proxy: URL,
-  target: URL,
-  options: RequestOptions,
-): Promise<ClientRequest> {
-  const headers = { ...options.headers, host: target.host };
-  if (target.protocol === 'http:')
-    return askProxy(proxy, { ...options, path: target.href, headers });
-
-  const socket = await tunnel(proxy, `${target.hostname}:${portOf(target)}`, options.signal);
-  const createConnection = () => connect({ socket, ...identityOf(target) });
-  return https.request(target, { ...options, headers, createConnection });
-}
-
-function tunnel(proxy: URL, host: string, signal?: AbortSignal): Promise<Socket> {
-  return new Promise((resolve, reject) => {
-    askProxy(proxy, { method: 'CONNECT', path: host, headers: { host }, signal })
-      .on('connect', ({ statusCode = 0 }, socket) => {
-        if (statusCode === 200) return resolve(socket);
-        socket.destroy();
-        const code = statusCode < 500 ? 'ERR_PROXY_REFUSED' : 'ERR_PROXY_FAILED';
-        reject(Object.assign(new Error(`the proxy answered ${statusCode}`), { code }));
-      })
-      .on('error', reject)
-      .end();
-  });
-}
-
-function askProxy(proxy: URL, options: RequestOptions): ClientRequest {
+/** Takes one request through a proxy. An https one is tunnelled, so the proxy never sees the key. */
+export function throughProxy(proxy: URL, target: URL, signal?: AbortSignal): RequestOptions {
+  // The login goes in a header of our own, as the agents print their URL when DEBUG is set.
   const login = Buffer.from(unescape(`${proxy.username}:${proxy.password}`)).toString('base64');
-  const headers = {
-    ...options.headers,
-    ...(proxy.username && { 'proxy-authorization': `Basic ${login}` }),
+  const headers = proxy.username ? { 'Proxy-Authorization': `Basic ${login}` } : {};
+  const ProxyAgent = target.protocol === 'https:' ? HttpsProxyAgent : HttpProxyAgent;
+  const host = urlToHttpOptions(target).hostname ?? '';
+  return {
+    agent: new ProxyAgent(proxy.origin, { headers, signal }),
+    // Where the server is an IP address, the agent would check its certificate for the proxy's name.
+    checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate),
   };
-  const { request } = proxy.protocol === 'https:' ? https : http;
-  return request({ ...options, ...identityOf(proxy), port: portOf(proxy), headers });
-}
-
-/** Whose certificate to expect. TLS forbids an address as a server name. */
-function identityOf(url: URL) {
-  const host = hostOf(url);
-  return { host, servername: isIP(host) ? '' : host };
 }

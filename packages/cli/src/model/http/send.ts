@@ -1,4 +1,4 @@
-import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import type { Endpoint } from '../endpoint.js';
 
 export interface Outgoing {
@@ -24,21 +24,23 @@ export async function send(
     ...(body && { 'content-type': 'application/json' }),
     ...endpoint.headers,
   };
-  const request = await open(
-    target,
-    { method: body ? 'POST' : 'GET', headers, signal },
-    endpoint.proxy,
-  );
-  return new Promise((resolve, reject) => {
-    request.on('response', resolve).on('error', reject).end(body);
-  });
-}
-
-/** TLS and proxy support cost start-up time, so they load only when needed. */
-async function open(target: URL, options: RequestOptions, proxy?: URL): Promise<ClientRequest> {
-  if (proxy) return (await import('./proxy.js')).openThrough(proxy, target, options);
+  // TLS and proxy support cost start-up time, so they load only when needed.
+  const { proxy } = endpoint;
+  const detour = proxy && (await import('./proxy.js')).throughProxy(proxy, target, signal);
   const { default: transport } = await (target.protocol === 'https:'
     ? import('node:https')
     : import('node:http'));
-  return transport.request(target, options);
+
+  return new Promise((resolve, reject) => {
+    transport
+      .request(target, { method: body ? 'POST' : 'GET', headers, signal, ...detour }, resolve)
+      // Otherwise a proxy's refusal would pass for the server's own answer.
+      .on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
+        if (statusCode === 200) return;
+        const code = statusCode < 500 ? 'ERR_PROXY_REFUSED' : 'ERR_PROXY_FAILED';
+        reject(Object.assign(new Error(`the proxy answered ${statusCode}`), { code }));
+      })
+      .on('error', reject)
+      .end(body);
+  });
 }

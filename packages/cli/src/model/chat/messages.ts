@@ -1,7 +1,9 @@
+import { createHash } from 'node:crypto';
+import type OpenAI from 'openai';
 import type { AssistantMessage, Message, ToolCall } from '../../base/messages.js';
 import { isFields, parseJson, type Fields } from '../json.js';
-import type { ReasoningFields } from '../reply/reasoning.js';
-import type { Quirks } from './quirks.js';
+import type { ReasoningFields } from './reasoning.js';
+import type { Quirks } from '../quirks.js';
 
 /** Stands in where a server insists that the assistant said something. */
 const FILLER = '(no reply)';
@@ -9,12 +11,15 @@ const FILLER = '(no reply)';
 const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } };
 
 /** The history as this server takes it. The history itself is never changed. */
-export function wireMessages(messages: readonly Message[], quirks: Quirks): Fields[] {
+export function wireMessages(
+  messages: readonly Message[],
+  quirks: Quirks,
+): OpenAI.ChatCompletionMessageParam[] {
   const turns = quirks.has('alternating-roles') ? alternate(messages) : messages;
   return turns.map((message) => {
     if (message.role === 'assistant') return wireAssistant(message, quirks);
     const { role, content } = message;
-    if (message.role !== 'tool') return { role, content };
+    if (role !== 'tool') return { role, content };
     return { role, tool_call_id: wireId(message.tool_call_id, quirks), content };
   });
 }
@@ -34,9 +39,9 @@ function alternate(messages: readonly Message[]): Message[] {
   return turns;
 }
 
-function wireAssistant(message: AssistantMessage & ReasoningFields, quirks: Quirks): Fields {
+function wireAssistant(message: AssistantMessage & ReasoningFields, quirks: Quirks) {
   const { thinking, tool_calls: calls = [], ...rest } = message;
-  const wire: Fields = rest;
+  const wire: Fields & { role: 'assistant' } = rest;
   for (const field of ['reasoning_content', 'reasoning', 'reasoning_details'] as const) {
     if (quirks.has(`no-${field}`)) wire[field] = undefined;
   }
@@ -86,11 +91,8 @@ function wireFunction(given: ToolCall['function']): ToolCall['function'] {
   return wire;
 }
 
-/** A hash (FNV-1a), so that an id is the same in every request and the prompt cache holds. */
+/** A hash, so that an id is the same in every request and the prompt cache holds. */
 function wireId(id: string, quirks: Quirks): string {
   if (!quirks.has('short-ids') || /^[a-z\d]{9}$/i.test(id)) return id;
-  let hash = 0xcbf29ce484222325n;
-  for (const byte of Buffer.from(id))
-    hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-  return hash.toString(36).padStart(9, '0').slice(-9);
+  return createHash('sha256').update(id).digest('hex').slice(0, 9);
 }

@@ -1,12 +1,10 @@
 import type { Usage } from '@longhaul/core';
-import type { Fault } from '../errors/fault.js';
-import { fieldsOf, itemsOf, textOf, type Fields } from '../json.js';
+import { CUT, type Fault } from '../errors/fault.js';
+import { amountOf, fieldsOf, itemsOf, textOf, type Fields } from '../json.js';
 import type { ModelRequest, Reply } from '../model.js';
+import type { Draft } from '../protocol.js';
 import { addFragment, finishCalls, isWhole, type DraftCall } from './calls.js';
 import { addReasoning, type ReasoningFields } from './reasoning.js';
-import { usageIn } from './usage.js';
-
-export const CUT: Fault = { cause: 'transient', detail: 'the reply was cut off' };
 
 const OUTPUT_LIMIT = /^(length|model_length|max_tokens)$/;
 const BAD_FINISHES: [RegExp, Fault['cause'], string][] = [
@@ -16,38 +14,40 @@ const BAD_FINISHES: [RegExp, Fault['cause'], string][] = [
   [/error|abort|insufficient_system_resource/, 'transient', 'the server gave up on the reply'],
 ];
 
-/** A reply as far as it has arrived. */
-export class Draft {
+export class ChatDraft implements Draft {
   readonly #onDelta: ModelRequest['onDelta'];
   readonly #calls: DraftCall[] = [];
-  readonly #kept: ReasoningFields = {};
+  readonly #reasoningFields: ReasoningFields = {};
   #text = '';
   #reasoning = '';
   #finish = '';
   #usage: Usage | undefined;
   #begun = false;
   /** The latest chunk was the one that holds only usage, which servers send last. */
-  #tallied = false;
+  #endsWithUsage = false;
 
   constructor(onDelta?: ModelRequest['onDelta']) {
     this.#onDelta = onDelta;
   }
 
-  /** The model has stopped writing; at most the usage is still to come. */
   get finished(): boolean {
     return this.#finish !== '';
   }
 
-  /** Takes a chunk of a stream, or a whole completion. */
+  addWhole(completion: Fields): boolean {
+    this.add(completion);
+    return Array.isArray(completion.choices);
+  }
+
   add(chunk: Fields): void {
     const choice = itemsOf(chunk.choices).find(({ index }) => !index);
     const usage = usageIn(chunk, choice ?? {});
     this.#usage = usage ?? this.#usage;
-    this.#tallied = usage !== undefined && !choice;
+    this.#endsWithUsage = usage !== undefined && !choice;
     if (!choice) return;
 
     const delta = fieldsOf(choice.delta ?? choice.message);
-    const reasoning = addReasoning(this.#kept, delta);
+    const reasoning = addReasoning(this.#reasoningFields, delta);
     const text = contentOf(delta);
     for (const fragment of itemsOf(delta.tool_calls)) addFragment(this.#calls, fragment);
     this.#begun = true;
@@ -58,7 +58,6 @@ export class Draft {
     if (text) this.#onDelta?.('text', text);
   }
 
-  /** `closed` says that the server marked the end, as `[DONE]` does. */
   conclude(closed: boolean): Reply | Fault {
     if (!this.#begun) return { cause: 'empty', detail: 'the reply was empty' };
     const [, cause, words] = BAD_FINISHES.find(([pattern]) => pattern.test(this.#finish)) ?? [];
@@ -73,7 +72,7 @@ export class Draft {
         ? { content: this.#text || null, tool_calls: calls }
         : { content: this.#text };
     return {
-      message: { role: 'assistant', ...content, ...this.#kept },
+      message: { role: 'assistant', ...content, ...this.#reasoningFields },
       reasoning: this.#reasoning,
       truncated,
       usage: this.#usage,
@@ -82,9 +81,10 @@ export class Draft {
 
   /** Some servers never give a finish reason, and some gateways close a cut stream properly. */
   #looksWhole(closed: boolean): boolean {
-    const takesNothing = (call: DraftCall) => this.#tallied && call.arguments === '';
+    const takesNothing = (call: DraftCall) => this.#endsWithUsage && call.arguments === '';
     return (
-      (closed || this.#tallied) && this.#calls.every((call) => isWhole(call) || takesNothing(call))
+      (closed || this.#endsWithUsage) &&
+      this.#calls.every((call) => isWhole(call) || takesNothing(call))
     );
   }
 }
@@ -92,4 +92,27 @@ export class Draft {
 function contentOf({ content, refusal }: Fields): string {
   const parts = itemsOf(content).map(({ text }) => textOf(text));
   return textOf(content) + parts.join('') + textOf(refusal);
+}
+
+function usageIn(chunk: Fields, choice: Fields): Usage | undefined {
+  const usage = fieldsOf(chunk.usage ?? fieldsOf(chunk.x_groq).usage ?? choice.usage);
+  const inputTokens = amountOf(usage.prompt_tokens);
+  // No prompt is empty: zero is a placeholder, and would throw off the count of the context.
+  if (!inputTokens) return undefined;
+
+  const cached = [
+    fieldsOf(usage.prompt_tokens_details).cached_tokens,
+    usage.prompt_cache_hit_tokens,
+    usage.cached_tokens,
+    fieldsOf(chunk.timings).cache_n,
+  ];
+  // xAI and Gemini count reasoning in the total alone.
+  const beyondPrompt = (amountOf(usage.total_tokens) ?? 0) - inputTokens;
+  const cost = amountOf(usage.cost);
+  return {
+    inputTokens,
+    cachedTokens: Math.min(inputTokens, cached.map(amountOf).find(Boolean) ?? 0),
+    outputTokens: Math.max(amountOf(usage.completion_tokens) ?? 0, beyondPrompt),
+    ...(cost !== undefined && { cost }),
+  };
 }

@@ -1,23 +1,20 @@
 import { classifyError } from '../errors/classify.js';
-import type { Fault } from '../errors/fault.js';
+import { CUT, type Fault } from '../errors/fault.js';
 import { fieldsOf, itemsOf, parseJson } from '../json.js';
-import type { ModelRequest, Reply } from '../model.js';
-import { CUT, Draft } from './draft.js';
+import type { Reply } from '../model.js';
+import type { Draft } from '../protocol.js';
 import { FrameSplitter, type Frame } from './frames.js';
 
-export interface Listeners {
-  onDelta?: ModelRequest['onDelta'];
-  /** Bytes arrived: events, or else only a keep-alive or part of an event. */
-  onBytes?: (hasEvents: boolean) => void;
-}
-
-/** Reads the body of a 200 response. It throws only what the connection throws. */
+/**
+ * Reads the body of a 200 response, and throws only what the connection throws. `onBytes` hears of
+ * each piece, and whether it held events or only a keep-alive.
+ */
 export async function readReply(
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-  { onDelta, onBytes }: Listeners = {},
+  draft: Draft,
+  onBytes?: (hasEvents: boolean) => void,
 ): Promise<Reply | Fault> {
   const splitter = new FrameSplitter();
-  const draft = new Draft(onDelta);
   try {
     for await (const bytes of body) {
       const frames = splitter.push(bytes);
@@ -49,14 +46,10 @@ function takeDocument(text: string, draft: Draft): Reply | Fault {
   const value = parseJson(text);
   if (value === undefined && text.startsWith('{')) return CUT;
   const error = errorIn(value);
-  if (error !== undefined || !Array.isArray(fieldsOf(value).choices)) {
-    const fault = classifyError(error ?? value ?? text, 200);
-    return error
-      ? fault
-      : { ...fault, detail: `the answer is not a chat completion: ${fault.detail}` };
-  }
-  draft.add(fieldsOf(value));
-  return draft.conclude(true);
+  if (error !== undefined) return classifyError(error, 200);
+  if (draft.addWhole(fieldsOf(value))) return draft.conclude(true);
+  const fault = classifyError(value ?? text, 200);
+  return { ...fault, detail: `the answer is not a model's reply: ${fault.detail}` };
 }
 
 function errorIn(value: unknown): unknown {

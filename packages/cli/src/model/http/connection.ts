@@ -1,5 +1,7 @@
 import type { IncomingMessage } from 'node:http';
+import OpenAI, { APIError } from 'openai';
 import type { Endpoint } from '../endpoint.js';
+import { LONGEST_TIMER_MS } from '../retry.js';
 import { send } from './send.js';
 
 /** How long a body that is no longer read may take to end, so that its connection can be reused. */
@@ -8,12 +10,36 @@ const DRAIN_MS = 250;
 const MAX_BYTES = 256 * 2 ** 20;
 const BODILESS = [204, 205, 304];
 
+/** `openai` with its retries, timeout and logging off, as it can be neither watched nor aborted in them. */
+export class Connection extends OpenAI {
+  constructor(endpoint: Endpoint) {
+    super({
+      baseURL: endpoint.baseUrl,
+      apiKey: 'set by the fetch function',
+      fetch: createFetch(endpoint),
+      maxRetries: 0,
+      timeout: LONGEST_TIMER_MS,
+      logLevel: 'off',
+    });
+  }
+
+  /** Keeps the whole body, which `openai` drops unless it has an `error` field. */
+  protected override makeStatusError(
+    status: number,
+    json: object | undefined,
+    text: string | undefined,
+    headers: Headers,
+  ) {
+    return new APIError(status, { body: json ?? text }, undefined, headers);
+  }
+}
+
 /**
  * As much of `fetch` as `openai` needs. Node's own costs 30 MB and twice the CPU a request, and
  * gives up on a slow server after five minutes. The caller's headers are left out on purpose:
  * `openai` fills them from variables that are meant for OpenAI alone.
  */
-export function createFetch(endpoint: Endpoint) {
+function createFetch(endpoint: Endpoint) {
   return async (url: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
     const incoming = await send(endpoint, new URL(url instanceof Request ? url.url : url), {
       body: typeof init.body === 'string' ? init.body : undefined,
