@@ -20,3 +20,4 @@ export type { Summarize, SummaryReply, SummaryRequest } from './summary/summariz
 export type { UsageReport } from './window/calibration.js';
 export { ContextOverflowError } from './window/context-overflow-error.js';
 export type { Level } from './window/limits.js';
+export { isOverflow } from './window/overflow.js';

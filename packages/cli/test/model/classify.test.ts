@@ -30,6 +30,8 @@ test.each([
       metadata: { raw: JSON.stringify(says('Input is too long.')) },
     }),
   ],
+  ['overflow', 400, says('prompt token count of 9 exceeds the limit of 8')],
+  ['overflow', 400, says('invalid params, context window exceeds limit (2013)')],
   ['overflow', 413, '<html><title>413 Request Entity Too Large</title></html>'],
   ['quota', 429, says('Try again in 20s.', { code: 'insufficient_quota' })],
   ['quota', 402, ''],

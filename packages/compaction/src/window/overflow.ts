@@ -12,17 +12,16 @@ export interface Overflow {
 
 const OVERFLOW = new RegExp(
   [
-    'context_length_exceeded|context_window_exceeded|exceed_context_size|too_many_prompt_tokens',
-    'max(?:imum)? (?:context|prompt|input|model) length',
-    'exceed(?:s|ed)? the configured limit',
-    'exceed(?:s|ed)? (?:\\S+ ){0,4}context (?:size|window|length|limit)',
-    'context (?:size|window|length|limit) (?:\\S+ ){0,2}exceed',
-    "(?:longer|greater|larger) than the (?:model's )?context",
-    '(?:prompt|input|messages) (?:is |are )?too long',
-    'prompt exceeds max length',
-    'input token count.{0,20} exceeds the maximum',
-    'reduce the length of the messages',
-    'exceeded model token limit',
+    'context.(?:length|window|size|limit).(?:\\S+ ){0,2}exceed|exceed_context|context overflow',
+    'max(?:imum)? (?:context|prompt|input|model) length|maximum (?:context|prompt|input) size',
+    'maximum sequence length|exceed(?:s|ed)? the configured limit',
+    'exceed(?:s|ed|ing)? (?:\\S+ ){0,6}context (?:size|window|length|limit)',
+    '(?:(?:longer|greater|larger) than|too (?:long|large) for) (?:\\S+ ){0,6}context',
+    '(?:prompt|input|messages?|conversation)(?: is| was| are)?.too.long',
+    '(?:prompt|input)(?: length| tokens?| token count)?(?: of)?(?: \\(?[\\d,]+(?: tokens)?\\)?)? exceeds? ',
+    'too.many.(?:prompt|input).tokens|tokens_limit_reached',
+    "exceeded (?:the )?model(?:'s)? token limit",
+    'reduce the length of the messages|range of input length|max_new_tokens. must be <=',
     'when context (?:the )?overflows',
     'code\\W{1,4}1261\\b',
   ].join('|'),
@@ -37,8 +36,9 @@ const figures = (...patterns: string[]): RegExp[] =>
 
 const LIMIT = figures(
   '\\bn_ctx\\W{1,4}#',
-  '(?:context|prompt|input|model) (?:length|size|window|limit)(?: is| of)?(?: only)?\\W{1,3}#(?![\\d,]* \\+)',
-  '(?:configured limit of|token limit:|limit is) #',
+  // "Input length" alone is the prompt's own size.
+  '(?:context|model|max(?:imum)? (?:prompt|input)) (?:length|size|window|limit)(?: is| of)?(?: only)?\\W{1,3}#(?![\\d,]* \\+)',
+  '(?:(?:configured|exceeds the) limit of|token limit:|limit is) #',
   '# maximum',
   'tokens allowed\\W{1,3}#',
   '\\+ \\d+ > #',
@@ -46,7 +46,8 @@ const LIMIT = figures(
 const PROMPT = figures(
   'n_prompt_tokens\\W{1,4}#',
   '# (?:in (?:the|your) (?:messages|prompt)|input tokens)',
-  '(?:resulted in|contains|too long:|token count|request) \\(?#',
+  '(?:resulted in|contains|too long:|token count(?: of)?|request) \\(?#',
+  '(?<!max |maximum )(?:input|prompt) length \\(?#',
   'limit: # \\+',
 );
 const REQUESTED = figures('requested:? (?:about )?#');
@@ -56,6 +57,11 @@ const REPLY = figures(
   'tokens. is too large: #',
 );
 const EXCESS = figures('length by # tokens');
+
+/** Whether an error refuses a prompt as too long. It takes what `observeOverflow` takes. */
+export function isOverflow(error: unknown): boolean {
+  return readOverflow(error) !== undefined;
+}
 
 /** Reads an `openai` APIError, any Error and its causes, a response body or a string. */
 export function readOverflow(error: unknown): Overflow | undefined {

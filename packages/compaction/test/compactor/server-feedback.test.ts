@@ -57,6 +57,16 @@ describe.each([
     'The number of tokens to keep is greater than the context length (n_keep: 40000 >= n_ctx: 32768)',
     32_768,
   ],
+  [{ message: 'prompt token count of 40000 exceeds the limit of 32768' }, 32_768],
+  [
+    {
+      message:
+        "input length (40000 tokens) exceeds the model's maximum context length (32768 tokens)",
+    },
+    32_768,
+  ],
+  [{ message: 'invalid params, context window exceeds limit (2013)' }, 160_000],
+  [{ message: 'Range of input length should be [1, 30720]' }, 160_000],
   [{ message: 'Bad request', code: 'context_length_exceeded' }, 160_000],
   [{ message: 'Bad request', type: 'exceed_context_size_error' }, 160_000],
   [{ message: 'Bad request', code: '1261' }, 160_000],
@@ -93,6 +103,7 @@ test.each([
   [{ error: { code: 'insufficient_quota', message: 'You exceeded your current quota' } }],
   [{ error: { message: "Unsupported parameter: 'max_tokens'" } }],
   [{ error: { code: 'tool_use_failed', failed_generation: 'the prompt is too long' } }],
+  ['context deadline exceeded (Client.Timeout or context cancellation while reading body)'],
   [circular],
   [undefined],
 ])('case %# is no overflow', (error) => {

@@ -1,3 +1,4 @@
+import { isOverflow } from '@longhaul/compaction';
 import { codeOf, messageOf } from '../../base/errors.js';
 import { readErrorBody, retryAfterMs, type ServerError } from './error-body.js';
 import type { Fault } from './fault.js';
@@ -5,15 +6,6 @@ import type { Fault } from './fault.js';
 const anyOf = (...patterns: RegExp[]) =>
   new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
 
-const OVERFLOW = anyOf(
-  /context.(length|window|size|limit).(has been |is )?exceeded|exceed_context|context overflow/,
-  /(exceed|longer than|greater than|larger than|too (long|large) for).{0,60}context/,
-  /maximum (context|prompt|input|sequence) (length|size)|maximum model length/,
-  /(prompt|input|messages?|conversation)( is| was| are)?.too.long|too.many.(prompt|input).tokens/,
-  /(prompt|input)( length| tokens?| token count)?( \(?\d+( tokens)?\)?)? exceeds? /,
-  /exceeded (the )?model.s token limit|exceeded model token limit|tokens_limit_reached/,
-  /reduce the length of the messages|range of input length|max_new_tokens. must be <=/,
-);
 const QUOTA = anyOf(
   /insufficient.(quota|balance|credits?|funds)|exceeded.(your.)?current.quota|billing_(hard|not)/,
   /(credit|account) balance|(out of|no|more|available) credits|payment required|arrearage/,
@@ -56,7 +48,7 @@ function causeOf(error: ServerError, status: number | undefined, wait?: number):
   if (OVER_ALLOWANCE.test(text)) return 'over-allowance';
   if (status === 429) return 'rate-limit';
   if (status === 401) return 'auth';
-  if (status === 413 || OVERFLOW.test(text)) return 'overflow';
+  if (status === 413 || isOverflow(text)) return 'overflow';
   if (RATE_LIMIT.test(text)) return 'rate-limit';
   if (PERMANENT.test(text) || status === 501) return 'rejected';
   if (status && (status >= 500 || [408, 409, 425, 498].includes(status))) return 'transient';
