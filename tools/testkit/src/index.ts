@@ -2,6 +2,7 @@ export { listen, type Listening } from './listen.js';
 export { parrotModel, type ParrotReply } from './parrot-model.js';
 export { scratchDir } from './scratch-dir.js';
 export type {
+  Api,
   ChatMessage,
   ChatRequest,
   ReceivedRequest,

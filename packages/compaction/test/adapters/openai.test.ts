@@ -6,7 +6,7 @@ import { expectCompactedRun, page, reader, serve, SYSTEM, TASK, WINDOW } from '.
 
 const clientOf = (server) => new OpenAI({ baseURL: server.url, apiKey: 'test' });
 const request = (signal = new AbortController().signal) => ({
-  messages: [{ role: 'user', content: 'Sum up.' }],
+  messages: [{ role: 'user', content: 'Summarise in 90 words.' }],
   tools: [recallTool],
   maxTokens: 200,
   signal,

@@ -1,8 +1,17 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
+export type Api = 'chat' | 'responses' | 'messages';
+
+export interface ChatPart {
+  type: string;
+  text?: string;
+  image_url?: { url: string };
+  cache_control?: { ttl?: string } | null;
+}
+
 export interface ChatMessage {
   role: string;
-  content?: string | null | { type: string; text?: string }[];
+  content?: string | null | ChatPart[];
   tool_calls?: { id: string; type?: string; function: { name: string; arguments: string } }[];
   tool_call_id?: string;
   [field: string]: unknown;
@@ -21,11 +30,22 @@ export interface ChatRequest {
   [field: string]: unknown;
 }
 
-/** An accepted request's body, with what the server knows about it. */
+/**
+ * An accepted request, with what the server knows about it. Whatever the protocol, `messages`,
+ * `tools` and the output limit are in the shape of chat completions.
+ */
 export interface ReceivedRequest extends ChatRequest {
+  api: Api;
+  /** As it was sent. */
+  body: object;
   headers: IncomingHttpHeaders;
+  /** Includes the tokens that were read from the cache and written to it. */
   promptTokens: number;
   cachedTokens: number;
+  cacheWriteTokens: number;
+  /** How many signed blocks of reasoning the model got to see, and how many were dropped. */
+  validReasoning: number;
+  voidedReasoning: number;
   isSummary: boolean;
 }
 
@@ -39,7 +59,7 @@ export interface ScriptedCall {
 
 export interface ScriptedError {
   status: number;
-  /** Sent as `{ error: { message } }`, unless `body` is given. */
+  /** Sent in the protocol's form of an error, unless `body` is given. */
   message?: string;
   body?: unknown;
   headers?: Record<string, string>;
@@ -47,13 +67,20 @@ export interface ScriptedError {
 
 export interface ScriptedReply {
   text?: string;
-  /** Sent as `reasoning_content`. */
+  /** Signed, except on chat completions with a model other than Claude. */
   reasoning?: string;
+  /**
+   * What the reasoning costs, now and when it is sent back, if it is more than its text shows.
+   * If that uses up the output limit, the reply ends there.
+   */
+  reasoningTokens?: number;
+  /** On Messages, sends the reasoning as `redacted_thinking`. */
+  redacted?: boolean;
   calls?: ScriptedCall[];
-  /** By default `tool_calls` or `stop`. */
+  /** By default `tool_calls` or `stop`. These, `length` and `content_filter` are translated. */
   finish?: string;
-  /** End the stream half-way: `true` closes it cleanly, `'reset'` drops the connection. */
-  cut?: boolean | 'reset';
+  /** End the stream half-way: cleanly, by dropping the connection, or with an error event. */
+  cut?: boolean | 'reset' | 'error';
   /** Send the reasoning, text and calls, if any, and then nothing until the client leaves. */
   stall?: boolean;
   /** Answer with this HTTP error instead. */
@@ -80,4 +107,15 @@ export function play(script: Script): (request: ReceivedRequest) => Promise<Scri
     if (turn === undefined) throw new Error(`The script has no turn ${index}.`);
     return typeof turn === 'string' ? { text: turn } : turn;
   };
+}
+
+/**
+ * Whether a request ends with the compactor's instruction. However that is worded, it asks for
+ * notes or a summary, and gives their length in words.
+ */
+export function asksForSummary({ messages }: ChatRequest): boolean {
+  const { role, content } = messages.at(-1) ?? {};
+  const text = (Array.isArray(content) ? content.at(-1)?.text : content) ?? '';
+  const ending = text.slice(-2500);
+  return role === 'user' && /\d words\b/.test(ending) && /\bnotes\b|summar/i.test(ending);
 }

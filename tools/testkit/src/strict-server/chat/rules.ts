@@ -1,4 +1,7 @@
-import type { ChatMessage, ChatRequest } from './script.js';
+import { isClaude } from '../models.js';
+import type { ChatMessage, ChatRequest } from '../script.js';
+import { checkOpenAiTools } from '../tool-rules.js';
+import { Refusal } from '../refusal.js';
 
 const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_details'];
 const FIELDS: Record<string, string[] | undefined> = {
@@ -16,8 +19,29 @@ const FIELDS: Record<string, string[] | undefined> = {
   tool: ['role', 'content', 'name', 'tool_call_id'],
 };
 
-/** Why a real provider would refuse this request, if it would. */
-export function faultOf(request: ChatRequest, alternating: boolean): string | undefined {
+export function check(request: ChatRequest, alternating: boolean): void {
+  const fault = faultOf(request, alternating) ?? modelFault(request);
+  if (fault) throw new Refusal(fault);
+  checkOpenAiTools(request.tools?.map((tool) => tool.function) ?? []);
+}
+
+function modelFault({ model, messages, tools, reasoning_effort: effort }: ChatRequest) {
+  if (tools && effort !== 'none' && /^gpt-(5\.[6-9]|[6-9])/.test(model)) {
+    return (
+      `Function tools with reasoning_effort are not supported for ${model} in /v1/chat/completions. ` +
+      "To use function tools, use /v1/responses or set reasoning_effort to 'none'."
+    );
+  }
+  const hasMisplacedImage = messages.some(
+    ({ role, content }) =>
+      role !== 'user' && Array.isArray(content) && content.some((part) => part.image_url),
+  );
+  return hasMisplacedImage && !isClaude(model)
+    ? "Image URLs are only allowed for messages with role 'user'."
+    : undefined;
+}
+
+function faultOf(request: ChatRequest, alternating: boolean): string | undefined {
   const { messages } = request;
   if (typeof request.model !== 'string') return 'You must provide a model.';
   if (!Array.isArray(messages)) return 'You must provide messages.';
