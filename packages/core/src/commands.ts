@@ -16,11 +16,20 @@ export type AgentCommand =
   | { type: 'session.new' }
   /** Without an id, asks for a menu of sessions. */
   | { type: 'session.resume'; id?: string }
+  /** Asks for a menu of earlier messages, and goes on from the chosen one in a new session. */
+  | { type: 'session.rewind' }
+  /** Without a name, asks for one. */
+  | { type: 'session.rename'; name?: string }
+  /** Asks for the session's report, which comes as a notice. */
+  | { type: 'session.report' }
+  /** Asks for menus of providers and their models. */
+  | { type: 'provider.choose' }
   /** Without a model, asks for a menu of models. */
   | { type: 'model.set'; model?: string }
   /** Asks for the rules in force, and a menu of remembered answers to forget. */
   | { type: 'permissions.review' }
-  | { type: 'files.list' }
+  /** Asks for the project's files or, given the start of a path, for those that it could be. */
+  | { type: 'files.list'; prefix?: string }
   /** Asks for the session's changes, which come as `files.diffed`. */
   | { type: 'files.diff' }
   /**
@@ -29,5 +38,11 @@ export type AgentCommand =
    */
   | { type: 'files.undo'; to?: number; beforeMessage?: string; force?: boolean }
   | { type: 'files.redo'; force?: boolean }
-  /** Runs a command of the user's own, shown as a `bash` call. */
-  | { type: 'shell.run'; command: string };
+  /** Runs one of the commands in `commands.listed`. */
+  | { type: 'command.run'; name: string; arguments: string }
+  /** Shows one of the runs in `runs.listed`, from its `session.created` on; with no id, none. */
+  | { type: 'runs.open'; id?: string }
+  /** Passes a command to runs in `runs.listed`. */
+  | { type: 'runs.send'; ids: string[]; command: AgentCommand }
+  /** Runs a command of the user's own, shown as a `bash` call. If `private`, no model is told. */
+  | { type: 'shell.run'; command: string; private?: boolean };

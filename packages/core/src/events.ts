@@ -15,6 +15,10 @@ export interface SessionInfo {
   /** The shares of the window at which the context level becomes `warning` and `critical`. */
   warningAt: number;
   criticalAt: number;
+  /** What the user has called the session. */
+  name?: string;
+  /** The git branch of `cwd`. */
+  branch?: string;
 }
 
 export interface Usage {
@@ -76,6 +80,35 @@ export interface Menu {
   options: { value: string; label: string; detail?: string }[];
   /** When present, an answer may also be typed, and this says what to type. */
   freeText?: string;
+  /** What has been typed already. */
+  typed?: string;
+}
+
+/** A `/command` of the user's own, or a skill. */
+export interface CustomCommand {
+  name: string;
+  description: string;
+  /** What to type after the name. */
+  argumentHint?: string;
+}
+
+/** One row of a list of runs. */
+export interface RunSummary {
+  id: string;
+  name: string;
+  branch?: string;
+  phase: Phase;
+  /** How its latest run ended, or `killed`. Absent while one is under way. */
+  ended?: EndReason | 'killed';
+  /** What it is doing, or the question that it waits with. */
+  activity: string;
+  /** When the question was asked, if one is open. */
+  waitingSince?: number;
+  /** Finished items of its task list or plan. */
+  progress?: { done: number; total: number };
+  /** The share of its context window in use. */
+  context?: number;
+  cost?: number;
 }
 
 interface Message {
@@ -123,6 +156,8 @@ interface Payloads {
   /** The model's whole reply for a step. It replaces that step's deltas. */
   'thought.completed': OfStep & { text: string; reasoning: string };
 
+  /** A piece of the JSON arguments of the reply's call number `index`, before it is whole. */
+  'tool.delta': OfStep & { index: number; tool: string; text: string };
   'tool.started': OfCall & { tool: string; args: unknown };
   'tool.output': OfCall & { text: string };
   /** `diff` is a unified diff of what a file tool changed. */
@@ -178,8 +213,15 @@ interface Payloads {
 
   /** The deltas of the failed attempt are void. */
   'request.retried': OfStep & { attempt: number; delayMs: number; reason: string };
-  'notice.raised': { level: 'info' | 'warning'; message: string; menu?: Menu };
+  'notice.raised': { level: 'info' | 'warning'; message: string; menu?: Menu; format?: 'markdown' };
   'error.occurred': { message: string };
+
+  /** For a dashboard, and never logged: the commands to offer beside its own. */
+  'commands.listed': { commands: CustomCommand[] };
+  /** For a dashboard, and never logged: a text to put in its input. */
+  'input.restored': { text: string };
+  /** For a dashboard, and never logged: runs to choose from, again whenever one changes. */
+  'runs.listed': { runs: RunSummary[] };
 
   /** Stays in the process: never logged, printed or reduced. */
   'state.changed': { name: string; oldValue: unknown; newValue: unknown };

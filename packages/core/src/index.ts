@@ -5,6 +5,7 @@ export type {
   AgentEvent,
   ContextReading,
   Counters,
+  CustomCommand,
   EndReason,
   EventDraft,
   EventType,
@@ -14,6 +15,7 @@ export type {
   PermissionChoice,
   Phase,
   RunReport,
+  RunSummary,
   SessionInfo,
   Usage,
 } from './events.js';

@@ -44,7 +44,12 @@ export function reduce(state: AgentSnapshot, event: AgentEvent): AgentSnapshot {
       return { ...INITIAL, session: payload(event) };
     case 'session.updated': {
       const { files, ...changes } = payload(event);
-      return { ...state, session: { ...state.session, ...changes } };
+      const session = { ...state.session, ...changes };
+      return {
+        ...state,
+        session,
+        context: changes.contextWindow ? inWindow(state.context, session) : state.context,
+      };
     }
     case 'phase.changed': {
       // Pausing an idle agent does not start a run.
@@ -73,6 +78,17 @@ export function reduce(state: AgentSnapshot, event: AgentEvent): AgentSnapshot {
     default:
       return state;
   }
+}
+
+/** A reading against another model's window, which the next step would be late to give. */
+function inWindow(
+  reading: ContextReading | null,
+  { contextWindow, warningAt = 1, criticalAt = 1 }: Partial<SessionInfo>,
+): ContextReading | null {
+  if (!reading || !contextWindow || contextWindow === reading.contextWindow) return reading;
+  const used = reading.tokens / contextWindow;
+  const level = used >= criticalAt ? 'critical' : used >= warningAt ? 'warning' : 'none';
+  return { ...reading, contextWindow, level, exact: false };
 }
 
 function payload<E extends AgentEvent>(event: E): Omit<E, 'type' | 'timestamp'> {
