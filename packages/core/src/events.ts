@@ -174,6 +174,11 @@ interface Payloads {
    */
   'files.restored': { action: 'undo' | 'redo'; files: string[]; conflicts: string[] };
 
+  /** A command runs in the background. `id` counts from 1 through the whole session. */
+  'process.started': { id: number; command: string };
+  /** It has no `exitCode` if it was stopped, or if a resume found it gone. */
+  'process.ended': { id: number; exitCode?: number };
+
   'context.pressure': OfStep & ContextReading;
   'context.compacted': OfStep & {
     reason: string;
