@@ -1,0 +1,108 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { capture } from '../../../workspace/capture.js';
+import { Host } from '../../../workspace/host.js';
+
+/** It outranks the project's `.gitattributes`, so that a file is stored byte for byte. */
+const ATTRIBUTES = '* -text -filter -ident !eol !working-tree-encoding !diff\n';
+
+const SETTINGS = [
+  'core.looseCompression=1',
+  'core.quotePath=false',
+  'core.protectNTFS=false',
+  'index.version=4',
+].flatMap((setting) => ['-c', setting]);
+
+const NOT_FOUND = 127;
+
+export class GitMissing extends Error {}
+
+interface Call {
+  input?: string;
+  /** An index file to use in place of the store's. */
+  index?: string;
+  /** Whether the command looks at the project's files. */
+  inFolder?: boolean;
+  signal?: AbortSignal;
+}
+
+/**
+ * Git on a store of Longhaul's own. It is given no config, of the system, the user or the project,
+ * so nothing can name a hook, a filter or a monitor for it to run.
+ */
+export class Git {
+  readonly #host = new Host();
+  readonly #path: string;
+
+  constructor(
+    readonly store: string,
+    readonly root: string,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {
+    // `npx` puts the project's own programs on the path, and the agent can write those.
+    const isOutside = (folder: string) =>
+      isAbsolute(folder) && !`${folder}/`.startsWith(`${root}/`);
+    this.#path = (env.PATH ?? '').split(delimiter).filter(isOutside).join(delimiter);
+  }
+
+  /** Makes the store, or clears what a killed git left in it. Only the session's writer may. */
+  async prepare(signal?: AbortSignal): Promise<void> {
+    for (const file of ['index', 'config', 'HEAD']) {
+      rmSync(join(this.store, `${file}.lock`), { force: true });
+    }
+    await this.run(['init', '--quiet', '--bare', '--template='], { signal });
+    mkdirSync(join(this.store, 'info'), { recursive: true });
+    writeFileSync(join(this.store, 'info/attributes'), ATTRIBUTES);
+  }
+
+  async run(args: string[], { input, index, inFolder, signal }: Call = {}): Promise<Buffer> {
+    const { exitCode, stdout, stderr } = await capture(this.#host, {
+      argv: ['git', ...SETTINGS, ...args],
+      cwd: inFolder ? this.root : this.store,
+      env: {
+        PATH: this.#path,
+        GIT_CONFIG_NOSYSTEM: '1',
+        GIT_ATTR_NOSYSTEM: '1',
+        GIT_DEFAULT_HASH: 'sha1',
+        GIT_DEFAULT_REF_FORMAT: 'files',
+        GIT_DIR: this.store,
+        ...(inFolder && { GIT_WORK_TREE: this.root }),
+        ...(index && { GIT_INDEX_FILE: index }),
+      },
+      input,
+      signal,
+    });
+    if (exitCode === NOT_FOUND) throw new GitMissing('git is not installed');
+    if (exitCode !== 0) throw new Error(`git ${args[0]} failed (${stderr.split('\n').at(-1)})`);
+    return stdout;
+  }
+
+  /** For a command whose output `-z` divides. */
+  async list(args: string[], call?: Call): Promise<string[]> {
+    return String(await this.run(args, call))
+      .split('\0')
+      .slice(0, -1);
+  }
+
+  /** Puts `MODE ID` at each path of an index. Null takes the path out. */
+  async setEntries(entries: [path: string, entry: string | null][], call?: Call): Promise<void> {
+    if (entries.length === 0) return;
+    const lines = entries.map(([path, entry]) => `${entry ?? `0 ${'0'.repeat(40)}`}\t${path}\0`);
+    await this.run(['update-index', '-z', '--index-info'], { ...call, input: lines.join('') });
+  }
+
+  async writeTree(call?: Call): Promise<string> {
+    return String(await this.run(['write-tree'], call)).trim();
+  }
+
+  /** The file of patterns that the user has git ignore in every project. It need not exist. */
+  async usersIgnoreFile(): Promise<string> {
+    const { HOME = '', XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = this.env;
+    const { stdout } = await capture(this.#host, {
+      argv: ['git', 'config', '--global', '--includes', '--path', 'core.excludesFile'],
+      cwd: '/',
+      env: { PATH: this.#path, HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL },
+    });
+    return String(stdout).trim() || join(XDG_CONFIG_HOME || join(HOME, '.config'), 'git/ignore');
+  }
+}
