@@ -1,4 +1,4 @@
-import type { MessageSource, PermissionChoice } from './events.js';
+import type { MessageSource, Mode, PermissionChoice } from './events.js';
 
 /** What flows into an agent, as plain JSON. Every outcome comes back as an event. */
 export type AgentCommand =
@@ -26,6 +26,8 @@ export type AgentCommand =
   | { type: 'provider.choose' }
   /** Without a model, asks for a menu of models. */
   | { type: 'model.set'; model?: string }
+  /** Takes effect between steps. Without a mode, asks for a menu of those that this machine has. */
+  | { type: 'mode.set'; mode?: Exclude<Mode, 'yes'> }
   /** Asks for the rules in force, and a menu of remembered answers to forget. */
   | { type: 'permissions.review' }
   /** Asks for the project's files or, given the start of a path, for those that it could be. */

@@ -7,6 +7,12 @@ export type EndReason = 'done' | 'error' | 'loop' | 'limit' | 'idle' | 'interrup
 
 export type PermissionChoice = 'allow' | 'always' | 'deny' | 'deny-always' | 'continue' | 'stop';
 
+/**
+ * What the agent may do unasked: what the rules allow; nothing that changes anything; all that
+ * stays in a sandbox; or all that no rule denies, which only `--yes` can choose.
+ */
+export type Mode = 'ask' | 'read-only' | 'auto' | 'yes';
+
 export interface SessionInfo {
   id: string;
   cwd: string;
@@ -15,6 +21,7 @@ export interface SessionInfo {
   /** The shares of the window at which the context level becomes `warning` and `critical`. */
   warningAt: number;
   criticalAt: number;
+  mode?: Mode;
   /** What the user has called the session. */
   name?: string;
   /** The git branch of `cwd`. */

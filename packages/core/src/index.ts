@@ -12,6 +12,7 @@ export type {
   FileDiff,
   Menu,
   MessageSource,
+  Mode,
   PermissionChoice,
   Phase,
   RunReport,

@@ -110,7 +110,11 @@ export class Judge {
 
     for (const place of walk(top, tree, enters)) {
       if (++count > MAX_TREE_ENTRIES) {
-        return [verdict('ask', 'default:unknown', `${subject}, which is too much to check.`)];
+        const denies = [...this.rules.deny, ...this.rules.never].some(
+          (it) => it.kind === need.kind,
+        );
+        const rule = denies && !tree.trackedOnly ? 'default:unchecked' : 'default:unknown';
+        return [verdict('ask', rule, `${subject}, which is too much to check.`)];
       }
       const notable =
         rules.some((rule) => catches(rule, need, place)) ||

@@ -61,8 +61,11 @@ export class PermissionManager {
     if (options.state !== undefined) this.restore(options.state);
   }
 
-  /** Changes nothing and runs nothing, but looks at the disk to follow links and expand globs. */
-  check(call: ToolCall): PermissionVerdict {
+  /**
+   * Changes nothing and runs nothing, but looks at the disk to follow links and expand globs. One
+   * call can raise several questions; `grants` is given the rule behind each, and may answer yes.
+   */
+  check(call: ToolCall, grants?: (rule: string) => boolean): PermissionVerdict {
     const name = call.tool;
     const declared = this.#tools.find(([pattern]) => namesTool(pattern, name))?.[1];
     const needs = needsOf(call, declared?.access ?? knownAccess(name), this.#workspace.root);
@@ -71,10 +74,27 @@ export class PermissionManager {
       this.#workspace,
       { name, default: declared?.default },
     );
-    return (
-      strictest([...judge.name(), ...needs.flatMap((need) => judge.need(need))]) ??
-      verdict('allow', 'default:read-only', 'The call does nothing.')
+    const parts = [...judge.name(), ...needs.flatMap((need) => judge.need(need))].map((part) =>
+      part.action === 'ask' && grants?.(part.rule)
+        ? verdict('allow', part.rule, 'The call was granted unasked.')
+        : part,
     );
+    return strictest(parts) ?? verdict('allow', 'default:read-only', 'The call does nothing.');
+  }
+
+  /**
+   * The `read` and `edit` deny rules, for a sandbox to enforce: the folders in which to look for
+   * what they name, and the rule that denies an absolute path. `by` does not look at the disk.
+   */
+  deniedPaths(): {
+    folders: string[];
+    by(access: 'read' | 'edit', path: string): string | undefined;
+  } {
+    const rules = this.#rules.deny.filter((rule) => 'roots' in rule);
+    return {
+      folders: [...new Set(rules.flatMap(({ roots }) => roots))],
+      by: (access, path) => rules.find((rule) => rule.kind === access && rule.catches(path))?.text,
+    };
   }
 
   /** Keeps an answer for a verdict's `patterns`. It never overrides a deny rule. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { bash, project, read, write } from './project.js';
 
-const { manager } = project(['pkg/package.json', '.env']);
+const { manager, workspace } = project(['pkg/package.json', '.env']);
 const call = (tool: string, args = {}) => ({ tool, args });
 
 describe('rules', () => {
@@ -204,5 +204,27 @@ describe('arguments in other shapes do not slip past the rules', () => {
     ['apply_patch', { input: '*** Add File: ../outside/d.txt\n' }, 'ask'],
   ])('%s %j', (tool, args, action) => {
     expect(manager({ allow, deny }).check({ tool, args }).action).toBe(action);
+  });
+});
+
+describe('for a sandbox', () => {
+  test('each question of a call is granted or not by its own rule, and no denial is', () => {
+    const permissions = manager({ ask: ['bash(git push *)'], deny: ['bash(rm *)'] });
+    const check = (command) => permissions.check(bash(command), (rule) => /^default:/.test(rule));
+    expect(check('make && cat $FILE').action).toBe('allow');
+    expect(check('make && git push')).toMatchObject({ action: 'ask', rule: 'bash(git push *)' });
+    expect(permissions.check(bash('rm a.txt'), () => true).action).toBe('deny');
+  });
+
+  test('the denied paths can be looked for', () => {
+    const deny = ['read(*.pem)', 'edit({sub,pkg}/*.txt)', 'bash(rm *)'];
+    const { folders, by } = manager({ deny, ask: ['read(a.txt)'] }).deniedPaths();
+    expect(folders).toEqual([`${workspace}/sub`, `${workspace}/pkg`, workspace]);
+    expect(by('read', `${workspace}/sub/key.pem`)).toBe('read(*.pem)');
+    expect(by('edit', `${workspace}/sub/b.txt`)).toBe('edit({sub,pkg}/*.txt)');
+    expect([by('read', `${workspace}/sub/b.txt`), by('read', `${workspace}/a.txt`)]).toEqual([
+      undefined,
+      undefined,
+    ]);
   });
 });

@@ -8,6 +8,8 @@ export interface PathPattern {
   covers: (path: string) => boolean;
   /** For deny and ask rules: also where the glob's folder leads, and a bare name anywhere. */
   catches: (path: string) => boolean;
+  /** The folders, or files, that it spells out before any wildcard. */
+  roots: string[];
 }
 
 const IGNORES_CASE = process.platform === 'darwin' || process.platform === 'win32';
@@ -26,6 +28,7 @@ export function readPathPattern(glob: string, workspace: string): PathPattern | 
   return {
     covers: (path) => patterns.some(({ covers }) => covers(path)),
     catches: (path) => patterns.some(({ catches }) => catches(path)),
+    roots: patterns.flatMap(({ roots }) => roots),
   };
 }
 
@@ -46,6 +49,7 @@ function compile(glob: string, workspace: string): PathPattern {
     const inside = below(fold(workspace), ['**', fold(name)]);
     return {
       covers,
+      roots: [workspace],
       catches: (path) =>
         isWithin(workspace, path) ? inside(fold(path)) : anywhere(fold(path).split(sep)),
     };
@@ -61,6 +65,7 @@ function compile(glob: string, workspace: string): PathPattern {
   return {
     covers: below(leaves ? root : real, rest),
     catches: (path) => either.some((test) => test(fold(path))),
+    roots: [root],
   };
 }
 
