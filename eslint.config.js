@@ -1,7 +1,9 @@
 import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
 import { defineConfig } from 'eslint/config';
+import { fileURLToPath } from 'node:url';
 import ts from 'typescript-eslint';
+import imports from './tools/import-rules.js';
 
 /** Who may import whom. The two standalone packages import no sibling; `tui` never sees the agent. */
 const siblings = {
@@ -11,6 +13,22 @@ const siblings = {
   testkit: [],
   tui: ['core'],
   cli: ['core', 'compaction', 'loopguard', 'tui'],
+};
+
+/** Inside `cli`, from the top down. Neighbours in a row do not import each other. */
+const layers = {
+  root: fileURLToPath(new URL('packages/cli/src', import.meta.url)),
+  rows: [
+    [''],
+    ['commands'],
+    ['frontends'],
+    ['runtime'],
+    ['features', 'config'],
+    ['agent'],
+    ['tools'],
+    ['model', 'workspace', 'session'],
+    ['base'],
+  ],
 };
 
 const boundaries = (allow) => [
@@ -40,7 +58,9 @@ export default defineConfig(
   {
     files: ['packages/*/src/**/*.ts'],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { imports },
     rules: {
+      'imports/no-circle': 'error',
       '@typescript-eslint/await-thenable': 'error',
       '@typescript-eslint/no-floating-promises': 'error',
       '@typescript-eslint/no-misused-promises': 'error',
@@ -60,6 +80,7 @@ export default defineConfig(
     files: ['packages/*/test/**'],
     rules: { '@nx/enforce-module-boundaries': boundaries(['@longhaul/testkit']) },
   },
+  { files: ['packages/cli/src/**/*.ts'], rules: { 'imports/layers': ['error', layers] } },
   {
     files: ['packages/cli/src/**'],
     ignores: ['packages/cli/src/model/**'],

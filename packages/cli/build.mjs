@@ -1,9 +1,10 @@
 // Bundles the command. The siblings are inlined, so that its tarball installs alone. What the
 // source imports lazily is still run only when it is asked for.
 import { build } from 'esbuild';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
+import ts from 'typescript';
 import { licenceNotices } from './licences.mjs';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -39,11 +40,7 @@ await build({
   external: ['./main.js'],
 });
 
-writeFileSync(
-  'dist/index.d.ts',
-  '/** Runs the `longhaul` command with these arguments, and resolves to its exit code. */\n' +
-    'export declare function main(args: string[]): Promise<number>;\n',
-);
+writeDeclarations();
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(Object.keys(metafile.inputs)));
 writeFileSync(
   `dist/${process.version}-${process.platform}-${process.arch}.cache`,
@@ -57,4 +54,11 @@ function compileWhole(source) {
   // V8 takes a cache only under the flags with which it was written.
   setFlagsFromString('--lazy');
   return script.createCachedData();
+}
+
+/** The public types, with a copy of core's: it is inlined, so it is not there to import. */
+function writeDeclarations() {
+  const { outputText } = ts.transpileDeclaration(readFileSync('src/runtime/api.ts', 'utf8'), {});
+  writeFileSync('dist/index.d.ts', outputText.replaceAll("'@longhaul/core'", "'./core/index.js'"));
+  cpSync('../core/dist', 'dist/core', { recursive: true, filter: (path) => !path.endsWith('.js') });
 }

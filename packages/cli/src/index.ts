@@ -1,1 +1,1 @@
-export { main } from './main.js';
+export { createAgent, main } from './main.js';

@@ -18,4 +18,4 @@ const script = new Script(readFileSync(url, 'utf8'), {
 const bundle = { exports: {} as typeof Main };
 (script.runInThisContext() as Bundle)(bundle, createRequire(url), url.href);
 
-export const { main } = bundle.exports;
+export const { createAgent, main } = bundle.exports;

@@ -4,6 +4,7 @@ import { watchOutput } from './frontends/streams.js';
 import { messageOf, UsageError } from './base/errors.js';
 import { printable } from './base/printable.js';
 import { likelySpelling } from './base/spelling.js';
+import type * as api from './runtime/api.js';
 
 declare const LONGHAUL_VERSION: string;
 
@@ -16,6 +17,10 @@ export async function main(args: string[]): Promise<number> {
   const code = await dispatch(args);
   return (await finishOutput()) ? code : 1;
 }
+
+/** Loaded only when it is called, like each command. */
+export const createAgent: typeof api.createAgent = async (options) =>
+  (await import('./runtime/create-agent.js')).createAgent(options as api.AgentOptions);
 
 async function dispatch(args: string[]): Promise<number> {
   // No flag's name has a space, so "- fix this" is text. A space in front tells the parser so.

@@ -1,55 +1,59 @@
-import { RunControl, type AgentCommand, type EndReason } from '@longhaul/core';
+import { RunControl, type AgentCommand } from '@longhaul/core';
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../base/errors.js';
-import { compactNow, runUserCommand, undoTurn } from './chores.js';
+import type { Session } from '../session/session.js';
 import { INTERRUPTED, type Ending } from './ending.js';
-import type { Parts } from './parts.js';
+import type { CommandHandlers } from './feature.js';
+import { Loop, type Exclusively, type LoopSteps, type RunOutcome } from './loop.js';
 import type { Questions } from './questions.js';
-import { restart } from './restart.js';
-import { Run, type Exclusively } from './run.js';
 
-/** Takes commands, from the dashboard or the inbox, and does one thing at a time with a session. */
+type Handler = (command: AgentCommand, signal: AbortSignal) => Promise<unknown>;
+
+/** Takes commands, from a program or the inbox, and does one thing at a time with a session. */
 export class Agent {
+  readonly #session: Session;
   #control = new RunControl();
-  #run?: Promise<EndReason>;
+  #run?: Promise<RunOutcome>;
   #busy: Promise<unknown> = Promise.resolve();
-  #chores = 0;
+  #commandsWaiting = 0;
 
   constructor(
-    readonly parts: Parts,
+    private readonly steps: LoopSteps,
     private readonly questions: Questions,
-  ) {}
+    private readonly handlers: CommandHandlers,
+  ) {
+    this.#session = steps.session;
+  }
 
   get running(): boolean {
     return this.#run !== undefined;
   }
 
-  /** Neither a run nor a chore is under way or waiting. */
+  /** Neither a run nor a command is under way or waiting. */
   get idle(): boolean {
-    return !this.running && this.#chores === 0;
+    return !this.running && this.#commandsWaiting === 0;
   }
 
   /** Works until there is a reason to end. While a run is under way, this joins it. */
-  run(): Promise<EndReason> {
+  run(): Promise<RunOutcome> {
     if (this.#run) return this.#run;
-    const { session } = this.parts;
-    const run = new Run(this.parts, this.#control, this.#exclusively);
+    const loop = new Loop(this.steps, this.#control, this.#exclusively);
     // Begun a moment later, so that a listener of its first event finds the agent running.
     this.#run = Promise.resolve().then(async () => {
-      const completed = await run.complete();
+      const outcome = await loop.run();
       this.#control.resume();
       this.#renewControl();
-      session.enter('idle');
+      this.#session.enter('idle');
       this.#run = undefined;
-      session.record(completed);
-      return completed.reason;
+      this.#session.record({ type: 'run.completed', ...outcome });
+      return outcome;
     });
     return this.#run;
   }
 
   /** `id` makes a message arrive once, however often it is sent. */
   send(command: AgentCommand, id: string = randomUUID()): void {
-    const { session } = this.parts;
+    const session = this.#session;
     switch (command.type) {
       case 'message.send': {
         const { text, source = 'direct' } = command;
@@ -69,39 +73,15 @@ export class Agent {
       case 'run.interrupt':
         return this.stop(INTERRUPTED);
       case 'permission.answer':
-        return this.questions.answer(command.id, {
-          choice: command.choice,
-          message: command.message,
-        });
-      case 'context.compact':
-        return void this.between((signal) => compactNow(this.parts, command.focus, signal));
-      case 'session.restart':
-        return void this.between((signal) => restart(this.parts, 'requested', signal));
-      case 'files.undo':
-        return void this.between(() => undoTurn(this.parts));
-      case 'shell.run':
-        return void this.between((signal) => runUserCommand(this.parts, command.command, signal));
+        return this.questions.answer(command);
+      default: {
+        const handle = this.handlers[command.type] as Handler | undefined;
+        if (handle) void this.#betweenSteps((signal) => handle(command, signal));
+      }
     }
   }
 
-  /** Does a chore between two steps, or at once while idle or paused. Never rejects. */
-  between(chore: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
-    const { session } = this.parts;
-    const { signal } = this.#control;
-    this.#chores++;
-    return this.#exclusively(async () => {
-      try {
-        if (!signal.aborted) await chore(signal);
-      } catch (error) {
-        if (!signal.aborted) session.record({ type: 'error.occurred', message: messageOf(error) });
-      }
-      this.#chores--;
-      if (this.#control.paused) session.enter('paused');
-      else this.#showRest();
-    });
-  }
-
-  /** Ends the run and any chore at once. The agent can then be run again. */
+  /** Ends the run and any command at once. The agent can then be run again. */
   stop(ending: Ending): void {
     this.#control.stop(ending);
     this.#renewControl();
@@ -112,6 +92,23 @@ export class Agent {
   async settled(): Promise<void> {
     await this.#run;
     await this.#busy;
+  }
+
+  /** Never rejects. */
+  #betweenSteps(work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
+    const { signal } = this.#control;
+    this.#commandsWaiting++;
+    return this.#exclusively(async () => {
+      try {
+        if (!signal.aborted) await work(signal);
+      } catch (error) {
+        const message = messageOf(error);
+        if (!signal.aborted) this.#session.record({ type: 'error.occurred', message });
+      }
+      this.#commandsWaiting--;
+      if (this.#control.paused) this.#session.enter('paused');
+      else this.#showRest();
+    });
   }
 
   readonly #exclusively: Exclusively = (work) => {
@@ -126,6 +123,6 @@ export class Agent {
 
   /** A run shows its own phases. */
   #showRest(): void {
-    if (!this.running) this.parts.session.enter(this.#control.paused ? 'paused' : 'idle');
+    if (!this.running) this.#session.enter(this.#control.paused ? 'paused' : 'idle');
   }
 }

@@ -24,3 +24,8 @@ export function halted(session: Session, signal: AbortSignal): Ending | undefine
   if (session.failure) return failed(session.failure);
   return signal.aborted ? (signal.reason as Ending) : undefined;
 }
+
+/** The ending for a caller's abort, in the caller's words if it gave any. */
+export function abortedBy(reason: unknown): Ending {
+  return typeof reason === 'string' ? { reason: 'interrupted', message: reason } : INTERRUPTED;
+}

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { projectFolders } from '../config/paths.js';
 import { decodeSaved } from '../base/decode.js';
 import { codeOf, messageOf } from '../base/errors.js';
+import { projectFolders } from '../base/project.js';
 
 const MAX_INSTRUCTION_BYTES = 256 * 1024;
 

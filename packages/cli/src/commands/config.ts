@@ -1,5 +1,6 @@
 import { listSettings } from '../config/list.js';
 import { loadConfig, readProjectConfig } from '../config/load.js';
+import { flagLayer } from '../config/overrides.js';
 import { stateDir, userConfigFile, workingFolder } from '../config/paths.js';
 import { trust } from '../config/trust.js';
 import type { Flags } from './flags.js';
@@ -8,7 +9,7 @@ import { printable } from '../base/printable.js';
 import { UsageError } from '../base/errors.js';
 
 export function show(_: string[], flags: Flags): number {
-  const loaded = loadConfig(workingFolder(flags.cwd), flags, process.env);
+  const loaded = loadConfig(workingFolder(flags.cwd), flagLayer(flags), process.env);
   const settings = listSettings(loaded);
   if (flags.json) print(safeJson(settings, 2));
   else {

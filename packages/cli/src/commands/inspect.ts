@@ -1,4 +1,4 @@
-import { overrideLayers } from '../config/overrides.js';
+import { flagValues } from '../config/overrides.js';
 import type { Flags } from './flags.js';
 import { inspectTranscript } from '../frontends/inspect/analyse/inspection.js';
 import { loadTranscript, nameOf } from '../frontends/inspect/read/load.js';
@@ -12,7 +12,7 @@ export async function inspect([given]: string[], flags: Flags): Promise<number> 
     throw new UsageError('Give a transcript or a session: longhaul inspect FILE|ID');
   }
   // Only the flags count: the configured model has nothing to do with another agent's transcript.
-  const { model, context_window: contextWindow } = overrideLayers(flags, {}).at(-1)?.settings ?? {};
+  const { model, contextWindow } = flagValues(flags);
   const source = given ?? '-';
   const transcript = await loadTranscript(source, userStore());
   for (const warning of transcript.warnings ?? []) process.stderr.write(`${warning}\n`);

@@ -3,25 +3,23 @@ import type { Flags } from './flags.js';
 import { taskOf } from '../session/overview.js';
 import { decodeSaved } from '../base/decode.js';
 import { UsageError } from '../base/errors.js';
-import { runHeadless } from './wiring/headless.js';
-import { connectModels } from './wiring/models.js';
-import { setUp } from './wiring/setup.js';
+import { runHeadless } from '../frontends/headless/headless.js';
 import { withShutdown } from '../frontends/shutdown.js';
+import { agentOptions, userStore } from './targets.js';
 
 const MAX_TASK_BYTES = 16 << 20;
 const PIPE_WAIT_MS = 500;
 
 export async function run(words: string[], flags: Flags): Promise<number> {
-  const setup = setUp(flags);
-  const { resumed } = setup;
+  const options = agentOptions(flags);
+  const resumed = options.session === undefined ? undefined : userStore().find(options.session);
   const task = await readTask(words, resumed !== undefined);
   if (!task && !(resumed && taskOf(resumed))) {
     throw new UsageError('Give a task, such as: longhaul run "fix the failing test"');
   }
-  return withShutdown(async (shutdown) => {
-    const models = await connectModels(setup, shutdown.signal);
-    return runHeadless(setup, models, { task, shutdown, resumable: true });
-  });
+  return withShutdown((shutdown) =>
+    runHeadless(options, { task, shutdown, json: flags.json, resumeFlags: flags }),
+  );
 }
 
 /** The words, and standard input if they end in `-` or there are none. */

@@ -4,7 +4,6 @@ import { print, safeJson } from '../frontends/streams.js';
 import { sessionTable } from '../frontends/session-table.js';
 import { exportMessages } from '../session/export.js';
 import { overviewOf } from '../session/overview.js';
-import type { StoredSession } from '../session/store.js';
 import { plural } from '../base/format.js';
 import { UsageError } from '../base/errors.js';
 import { isLive, projectSessions, userStore } from './targets.js';
@@ -40,16 +39,16 @@ export async function deleteSessions(ids: string[], flags: Flags): Promise<numbe
     throw new UsageError('Give either session ids or --older-than, such as --older-than 30d.');
   }
   const store = userStore();
-  const doomed = ids.length > 0 ? [...new Set(ids)].map((id) => store.find(id)) : olderThan(flags);
-  for (const session of doomed) await store.delete(session);
-  print(`Deleted ${plural(doomed.length, 'session')}.`);
+  const doomed = new Set(ids.length > 0 ? ids.map((id) => store.idOf(id)) : olderThan(flags));
+  for (const id of doomed) await store.delete(id);
+  print(`Deleted ${plural(doomed.size, 'session')}.`);
   return 0;
 }
 
-function olderThan(flags: Flags): StoredSession[] {
+function olderThan(flags: Flags): string[] {
   const age = parseDuration(flags.olderThan ?? '');
   if (!age) throw new UsageError('--older-than must be a duration with its unit, such as 30d.');
-  return inScope(flags).filter(
-    (session) => !isLive(session) && session.updatedAt < Date.now() - age,
-  );
+  return inScope(flags)
+    .filter((session) => !isLive(session) && session.updatedAt < Date.now() - age)
+    .map(({ id }) => id);
 }

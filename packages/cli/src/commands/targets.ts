@@ -1,4 +1,8 @@
-import { projectRoot, stateDir, workingFolder } from '../config/paths.js';
+import { projectRoot } from '../base/project.js';
+import { stateDir, workingFolder } from '../config/paths.js';
+import { flagValues, type SettingFlags } from '../config/overrides.js';
+import type { AgentOptions } from '../runtime/api.js';
+import { findResumed } from '../runtime/setup.js';
 import type { Flags } from './flags.js';
 import { SessionStore, type StoredSession } from '../session/store.js';
 import { UsageError } from '../base/errors.js';
@@ -24,4 +28,11 @@ export function liveTarget(id: string | undefined, flags: Flags): StoredSession 
     throw new UsageError(`Several runs are live, so name one: ${ids}`);
   }
   return session;
+}
+
+/** The agent that the flags describe, with the session that they resume looked up. */
+export function agentOptions(flags: Flags): AgentOptions {
+  const { json, continue: latest, ...given } = flags;
+  const session = findResumed(userStore(), flags)?.id;
+  return { ...(given as Omit<Flags, keyof SettingFlags>), ...flagValues(flags), session };
 }

@@ -1,11 +1,11 @@
-import { EventBus } from '@longhaul/core';
+import { reportingBus } from '../runtime/outlet.js';
 import type { Flags } from './flags.js';
 import { Remote } from '../frontends/dashboard/remote.js';
 import { UsageError } from '../base/errors.js';
-import { showDashboard } from './wiring/screen.js';
+import { showDashboard } from '../frontends/dashboard/backend.js';
 import { withShutdown } from '../frontends/shutdown.js';
 import { isLive, projectSessions, userStore } from './targets.js';
-import { requireTerminal } from './wiring/terminal.js';
+import { requireTerminal } from '../frontends/streams.js';
 
 export function watch([id]: string[], flags: Flags): Promise<number> {
   const sessions = id === undefined ? projectSessions(flags) : [userStore().find(id)];
@@ -14,7 +14,7 @@ export function watch([id]: string[], flags: Flags): Promise<number> {
   requireTerminal('`longhaul sessions` shows how a run is doing.');
 
   return withShutdown((shutdown) => {
-    const bus = new EventBus();
+    const bus = reportingBus();
     return showDashboard(bus, new Remote(session, bus), shutdown);
   });
 }

@@ -1,6 +1,6 @@
 import { readConfigFile, type ConfigFile } from './file.js';
 import { merge, type Layer, type Merged } from './merge.js';
-import { overrideLayers, type SettingFlags } from './overrides.js';
+import { environmentLayers } from './overrides.js';
 import { projectConfigFile, stateDir, userConfigFile } from './paths.js';
 import { isTrusted, tighteningPart } from './trust.js';
 
@@ -9,8 +9,8 @@ export interface LoadedConfig extends Merged {
   notice?: string;
 }
 
-/** Flags beat the environment, which beats the project's file, which beats the user's. */
-export function loadConfig(cwd: string, flags: SettingFlags, env: NodeJS.ProcessEnv): LoadedConfig {
+/** What is `given`, by flags or options, beats the environment, which beats the project's file, which beats the user's. */
+export function loadConfig(cwd: string, given: Layer, env: NodeJS.ProcessEnv): LoadedConfig {
   const layers: Layer[] = [];
   const add = ({ path, settings }: ConfigFile) => layers.push({ settings, origin: () => path });
   let notice: string | undefined;
@@ -29,7 +29,7 @@ export function loadConfig(cwd: string, flags: SettingFlags, env: NodeJS.Process
         'until you have read it and run `longhaul config trust`.';
     }
   }
-  return { ...merge([...layers, ...overrideLayers(flags, env)]), notice };
+  return { ...merge([...layers, ...environmentLayers(env), given]), notice };
 }
 
 export function readProjectConfig(cwd: string): ConfigFile | undefined {

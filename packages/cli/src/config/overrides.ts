@@ -1,59 +1,86 @@
 import type { Layer } from './merge.js';
-import { validate } from './validate.js';
+import type { Behavior, Config } from './schema.js';
+import { keysAt, validate } from './validate.js';
 
-interface Override {
-  key: string;
-  numeric?: true;
-}
-
-/** The settings that a flag can give, by the name that the argument parser uses. */
+/** The settings that a flag or a variable can give, by their names as options. */
 const FLAGS = {
-  provider: { key: 'provider' },
-  baseUrl: { key: 'base_url' },
-  model: { key: 'model' },
-  contextWindow: { key: 'context_window', numeric: true },
-  maxSteps: { key: 'behavior.max_steps', numeric: true },
-  tokenBudget: { key: 'behavior.token_budget', numeric: true },
-  maxCost: { key: 'behavior.max_cost', numeric: true },
-  maxTime: { key: 'behavior.max_time' },
-  restarts: { key: 'behavior.restarts', numeric: true },
-} satisfies Record<string, Override>;
+  provider: 'text',
+  baseUrl: 'text',
+  model: 'text',
+  contextWindow: 'number',
+  maxSteps: 'number',
+  tokenBudget: 'number',
+  maxCost: 'number',
+  maxTime: 'text',
+  restarts: 'number',
+} as const satisfies Partial<Record<OptionName, 'text' | 'number'>>;
 
-export type SettingFlags = Partial<Record<keyof typeof FLAGS, string>>;
+type FlagName = keyof typeof FLAGS;
+export type SettingFlags = Partial<Record<FlagName, string>>;
+type Values = { [Name in FlagName]?: (typeof FLAGS)[Name] extends 'number' ? number : string };
 
-const leaf = (key: string) => key.slice(key.indexOf('.') + 1);
+type CamelCase<Key> = Key extends `${infer First}_${infer Rest}`
+  ? `${First}${Capitalize<CamelCase<Rest>>}`
+  : Key;
+
+/** As an option, a setting is in camel case, and those of `[behavior]` stand with the rest. */
+export type OptionName = CamelCase<Exclude<keyof Config, 'behavior'> | keyof Behavior>;
+
+const leaf = (key: string) => key.replace(/^behavior\./, '');
+const keyFor = (option: string) => option.replace(/[A-Z]/g, '_$&').toLowerCase();
+const optionFor = (key: string) => leaf(key).replace(/_(.)/g, (_, c: string) => c.toUpperCase());
 const flagFor = (key: string) => `--${leaf(key).replaceAll('_', '-')}`;
 const variableFor = (key: string) => `LONGHAUL_${leaf(key).toUpperCase()}`;
 
-/** What the environment and the flags say, the weakest first. */
-export function overrideLayers(flags: SettingFlags, env: NodeJS.ProcessEnv): Layer[] {
-  const variable = (name: string) => env[name]?.trim() || undefined;
-  const openAi = layer(
-    () => 'OPENAI_BASE_URL',
-    (flag) => (flag === 'baseUrl' ? variable('OPENAI_BASE_URL') : undefined),
+export function optionLayer(options: object): Layer {
+  return layer(options, (key) => `The option ${optionFor(key)}`);
+}
+
+export function flagLayer(flags: SettingFlags): Layer {
+  return layer(
+    read((name) => flags[name]),
+    flagFor,
   );
+}
+
+/** The flags as options. They are checked here, where an error can name the flag. */
+export function flagValues(flags: SettingFlags): Values {
+  flagLayer(flags);
+  return read((name) => flags[name]);
+}
+
+/** What the environment says, the weakest first. */
+export function environmentLayers(env: NodeJS.ProcessEnv): Layer[] {
+  const variable = (name: string) => env[name]?.trim() || undefined;
   return [
-    { ...openAi, suits: 'openai' },
-    layer(variableFor, (_, key) => variable(variableFor(key))),
-    layer(flagFor, (flag) => flags[flag]),
+    {
+      ...layer({ baseUrl: variable('OPENAI_BASE_URL') }, () => 'OPENAI_BASE_URL'),
+      suits: 'openai',
+    },
+    layer(
+      read((name) => variable(variableFor(keyFor(name)))),
+      variableFor,
+    ),
   ];
 }
 
-function layer(
-  origin: (key: string) => string,
-  read: (flag: keyof typeof FLAGS, key: string) => string | undefined,
-): Layer {
+function layer(options: object, origin: (key: string) => string): Layer {
   const top: Record<string, unknown> = {};
   const behavior: Record<string, unknown> = {};
-  for (const [flag, { key, numeric }] of Object.entries(FLAGS) as [
-    keyof SettingFlags,
-    Override,
-  ][]) {
-    const value = read(flag, key);
-    if (value === undefined) continue;
-    (key.includes('.') ? behavior : top)[leaf(key)] = numeric ? toNumber(value) : value;
+  const ofBehavior = keysAt(['behavior']);
+  for (const [option, value] of Object.entries<unknown>({ ...options })) {
+    const key = keyFor(option);
+    if (value !== undefined) (ofBehavior.includes(key) ? behavior : top)[key] = value;
   }
-  return { origin, settings: validate({ ...top, behavior }, origin) };
+  return { origin, settings: validate({ behavior, ...top }, origin) };
+}
+
+function read(textOf: (name: FlagName) => string | undefined): Values {
+  const entries = Object.entries(FLAGS).map(([name, kind]): [string, unknown] => {
+    const text = textOf(name as FlagName);
+    return [name, text !== undefined && kind === 'number' ? toNumber(text) : text];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Reads `32000`, `32_000`, `32k`, `1.5m` and `$5`. Other text is left for the schema to refuse. */

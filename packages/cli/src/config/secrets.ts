@@ -1,10 +1,10 @@
-import { credentialsIn } from '../base/credentials.js';
+import { credentialsIn, Redactor } from '../base/credentials.js';
 import type { Config } from './schema.js';
 
 export interface Secrets {
   /** The environment without any key in it, for tools. */
   env: NodeJS.ProcessEnv;
-  redact: (text: string) => string;
+  redactor: Redactor;
 }
 
 /** Local servers take stand-ins such as `not-needed` or `12345678`; hiding those would mangle text. */
@@ -20,14 +20,10 @@ export function secretsOf(variables: string[], config: Config, env: NodeJS.Proce
     .flatMap(({ url, headers = {} }) => [queryOf(url), headers])
     .flatMap(credentialsIn)
     .flatMap((value) => [value, encodeURIComponent(value)]);
-  const keys = [...variables.map((name) => env[name]?.trim() ?? ''), ...credentials]
-    .filter(looksSecret)
-    .sort((a, b) => b.length - a.length);
-
-  const redact = (text: string) =>
-    keys.reduce((rest, key) => rest.replaceAll(key, '[redacted]'), text);
+  const keys = [...variables.map((name) => env[name]?.trim() ?? ''), ...credentials];
+  const redactor = new Redactor(keys.filter(looksSecret));
   const keyless = Object.entries(env).filter(
-    ([name, value = '']) => !variables.includes(name) && redact(value) === value,
+    ([name, value = '']) => !variables.includes(name) && redactor.redact(value) === value,
   );
-  return { env: Object.fromEntries(keyless), redact };
+  return { env: Object.fromEntries(keyless), redactor };
 }

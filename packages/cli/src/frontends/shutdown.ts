@@ -1,8 +1,7 @@
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
-import type { Ending } from '../agent/ending.js';
 
-/** Turns signals and a closed stdout into one abort, whose reason is the run's ending. */
+/** Turns signals and a closed stdout into one abort, whose reason says which it was. */
 export class Shutdown {
   readonly #abort = new AbortController();
   readonly #stops: (() => void)[] = [];
@@ -23,10 +22,9 @@ export class Shutdown {
   }
 
   /** Calls `listener` when the shutdown begins, or now if it has. */
-  notify(listener: (ending: Ending) => void): void {
-    const call = () => listener(this.signal.reason as Ending);
-    if (this.signal.aborted) call();
-    else this.signal.addEventListener('abort', call);
+  notify(listener: () => void): void {
+    if (this.signal.aborted) listener();
+    else this.signal.addEventListener('abort', listener);
   }
 
   dispose(): void {
@@ -37,8 +35,7 @@ export class Shutdown {
     // npm and the terminal may both deliver one Ctrl+C, so a second signal only sets a deadline.
     if (this.exitCode) return void setTimeout(() => process.exit(this.exitCode), 1000).unref();
     this.exitCode = 128 + constants.signals[name];
-    const message = name === 'SIGPIPE' ? 'The output was closed.' : `Received ${name}.`;
-    this.#abort.abort({ reason: 'interrupted', message } satisfies Ending);
+    this.#abort.abort(name === 'SIGPIPE' ? 'The output was closed.' : `Received ${name}.`);
   }
 
   #on(source: NodeJS.EventEmitter, event: string, listener: () => void): void {

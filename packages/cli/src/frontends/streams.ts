@@ -1,8 +1,15 @@
 import { styleText } from 'node:util';
-import { codeOf, messageOf } from '../base/errors.js';
+import { codeOf, messageOf, UsageError } from '../base/errors.js';
 
 export type Style = Parameters<typeof styleText>[0];
 export type Paint = (style: Style, text: string) => string;
+
+export const hasTerminal = (): boolean =>
+  process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
+
+export function requireTerminal(alternative: string): void {
+  if (!hasTerminal()) throw new UsageError(`The dashboard needs a terminal. ${alternative}`);
+}
 
 /** Colours for a terminal that wants them; otherwise the text as it is. */
 export function painterFor(stream: NodeJS.WriteStream, env = process.env): Paint {

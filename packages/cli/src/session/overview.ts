@@ -52,7 +52,7 @@ export function overviewOf(session: StoredSession): Overview {
 /** The first message, if the session has had one. */
 export function taskOf({ log }: StoredSession): string | undefined {
   for (const record of readRecords(log)) {
-    if (record.type === 'message.queued') return record.text;
+    if (record.type === 'message.queued' || record.type === 'message.added') return record.text;
   }
   return undefined;
 }

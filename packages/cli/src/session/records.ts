@@ -1,4 +1,5 @@
 import type { AgentEvent } from '@longhaul/core';
+import * as z from 'zod';
 import type { AssistantMessage } from '../base/messages.js';
 
 /** Raise it only together with a migration: every log ever written must still open. */
@@ -20,8 +21,14 @@ export type PrivateRecord =
   /** The line before this one was cut short by a crash. */
   | { type: 'log.torn' }
   | { type: 'history.system'; content: string }
-  /** `cut` says why a reply ended before the model had finished. */
-  | { type: 'history.reply'; message: AssistantMessage; cut?: 'length' | 'repetition' }
+  | {
+      type: 'history.reply';
+      message: AssistantMessage;
+      /** Why it ended before the model had finished. */
+      cut?: 'length' | 'repetition';
+      /** How many messages came before it, which shows if one has been lost since. */
+      position?: number;
+    }
   /** Something for the model to know that asks for no reply. */
   | { type: 'history.note'; content: string }
   /** The `--until` command, or none. */
@@ -33,4 +40,57 @@ export type LogRecord = AgentEvent | (PrivateRecord & { timestamp: number });
 
 export function isEvent(record: LogRecord): record is AgentEvent {
   return !/^(log|history|goal|compactor|guard)\./.test(record.type);
+}
+
+/** What readers rely on, for each record from which state is built. */
+function recordShapes(): Map<string, z.ZodType> {
+  const [text, number] = [z.string(), z.number()];
+  const source = z.enum(['direct', 'commander', 'swarm', 'nudge']);
+  const fn = z.object({ name: text, arguments: text });
+  const call = z.object({ id: text, type: z.literal('function'), function: fn });
+  const reply = { role: z.literal('assistant'), content: text.nullable() };
+  const result = { callId: text, tool: text, output: text, summary: text };
+  const saved = { state: z.object({}) };
+  const counters =
+    'session turns steps toolCalls compactions loops inputTokens cachedTokens outputTokens';
+  const shapes: Partial<Record<LogRecord['type'], z.ZodRawShape>> = {
+    'log.opened': { version: number, cwd: text, project: text },
+    'history.system': { content: text },
+    'history.note': { content: text },
+    'history.reply': { message: z.object({ ...reply, tool_calls: z.array(call).optional() }) },
+    'goal.set': { command: text.optional() },
+    'compactor.saved': saved,
+    'guard.saved': saved,
+    'session.created': { id: text, cwd: text, model: text },
+    'message.queued': { id: text, text, source },
+    'message.added': { id: text, text, source },
+    'step.started': { step: number },
+    'phase.changed': { phase: text },
+    'tool.completed': result,
+    'tool.failed': result,
+    'permission.requested': { id: text },
+    'counters.updated': Object.fromEntries(counters.split(' ').map((name) => [name, number])),
+    'run.completed': { reason: text, message: text, report: z.object({}) },
+  };
+  return new Map(Object.entries(shapes).map(([type, shape]) => [type, z.object(shape)]));
+}
+
+/** Built on first need: a new session reads no log. */
+let shapes: Map<string, z.ZodType> | undefined;
+
+export function isWellFormed(value: unknown): value is LogRecord {
+  const { type } = Object(value) as { type?: unknown };
+  if (typeof type !== 'string') return false;
+  shapes ??= recordShapes();
+  const shape = shapes.get(type);
+  if (shape) return shape.safeParse(value).success;
+  // An unknown type is a later release's, unless it is a known one with a character changed.
+  return ![...shapes.keys()].some((known) => differsInOne(known, type));
+}
+
+function differsInOne(a: string, b: string): boolean {
+  if (a.length !== b.length) return false;
+  let differences = 0;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) differences++;
+  return differences === 1;
 }

@@ -1,28 +1,35 @@
-import type { AgentEvent, Counters, EventBus, EventDraft, Phase } from '@longhaul/core';
+import type { Counters, EventBus, EventDraft, Phase } from '@longhaul/core';
+import type { Clock } from '../base/clock.js';
 import { codeOf, messageOf, stateError } from '../base/errors.js';
+import { plural } from '../base/format.js';
+import type { Redactor } from '../base/credentials.js';
 import { Inbox } from './inbox.js';
+import { linesFrom } from './lines.js';
 import { lock } from './lock.js';
+import { parseRecord } from './log-reader.js';
 import { LogWriter } from './log-writer.js';
 import { isEvent, type LogRecord, type PrivateRecord } from './records.js';
 import { SessionState } from './state.js';
 import type { StoredSession } from './store.js';
 
 export interface SessionOptions {
-  bus: EventBus;
-  now: () => number;
-  /** Takes keys out of a text. Every record passes through it. */
-  redact: (text: string) => string;
+  bus: Pick<EventBus, 'publish'>;
+  clock: Clock;
+  /** Every record passes through it. */
+  redactor: Redactor;
   /** Whether other agents' broadcasts should reach this session. */
   swarm: boolean;
 }
+
+type Streamed = Omit<EventDraft<'text.delta'>, 'text'> | Omit<EventDraft<'tool.output'>, 'text'>;
 
 /** A session open for writing. All that happens is recorded here: logged, applied, published. */
 export class Session {
   readonly stored: StoredSession;
   readonly state: SessionState;
   readonly inbox: Inbox;
-  /** The numbers of the log's lines that could not be read. */
-  readonly damagedLines: number[] = [];
+  readonly clock: Clock;
+  readonly #damagedLines = new Set<number>();
   readonly #options: SessionOptions;
   readonly #log: LogWriter;
   readonly #unlock: () => void;
@@ -42,12 +49,43 @@ export class Session {
 
   private constructor(stored: StoredSession, options: SessionOptions, unlock: () => void) {
     this.stored = stored;
+    this.clock = options.clock;
     this.#options = options;
     this.#unlock = unlock;
     // First, as it drops stale commands: a pause that is sent while a long log is read must count.
     this.inbox = new Inbox(stored.dir);
-    this.state = SessionState.read(stored.log, (line) => this.damagedLines.push(line));
-    this.#log = new LogWriter(stored.log, options.now);
+    if (stored.header.rebuilt) this.#damagedLines.add(1);
+    this.state = SessionState.read(stored.log, (line) => this.#damagedLines.add(line));
+    this.#log = new LogWriter(stored.log, options.clock.now);
+  }
+
+  /** What could not be read of the log, for the user. */
+  get damage(): string | undefined {
+    const lines = [...this.#damagedLines].sort((a, b) => a - b);
+    if (lines.length > 0) {
+      return `Passed over ${plural(lines.length, 'damaged line')} of the log, first line ${lines[0]}.`;
+    }
+    const lost = this.state.lostMessages;
+    return lost > 0 ? `The log has lost ${plural(lost, 'message')}. The rest is used.` : undefined;
+  }
+
+  /** Creates something from the latest saved state that it accepts, or else from none. */
+  restore<T>(type: 'compactor.saved' | 'guard.saved', create: (state?: unknown) => T): T {
+    try {
+      return create(this.state.latest(type)?.state);
+    } catch {
+      let [number, restored] = [0, create()];
+      for (const { text } of linesFrom(this.stored.log)) {
+        number++;
+        const record = parseRecord(text);
+        try {
+          if (record?.type === type) restored = create(record.state);
+        } catch {
+          this.#damagedLines.add(number);
+        }
+      }
+      return restored;
+    }
   }
 
   /** Never throws: a failed write sets `failure`, and the screen still gets its events. */
@@ -60,9 +98,10 @@ export class Session {
     if (isEvent(record)) this.#options.bus.publish(record);
   }
 
-  /** For the screen alone: a later record holds the whole text. */
-  stream(draft: EventDraft<'text.delta' | 'tool.output'>): void {
-    this.#options.bus.publish(JSON.parse(this.#serialize(draft)) as AgentEvent);
+  /** Text for the screen alone, as it comes: a later record holds the whole. */
+  stream(event: Streamed) {
+    const { bus, clock, redactor } = this.#options;
+    return redactor.stream((text) => bus.publish({ ...event, timestamp: clock.now(), text }));
   }
 
   notice(level: 'info' | 'warning', message: string): void {
@@ -89,7 +128,8 @@ export class Session {
   }
 
   #serialize({ type, ...rest }: EventDraft | PrivateRecord): string {
-    return this.#options.redact(JSON.stringify({ type, timestamp: this.#options.now(), ...rest }));
+    const timestamp = this.clock.now();
+    return this.#options.redactor.redact(JSON.stringify({ type, timestamp, ...rest }));
   }
 
   #write(line: string): void {

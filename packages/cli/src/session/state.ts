@@ -7,6 +7,9 @@ type QueuedMessage = Pick<AgentEvent<'message.queued'>, 'id' | 'text' | 'source'
 
 const LASTING_CHOICES: PermissionChoice[] = ['always', 'deny-always', 'continue'];
 
+const LOST = '[What stood here was lost from the session log.]';
+const MAX_LOST = 50;
+
 /** A reply with no calls: the model has had its say. */
 export interface Stop {
   text: string;
@@ -31,9 +34,9 @@ export class SessionState {
   /** The `--until` command. It holds across resumes until it has passed. */
   goal?: string;
   model?: string;
-  compactor?: unknown;
-  guard?: unknown;
-  /** An answer that outlasts its call is not in `guard` yet. */
+  /** How many messages the log shows to be missing. Each has a stand-in. */
+  lostMessages = 0;
+  /** An answer that outlasts its call is in no saved state yet. */
   hasUnsavedAnswer = false;
   counters: Counters = {
     session: 1,
@@ -47,6 +50,8 @@ export class SessionState {
     outputTokens: 0,
   };
 
+  readonly #latest = new Map<string, LogRecord>();
+
   static read(path: string, onDamage?: (line: number) => void): SessionState {
     const state = new SessionState();
     for (const record of readRecords(path, onDamage)) state.apply(record);
@@ -57,7 +62,13 @@ export class SessionState {
     return this.queue.size > 0 || this.history.length > 1;
   }
 
+  /** The last record of a type. A feature whose records each hold its whole state needs no more. */
+  latest<Type extends LogRecord['type']>(type: Type) {
+    return this.#latest.get(type) as Extract<LogRecord, { type: Type }> | undefined;
+  }
+
   apply(record: LogRecord): void {
+    this.#latest.set(record.type, record);
     switch (record.type) {
       case 'history.system':
         this.history[0] = { role: 'system', content: record.content };
@@ -67,18 +78,16 @@ export class SessionState {
         if (record.withdrawn) this.queue.delete(record.id);
         else this.queue.set(record.id, { id: record.id, text: record.text, source: record.source });
         break;
-      case 'message.added': {
-        const { id, text: content, source } = record;
-        this.queue.delete(id);
-        this.history.push({ role: 'user', content, source });
-        this.stop = undefined;
+      case 'message.added':
+        this.#mendLoss();
+        this.#deliver(record);
         break;
-      }
       case 'history.note':
         this.history.push({ role: 'user', content: record.content, source: 'nudge' });
         break;
       case 'history.reply': {
-        const { message, cut } = record;
+        const { message, cut, position } = record;
+        this.#mendLoss(position);
         const text = message.content?.trim() ?? '';
         this.openCalls = [...(message.tool_calls ?? [])];
         this.stop = this.openCalls.length > 0 ? undefined : { text, cut };
@@ -118,14 +127,32 @@ export class SessionState {
       case 'run.completed':
         if (record.reason === 'done') this.goal = undefined;
         break;
-      case 'compactor.saved':
-        this.compactor = record.state;
-        break;
       case 'guard.saved':
-        this.guard = record.state;
         this.hasUnsavedAnswer = false;
         break;
     }
+  }
+
+  #deliver({ id, text: content, source }: QueuedMessage): void {
+    this.queue.delete(id);
+    this.history.push({ role: 'user', content, source });
+    this.stop = undefined;
+  }
+
+  /**
+   * Stands in for messages whose lines are lost or damaged. Every call keeps a result, and every
+   * later message its place, by which a saved compaction and `recall` know it.
+   */
+  #mendLoss(position = 0): void {
+    const { length } = this.history;
+    for (const { id } of this.openCalls) this.#closeCall(id, LOST);
+    // A position that is far out is itself the damage.
+    while (this.history.length < position && position - length <= MAX_LOST) {
+      const [queued] = this.queue.values();
+      if (queued) this.#deliver(queued);
+      else this.history.push({ role: 'user', content: LOST, source: 'nudge' });
+    }
+    this.lostMessages += this.history.length - length;
   }
 
   /** A result with no open call is that of the user's own command or of the goal's check. */

@@ -3,7 +3,8 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } f
 import { join } from 'node:path';
 import { codeOf, stateError, UsageError } from '../base/errors.js';
 import { lock, writerOf, type Writer } from './lock.js';
-import { checkVersion, readHeader } from './log-reader.js';
+import { readHeader } from './header.js';
+import { checkVersion } from './log-reader.js';
 import { LOG_VERSION, type LogHeader } from './records.js';
 
 export interface StoredSession {
@@ -11,7 +12,7 @@ export interface StoredSession {
   /** Holds the log, the inbox, saved outputs and what `/undo` needs. */
   dir: string;
   log: string;
-  header: LogHeader;
+  header: LogHeader & { rebuilt?: true };
   updatedAt: number;
   /** Present while the session is live. */
   writer?: Writer;
@@ -51,23 +52,34 @@ export class SessionStore {
       .sort((a, b) => b.updatedAt - a.updatedAt);
   }
 
-  /** By its id, or by as much of the id's beginning as tells it apart. */
-  find(prefix: string): StoredSession {
+  /** The whole of an id, from as much of its beginning as tells it apart. */
+  idOf(prefix: string): string {
     const [id, ...others] = this.#ids().filter((name) => prefix !== '' && name.startsWith(prefix));
     if (!id) throw new UsageError(`There is no session "${prefix}". See \`longhaul sessions\`.`);
     if (others.length > 0) {
       throw new UsageError(`"${prefix}" could be session ${[id, ...others].join(' or ')}.`);
     }
+    return id;
+  }
+
+  /** Refuses a log that it cannot open. */
+  find(prefix: string): StoredSession {
+    const id = this.idOf(prefix);
     const session = this.#describe(id);
     if (!session) throw new UsageError(`The log in ${join(this.#root, id)} cannot be read.`);
     checkVersion(session.header);
     return session;
   }
 
-  /** Refuses a live session. */
-  async delete({ id, dir }: StoredSession): Promise<void> {
-    await lock(dir, id, false);
-    rmSync(dir, { recursive: true });
+  /** Refuses a live session, and no other, whatever state its log is in. */
+  async delete(id: string): Promise<void> {
+    const dir = join(this.#root, id);
+    const unlock = await lock(dir, id, false);
+    try {
+      rmSync(dir, { recursive: true });
+    } finally {
+      unlock();
+    }
   }
 
   #ids(): string[] {
@@ -82,9 +94,9 @@ export class SessionStore {
     const dir = join(this.#root, id);
     const log = join(dir, 'log.jsonl');
     try {
-      const header = readHeader(log);
+      const header = readHeader(log, id);
       const updatedAt = statSync(log).mtimeMs;
-      return header && { id, dir, log, header, updatedAt, writer: writerOf(dir) };
+      return { id, dir, log, header, updatedAt, writer: writerOf(dir) };
     } catch {
       return undefined;
     }

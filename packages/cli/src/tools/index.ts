@@ -22,7 +22,7 @@ export function builtinTools(workspace: Workspace): Tool[] {
 }
 
 /** Whatever a tool gives back is free of keys and within the output limit. */
-function contained(tool: Tool, workspace: Workspace): Tool {
+export function contained(tool: Tool, workspace: Workspace): Tool {
   const { redact } = workspace;
   const { preview } = tool;
   return {

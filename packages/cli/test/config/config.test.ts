@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { saveSettings } from '../../src/config/file.js';
 import { configSchema } from '../../src/config/schema.js';
 import { secretsOf } from '../../src/config/secrets.js';
-import { resumeCommand } from '../../src/frontends/resume-command.js';
+import { resumeCommand } from '../../src/frontends/job.js';
 import { bash, project } from '../support/project.js';
 
 async function settingsOf(p, ...flags) {
@@ -59,11 +59,10 @@ test('a final slash does not make another endpoint, and only real settings are l
 test("a key in the URL's query is hidden like any other, and a stand-in mangles nothing", () => {
   const url = 'http://127.0.0.1:1/v1?api-version=2024-10-21&api-key=s3cret%2Fvalue';
   const given = { OPENAI_BASE_URL: url, OPENAI_API_KEY: '12345678', LANG: 'C' };
-  const { env, redact } = secretsOf(
-    ['OPENAI_API_KEY'],
-    configSchema.parse({ base_url: url }),
-    given,
-  );
+  const {
+    env,
+    redactor: { redact },
+  } = secretsOf(['OPENAI_API_KEY'], configSchema.parse({ base_url: url }), given);
   expect(env).toEqual({ LANG: 'C' });
   expect(redact('s3cret/value 2024-10-21 0123456789')).toBe('[redacted] 2024-10-21 0123456789');
   expect(resumeCommand('longhaul', 'id', { baseUrl: url })).not.toContain('s3cret');

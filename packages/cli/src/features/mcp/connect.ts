@@ -2,24 +2,7 @@ import { messageOf } from '../../base/errors.js';
 import type { Tool } from '../../tools/tool.js';
 import { toolName } from './names.js';
 import { adoptTool } from './remote-tool.js';
-import { Server } from './server.js';
-
-export type ServerConfig = { timeout_seconds?: number } & (
-  | { command: string; args?: string[]; env?: Record<string, string>; url?: undefined }
-  | { url: string; headers?: Record<string, string> }
-);
-
-export interface ConnectOptions {
-  cwd: string;
-  /** For servers that run as a command; free of keys. */
-  env: NodeJS.ProcessEnv;
-  /** Gives up on starting. It has no hold on servers that have started. */
-  signal: AbortSignal;
-  /** Frees a result of keys and brings it within the output limit. */
-  fit: (text: string) => Promise<string>;
-  /** A server failed to start, hung or died. */
-  onNotice: (message: string) => void;
-}
+import { Server, type ConnectOptions, type ServerConfig } from './server.js';
 
 export interface Connections {
   tools: Tool[];

@@ -14,7 +14,6 @@ import { messageOf } from '../../base/errors.js';
 import { formatDuration } from '../../base/format.js';
 import { oneLine } from '../../base/printable.js';
 import type { ToolContext } from '../../tools/tool.js';
-import type { ConnectOptions, ServerConfig } from './connect.js';
 import { callTool, listTools, within } from './requests.js';
 import { StdioTransport } from './stdio-transport.js';
 
@@ -26,6 +25,23 @@ const DEFAULT_START_SECONDS = 30;
 const DEFAULT_CALL_SECONDS = 120;
 const FAREWELL_MS = 1000;
 const REASON_WIDTH = 300;
+
+export type ServerConfig = { timeout_seconds?: number } & (
+  | { command: string; args?: string[]; env?: Record<string, string>; url?: undefined }
+  | { url: string; headers?: Record<string, string> }
+);
+
+export interface ConnectOptions {
+  cwd: string;
+  /** For servers that run as a command; free of keys. */
+  env: NodeJS.ProcessEnv;
+  /** Gives up on starting. It has no hold on servers that have started. */
+  signal: AbortSignal;
+  /** Frees a result of keys and brings it within the output limit. */
+  fit: (text: string) => Promise<string>;
+  /** A server failed to start, hung or died. */
+  onNotice: (message: string) => void;
+}
 
 /** One configured server. Its methods reject with a reason that a person can read. */
 export class Server {

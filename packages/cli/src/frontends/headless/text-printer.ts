@@ -1,9 +1,8 @@
-import type { AgentEvent, EventBus } from '@longhaul/core';
-import type { Flags } from '../../commands/flags.js';
+import type { AgentEvent } from '@longhaul/core';
 import { formatDuration, formatTokens, plural } from '../../base/format.js';
 import { oneLine, printable } from '../../base/printable.js';
 import { reportOf } from './ending.js';
-import { resumeCommand } from '../resume-command.js';
+import { resumeCommand } from '../job.js';
 import { painterFor, print, type Style } from '../streams.js';
 
 const WIDTH = 160;
@@ -11,7 +10,7 @@ const WIDTH = 160;
 type Line = [style: Style, text: string];
 
 /** Progress and the report on stderr; the answer alone on stdout. Flags make it say how to resume. */
-export function printText(bus: EventBus, flags?: Flags): void {
+export function textPrinter(flags?: object): (event: AgentEvent) => void {
   const paint = painterFor(process.stderr);
   const show = ([style, text]: Line) => process.stderr.write(`${paint(style, printable(text))}\n`);
   let resume: string | undefined;
@@ -19,7 +18,7 @@ export function printText(bus: EventBus, flags?: Flags): void {
   // Held back until more follows: the last thought is the answer, and is printed only once.
   let thought = '';
 
-  bus.subscribe((event) => {
+  return (event) => {
     if (event.type === 'session.created' || event.type === 'session.updated') {
       if (event.id && flags) resume = resumeCommand('longhaul run', event.id, flags);
     }
@@ -37,7 +36,7 @@ export function printText(bus: EventBus, flags?: Flags): void {
     if (thought) show(['reset', thought]);
     thought = '';
     show(line);
-  });
+  };
 }
 
 function progressLine(event: AgentEvent): Line | undefined {

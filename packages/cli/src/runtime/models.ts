@@ -1,11 +1,11 @@
-import { userConfigFile } from '../../config/paths.js';
-import type { Config } from '../../config/schema.js';
-import { createModel } from '../../model/client.js';
-import { describeModel } from '../../model/discover.js';
-import { resolveEndpoint } from '../../model/endpoint.js';
-import type { Model, Price } from '../../model/model.js';
-import { parseDuration } from '../../base/duration.js';
-import { UsageError } from '../../base/errors.js';
+import { userConfigFile } from '../config/paths.js';
+import type { Config } from '../config/schema.js';
+import { createModel } from '../model/client.js';
+import { describeModel } from '../model/discover.js';
+import { resolveEndpoint } from '../model/endpoint.js';
+import type { Model, Price } from '../model/model.js';
+import { parseDuration } from '../base/duration.js';
+import { UsageError } from '../base/errors.js';
 import type { Setup } from './setup.js';
 
 export interface ConnectedModel {

@@ -1,0 +1,69 @@
+import type { LoopVerdict } from '@longhaul/loopguard';
+import type { Completion, Reply } from '../model/model.js';
+import type { Session } from '../session/session.js';
+import type { Stop } from '../session/state.js';
+import type { Prompt } from './context.js';
+import { isAlarm, type Guard } from './guard.js';
+import type { MeteredModel } from './metered-model.js';
+
+/** Characters of a stream between two looks for repetition. */
+const WATCH_EVERY = 400;
+
+/** A repetition stays out of the history, where it would only invite more of itself. */
+const DISCARDED: Reply = {
+  message: { role: 'assistant', content: null },
+  reasoning: '',
+  truncated: false,
+};
+
+/** Streams a reply to the screen and into the history, cutting it off if it goes round in circles. */
+export async function getReply(
+  session: Session,
+  model: MeteredModel,
+  guard: Guard,
+  { signal, ...prompt }: Prompt & { signal: AbortSignal },
+): Promise<Completion> {
+  const { step } = session.state;
+  const open = (channel: 'text' | 'reasoning') => ({
+    soFar: '',
+    live: session.stream({ type: 'text.delta', step, channel }),
+  });
+  const openChannels = () => ({ reasoning: open('reasoning'), text: open('text') });
+  let channels = openChannels();
+  let repeating: LoopVerdict | undefined;
+  const cut = new AbortController();
+
+  session.enter('thinking');
+  const completion = await model.complete({
+    ...prompt,
+    signal: AbortSignal.any([signal, cut.signal]),
+    onRetry: () => (channels = openChannels()),
+    onDelta(channel, text) {
+      channels[channel].live.write(text);
+      const whole = (channels[channel].soFar += text);
+      if (whole.length % WATCH_EVERY >= text.length) return;
+      const verdict = guard.detector.recordText(whole, { partial: true });
+      if (!isAlarm(verdict)) return;
+      repeating = verdict;
+      cut.abort();
+    },
+  });
+
+  if (repeating) {
+    record(session, DISCARDED, 'repetition');
+    guard.report(repeating);
+    return { ok: true, reply: DISCARDED };
+  }
+  if (completion.ok) {
+    for (const { live } of Object.values(channels)) live.end();
+    record(session, completion.reply, completion.reply.truncated ? 'length' : undefined);
+  }
+  return completion;
+}
+
+function record(session: Session, { message, reasoning }: Reply, cut: Stop['cut']): void {
+  const { step, history } = session.state;
+  session.record({ type: 'history.reply', message, cut, position: history.length });
+  session.record({ type: 'thought.completed', step, text: message.content ?? '', reasoning });
+  session.count({ steps: 1 });
+}

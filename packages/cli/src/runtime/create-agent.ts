@@ -1,0 +1,157 @@
+import type { AgentEvent } from '@longhaul/core';
+import type { PermissionManager } from '@longhaul/loopguard';
+import { Agent } from '../agent/agent.js';
+import { Budget } from '../agent/budget.js';
+import { abandonCalls, Calls } from '../agent/calls.js';
+import { Context } from '../agent/context.js';
+import type { CommandHandlers } from '../agent/feature.js';
+import { Questions } from '../agent/questions.js';
+import { systemPrompt } from '../agent/system-prompt.js';
+import { systemClock, type Clock } from '../base/clock.js';
+import { UsageError } from '../base/errors.js';
+import { projectRoot } from '../base/project.js';
+import { secretsOf } from '../config/secrets.js';
+import { secretVariables } from '../model/endpoint.js';
+import { readRecords } from '../session/log-reader.js';
+import { isEvent } from '../session/records.js';
+import { Session } from '../session/session.js';
+import { builtinTools, contained } from '../tools/index.js';
+import { recallTool } from '../tools/recall.js';
+import { Toolbox } from '../tools/toolbox.js';
+import { Workspace } from '../workspace/workspace.js';
+import type { AgentOptions } from './api.js';
+import { startFeatures } from './features.js';
+import { createGuard, createPermissions, maySearch } from './guard.js';
+import { openWindow } from './model-window.js';
+import { connectModels, endpointSettings, type Models } from './models.js';
+import { OpenAgent } from './open-agent.js';
+import { Outlet } from './outlet.js';
+import { adoptTool } from './own-tools.js';
+import { setUp } from './setup.js';
+
+/** What Longhaul's own front ends and tests may pass in, beside the public options. */
+export interface Injected {
+  /** Hears every event as it happens, from the opening of the session on. */
+  listener?: (event: AgentEvent) => void;
+  /** The listener is first given the past of a resumed session. */
+  replay?: boolean;
+  /** In place of the endpoint's. */
+  models?: Models;
+  clock?: Clock;
+  /** Gives up on starting. */
+  signal?: AbortSignal;
+}
+
+/** Puts an agent together, on the resumed session or on a new one. */
+export async function createAgent(
+  options: AgentOptions = {},
+  injected: Injected = {},
+): Promise<OpenAgent> {
+  const { clock = systemClock, signal = new AbortController().signal, listener } = injected;
+  const { yes = false, attended = false, swarm = false } = options;
+  const setup = setUp(options);
+  const { config, cwd, store } = setup;
+  const ownTools = (options.tools ?? []).map(adoptTool);
+  let models = injected.models ?? (await connectModels(setup, signal));
+  const { env, redactor } = secretsOf(secretVariables(endpointSettings(config)), config, setup.env);
+
+  const outlet = new Outlet((warning) => session.record(warning), listener);
+  const stored = setup.resumed ?? store.create(cwd, projectRoot(cwd));
+  const session: Session = await Session.open(stored, { bus: outlet, clock, redactor, swarm });
+  const toClose: (() => unknown)[] = [() => session.close()];
+  const release = async () => {
+    for (const close of toClose.splice(0).reverse()) await close();
+  };
+
+  try {
+    if (injected.replay) {
+      for (const record of readRecords(stored.log)) if (isEvent(record)) outlet.publish(record);
+    }
+    const budget = new Budget(session, config.behavior);
+    let window = openWindow(setup, models, { session, budget });
+    if (setup.notice) session.notice('warning', setup.notice);
+
+    const workspace = new Workspace({
+      cwd,
+      dataDir: stored.dir,
+      env,
+      redact: redactor.redact,
+      mayRead: (path) => maySearch(permissions, path),
+      outputLimit: () => outputLimit(window.compactor.contextWindow),
+    });
+    toClose.push(() => workspace.endProcesses());
+    const features = await startFeatures(setup, options, { session, workspace, signal });
+    toClose.push(() => Promise.all(features.map(async (feature) => feature.close?.())));
+
+    const allTools = [
+      ...builtinTools(workspace),
+      recallTool(session.state.history, workspace),
+      ...features.flatMap((feature) => feature.tools ?? []),
+      ...ownTools.map((tool) => contained(tool, workspace)),
+    ];
+    const tools = new Toolbox(allTools);
+    const taken = allTools.find((tool) => tools.get(tool.definition.function.name) !== tool);
+    if (taken) throw new UsageError(`There are two tools named ${taken.definition.function.name}.`);
+
+    const permissions: PermissionManager = createPermissions(setup, session, allTools);
+    const questions = new Questions(session, tools, yes);
+    const guard = createGuard(setup, session, {
+      permissions,
+      prompt: yes || attended ? questions : undefined,
+      promptForLoops: attended && config.behavior.auto_prompt_for_loops,
+    });
+    const context = new Context(window, {
+      session,
+      tools: tools.definitions,
+      detector: guard.detector,
+      systemPrompt: () => systemPrompt(cwd, (message) => session.notice('warning', message)),
+      restartWhenFull: !config.behavior.auto_compact,
+    });
+    recover(session, context);
+
+    const handlers: CommandHandlers = {
+      'context.compact': ({ focus }, signal) => context.compact(focus, signal),
+      'session.restart': (_, signal) => context.restart('requested', signal),
+      async 'model.set'({ model }, signal) {
+        // A window that was given for one model says nothing about another.
+        const context_window = model === config.model ? config.context_window : undefined;
+        const changed = { ...setup, config: { ...config, model, context_window } };
+        models = await connectModels(changed, signal);
+        context.window = window = openWindow(setup, models, { session, budget, previous: window });
+        session.notice('info', `Now using ${model}.`);
+      },
+    };
+    for (const { commands } of features) Object.assign(handlers, commands);
+
+    const calls = new Calls(session, tools, guard, features);
+    const steps = { session, context, calls, guard, budget, features };
+    const agent = new Agent(steps, questions, handlers);
+    const shown = { setup, session, workspace, permissions, guard, models: () => models };
+    return new OpenAgent(agent, outlet, release, shown);
+  } catch (error) {
+    await release();
+    if (!setup.resumed) await store.delete(stored.id);
+    throw error;
+  }
+}
+
+/** Makes a session fit to go on, whether it is new, was closed, or was killed in mid-step. */
+function recover(session: Session, context: Context): void {
+  const { state, damage } = session;
+  if (damage) session.notice('warning', damage);
+  context.renewSystemPrompt();
+  if (state.openQuestion) {
+    session.record({ type: 'permission.answered', id: state.openQuestion, choice: 'deny' });
+  }
+  abandonCalls(
+    session,
+    'Interrupted: Longhaul was killed before this call had a result. It may have run in part ' +
+      'or in whole, so check before you repeat it.',
+  );
+  session.enter('idle');
+}
+
+/** In characters: about a sixth of the window, so that no one result forces a compaction. */
+function outputLimit(contextWindow: number): number {
+  return Math.min(40_000, Math.max(2000, 0.6 * contextWindow));
+}

@@ -1,0 +1,67 @@
+// ESLint rules on the imports within one package. Type imports and lazy imports count like others.
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, relative, resolve, sep } from 'node:path';
+import ts from 'typescript';
+
+const targetOf = (file, specifier) => resolve(dirname(file), specifier.replace(/\.js$/, '.ts'));
+
+/** Calls `check` with the file that each relative import names, and reports what it returns. */
+const onImports = (context, check) => ({
+  ':matches(ImportDeclaration, ImportExpression, TSImportType, ExportNamedDeclaration, ExportAllDeclaration) > Literal.source'(
+    node,
+  ) {
+    const message = node.value.startsWith('.') && check(targetOf(context.filename, node.value));
+    if (message) context.report({ node, message });
+  },
+});
+
+/** `rows` go from the top down. A folder imports only from itself and from the rows below it. */
+const layers = {
+  meta: { schema: [{ type: 'object' }] },
+  create(context) {
+    const [{ root, rows }] = context.options;
+    // The files at the root are one layer, named "".
+    const layerOf = (file) => dirname(relative(root, file)).split(sep)[0].replace(/^\.$/, '');
+    const rowOf = (layer) => rows.findIndex((row) => row.includes(layer));
+    const from = layerOf(context.filename);
+    return onImports(context, (target) => {
+      const to = layerOf(target);
+      if (rowOf(from) < 0) return `${from}/ is in no layer. See docs/architecture.md.`;
+      if (to === from || rowOf(to) > rowOf(from)) return undefined;
+      return `${from}/ may import only from the layers below it, and ${to}/ is not one.`;
+    });
+  },
+};
+
+const imports = new Map();
+
+function importsOf(file) {
+  const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  if (imports.get(file)?.text !== text) {
+    const names = ts.preProcessFile(text).importedFiles.map(({ fileName }) => fileName);
+    const files = names.filter((name) => name.startsWith('.')).map((name) => targetOf(file, name));
+    imports.set(file, { text, files });
+  }
+  return imports.get(file).files;
+}
+
+/** The shortest chain of imports from one file to another. */
+function chain(from, to) {
+  const chains = new Map([[from, [from]]]);
+  for (const [file, path] of chains) {
+    if (file === to) return path;
+    for (const next of importsOf(file)) if (!chains.has(next)) chains.set(next, [...path, next]);
+  }
+  return undefined;
+}
+
+const noCircle = {
+  create: (context) =>
+    onImports(context, (target) => {
+      const circle = chain(target, context.filename);
+      const names = circle?.map((file) => relative(dirname(context.filename), file));
+      return names && `This import goes round in a circle: ${names.join(' → ')}`;
+    }),
+};
+
+export default { rules: { layers, 'no-circle': noCircle } };
