@@ -13,5 +13,38 @@ export interface ToolResult {
   output: unknown;
   /** Leave it out if the tool does not say: failure is then judged from the output. */
   isError?: boolean | undefined;
+  /** How long the call took. One that took long is judged by the time, as a wait is. */
   durationMs?: number | undefined;
+  /**
+   * A fingerprint of what the agent works on, as the call left it, such as a hash of its files.
+   * Equal states must give equal text. Leave it out whenever it is not known.
+   */
+  world?: string | undefined;
+}
+
+const RESULT_FIELDS = ['isError', 'durationMs', 'world'];
+
+/** Arguments under another name would pass every rule unread, and make all calls look alike. */
+export function assertCall(call: unknown): void {
+  const { tool } = (call ?? {}) as Partial<ToolCall>;
+  if (typeof tool !== 'string') {
+    throw new TypeError('A call is { tool, args }, and its "tool" must be the name of the tool.');
+  }
+  const keys = Object.keys(call as object);
+  const stray = !keys.includes('args') && keys.find((key) => /input|arg|param|payload/i.test(key));
+  if (stray) throw new TypeError(`A call is { tool, args }: pass "${stray}" as "args".`);
+}
+
+/** Output under another name would make all results look alike. */
+export function assertResult(result: unknown): void {
+  if (typeof result !== 'object' || result === null || Array.isArray(result)) {
+    throw new TypeError('A result is { output }: pass what the tool gave back as "output".');
+  }
+  const stray =
+    !('output' in result) && Object.keys(result).find((key) => !RESULT_FIELDS.includes(key));
+  if (stray)
+    throw new TypeError(`A result is { output }: this one has "${stray}" and no "output".`);
+  if (typeof ((result as ToolResult).world ?? '') !== 'string') {
+    throw new TypeError('The "world" of a result must be a string.');
+  }
 }

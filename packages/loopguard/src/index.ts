@@ -1,7 +1,8 @@
 export type { ToolCall, ToolResult } from './call.js';
 
 export { DoomLoopDetector, type RecentCall } from './detector/detector.js';
-export type { DetectorOptions, ToolPolicy } from './detector/options.js';
+export type { ToolPolicy } from './detector/fingerprint/index.js';
+export type { DetectorOptions } from './detector/options.js';
 export type { DetectorState } from './detector/state.js';
 export type { LoopKind, LoopStatus, LoopVerdict } from './detector/verdict.js';
 

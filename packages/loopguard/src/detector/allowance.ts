@@ -1,30 +1,62 @@
+import { from } from './attempt.js';
+import { reportsSuccess } from './fingerprint/outcome.js';
 import type { Finding, Scene } from './rules/rule.js';
+import { statusOf, type LoopStatus } from './verdict.js';
 
-/** The longer the waits, the more polls are fair: one unit of patience a second, within these. */
-const POLLING = { min: 8, max: 60 };
-/** A server that is starting refuses connections for a while. A job that has died stays dead. */
+/** This much waiting weighs as one repeat: by default, a note after 28 minutes and a stop at 55. */
+const SECONDS_PER_REPEAT = 550;
+/**
+ * However long each wait is, it takes a few to weigh as one repeat, and more while the answer is
+ * that all is well. However short each is, the model's own turn takes some seconds too.
+ */
+const WAITS_PER_REPEAT = { min: 2, minWhileAlive: 9, max: 55 };
+/** A job that has died stays dead, but a sleep between tries shows that the agent expects better. */
 const POLLING_AN_ERROR = 2;
 /** To ask again at once after "pending" is hasty, but the work may well finish. */
 const POLLING_WITHOUT_WAIT = 2;
 /** Above 1, one reread is free; finite, so that reading and compacting for ever is still caught. */
 const REREADING = 2;
 
-/** What a finding weighs in plain repeats, once the good reasons to repeat are allowed for. */
-export function weigh(finding: Finding, scene: Scene, requested: number): number {
-  const unasked = finding.count - Math.max(0, requested - 1);
-  const reread = scene.last.reread ? REREADING : 1;
-  return unasked / Math.max(finding.patience * pollingPatience(finding, scene), reread);
+/** How grave a finding is, once the good reasons to repeat are allowed for. */
+export function assess(
+  found: Finding,
+  scene: Scene,
+  { threshold, requested }: { threshold: number; requested: number },
+): { finding: Finding; status: LoopStatus } {
+  const count = found.count - Math.max(0, requested - 1);
+  // Allowances only ever add patience, and most findings are too slight to need any.
+  if (count < threshold * found.patience) return { finding: found, status: 'none' };
+  const finding = found.despiteWaiting ? found : allowForPolling(found, scene);
+  const patience = Math.max(finding.patience, scene.last.reread ? REREADING : 1);
+  const status = statusOf(count / patience, threshold);
+  const tooSoon = statusOf(count / (finding.patienceToStop ?? patience), threshold) !== 'confirmed';
+  return { finding, status: status === 'confirmed' && tooSoon ? 'likely' : status };
 }
 
 /** An agent that waits between its tries, or is told that work is pending, is polling. */
-function pollingPatience({ attempts, count }: Finding, { history }: Scene): number {
-  const from = attempts.at(-3) ?? attempts[0];
-  if (!from || count < 2) return 1;
-  const recent = history.slice(history.indexOf(from));
-  const seconds = Math.max(...recent.map(({ waited }) => waited));
-  const goesOn = recent.some(({ outcome, pending }) => pending && outcome !== 'error');
-  if (seconds === 0) return goesOn ? POLLING_WITHOUT_WAIT : 1;
-  if (recent.some(({ outcome, pending }) => outcome === 'error' && !pending))
-    return POLLING_AN_ERROR;
-  return Math.min(Math.max(seconds, POLLING.min), POLLING.max);
+function allowForPolling(finding: Finding, { history, last }: Scene): Finding {
+  const { attempts, count } = finding;
+  const recent = from(history, attempts.at(-3) ?? attempts[0]);
+  const slower = (times: number) => ({ ...finding, patience: finding.patience * times });
+  if (!recent.some(({ waited }) => waited > 0)) {
+    const goesOn = recent.some(({ outcome, pending }) => pending && outcome !== 'error');
+    return goesOn ? slower(POLLING_WITHOUT_WAIT) : finding;
+  }
+  if (recent.some(({ outcome, pending, edit }) => edit || (outcome === 'error' && !pending))) {
+    return slower(POLLING_AN_ERROR);
+  }
+
+  const inView = from(history, attempts[0]).reduce((sum, { waited }) => sum + waited, 0);
+  const seconds = Math.max(inView, last.idle);
+  const { min, minWhileAlive, max } = WAITS_PER_REPEAT;
+  const alive = recent.some(
+    ({ pending, acknowledged, got }) => pending || (acknowledged && reportsSuccess(got)),
+  );
+  const byTime = Math.min((SECONDS_PER_REPEAT * count) / seconds, max);
+  return {
+    ...finding,
+    kind: 'long-wait',
+    patience: Math.max(byTime, finding.patience * (alive ? minWhileAlive : min)),
+    message: `Nothing has changed in ${count} checks and ${Math.round(seconds / 60)} minutes of waiting.`,
+  };
 }

@@ -1,14 +1,22 @@
-import type { ToolCall, ToolResult } from '../call.js';
-import { weigh } from './allowance.js';
+import { assertCall, assertResult, type ToolCall, type ToolResult } from '../call.js';
+import { assess } from './allowance.js';
 import { countTurns, describe, isRepeat, toAttempt, type Attempt } from './attempt.js';
-import { callKey, fingerprint, type Fingerprint } from './fingerprint/index.js';
-import { wholeNumber, type DetectorOptions, type ToolPolicy } from './options.js';
+import { callKey, fingerprint, type Fingerprint, type ToolPolicy } from './fingerprint/index.js';
+import { namesIn } from './fingerprint/words.js';
+import { wholeNumber, type DetectorOptions } from './options.js';
 import { RULES } from './rules/index.js';
 import type { Finding } from './rules/rule.js';
-import { emptyMemory, restoreMemory, type DetectorState, type Memory } from './state.js';
+import {
+  emptyMemory,
+  restoreMemory,
+  storeMemory,
+  type DetectorState,
+  type Memory,
+} from './state.js';
 import { judgeReply, judgeStream } from './text/index.js';
 import { isBareContinue, requestedRepeats } from './user-message.js';
-import { confirmedAt, noLoop, STATUSES, statusOf, type LoopVerdict } from './verdict.js';
+import { confirmedAt, noLoop, STATUSES, type LoopVerdict } from './verdict.js';
+import { visit } from './world.js';
 
 const EVIDENCE_LINES = 6;
 const MAX_DISMISSED = 128;
@@ -43,15 +51,23 @@ export class DoomLoopDetector {
     const expected = this.#expect(call);
     if (!expected) return noLoop();
     // The way out stays open: only a call that is already part of a loop is held to account for it.
-    return this.#judge([...this.#memory.history, expected], ({ attempts }) =>
-      attempts.some((attempt) => attempt !== expected && attempt.call === expected.call),
+    // A wait always runs, since one that is skipped lets no time pass.
+    return this.#judge(
+      [...this.#memory.history, expected],
+      ({ kind, attempts }) =>
+        kind !== 'long-wait' &&
+        attempts.some((attempt) => attempt !== expected && attempt.call === expected.call),
     );
   }
 
   record(call: ToolCall, result: ToolResult): LoopVerdict {
+    assertCall(call);
+    assertResult(result);
     this.#memory.replies = [];
-    if (this.#tools.get(call.tool)?.exempt) return noLoop();
-    return this.#append(call, this.#place(call, fingerprint(call, this.#identity(call), result)));
+    const policy = this.#tools.get(call.tool);
+    if (policy?.exempt) return noLoop();
+    const print = fingerprint(call, result, policy);
+    return this.#append(call, this.#place(call, print, visit(this.#memory.worlds, result.world)));
   }
 
   /** Counts a call that was not run, because of what `check` said, as one more fruitless try. */
@@ -76,7 +92,8 @@ export class DoomLoopDetector {
     this.#memory.step = null;
     if (isBareContinue(text)) return;
     const { dismissed } = this.#memory;
-    this.#memory = { ...emptyMemory(), dismissed, requested: requestedRepeats(text) };
+    const [requested, names] = [requestedRepeats(text), namesIn(text)];
+    this.#memory = { ...emptyMemory(), dismissed, requested, names };
   }
 
   /** The model has lost sight of earlier results, so it may fetch each of them once more. */
@@ -111,7 +128,7 @@ export class DoomLoopDetector {
   }
 
   toJSON(): DetectorState {
-    return structuredClone(this.#memory);
+    return storeMemory(this.#memory);
   }
 
   /** Replaces all that the detector remembers. Its options stay. */
@@ -124,23 +141,20 @@ export class DoomLoopDetector {
     return Math.max(8 * confirmedAt(this.#threshold), this.#windowSize);
   }
 
-  #identity({ tool, args }: ToolCall): unknown {
-    const key = this.#tools.get(tool)?.key;
-    return key ? { key: key(args) } : args;
-  }
-
-  #place({ step }: ToolCall, print: Fingerprint): Attempt {
+  #place({ step }: ToolCall, print: Fingerprint, visit = 0): Attempt {
     const { history, step: latest } = this.#memory;
     const parallel = latest !== null && step === latest;
-    return toAttempt(print, (history.at(-1)?.turn ?? 0) + (parallel ? 0 : 1), history);
+    const turn = (history.at(-1)?.turn ?? 0) + (parallel ? 0 : 1);
+    return toAttempt(print, { turn, visit }, history);
   }
 
   /** The call with its last result, unless something has happened since that could change it. */
   #expect(call: ToolCall): Attempt | undefined {
-    const key = callKey(call.tool, this.#identity(call));
+    assertCall(call);
+    const key = callKey(call, this.#tools.get(call.tool));
     const previous = this.#memory.history.findLast((a) => a.call === key || a.progress);
     if (previous?.call !== key) return undefined;
-    return { ...this.#place(call, previous), skipped: true };
+    return Object.assign(this.#place(call, { ...previous }), { skipped: true });
   }
 
   #append({ step }: ToolCall, attempt: Attempt): LoopVerdict {
@@ -149,7 +163,7 @@ export class DoomLoopDetector {
     memory.step = step !== undefined && Number.isFinite(step) ? step : null;
     // Copies within one step are one try, and must not crowd out the history.
     const twin = history.findIndex((a) => a.turn === attempt.turn && isRepeat(a, attempt));
-    if (twin >= 0) return this.#judge(history.slice(0, twin + 1));
+    if (twin >= 0 && attempt.visit === 0) return this.#judge(history.slice(0, twin + 1));
     history.push(attempt);
     while (this.#isOverfull()) history.shift();
     return this.#judge(history);
@@ -164,16 +178,18 @@ export class DoomLoopDetector {
   }
 
   #judge(history: Attempt[], applies: (finding: Finding) => boolean = () => true): LoopVerdict {
-    const { dismissed, requested } = this.#memory;
+    const { dismissed, requested, names } = this.#memory;
     const last = history.at(-1);
     let verdict = noLoop();
     if (!last || dismissed.includes(last.call)) return verdict;
 
-    const scene = { history, last, windowSize: this.#windowSize };
+    const lastNewState = history.findLastIndex((attempt) => attempt.visit === 1);
+    const unmoved = lastNewState > 0 ? history.slice(lastNewState) : history;
+    const scene = { history, unmoved, last, names, windowSize: this.#windowSize };
     for (const rule of RULES) {
-      const finding = rule(scene);
-      if (!finding || (finding.key && dismissed.includes(finding.key))) continue;
-      const status = statusOf(weigh(finding, scene, requested), this.#threshold);
+      const found = rule(scene);
+      if (!found || (found.key && dismissed.includes(found.key))) continue;
+      const { finding, status } = assess(found, scene, { threshold: this.#threshold, requested });
       if (STATUSES.indexOf(status) <= STATUSES.indexOf(verdict.status) || !applies(finding))
         continue;
       const { kind, count, message, attempts } = finding;

@@ -1,18 +1,15 @@
+import type { ToolPolicy } from './fingerprint/index.js';
 import type { DetectorState } from './state.js';
 
-export interface ToolPolicy {
-  /** The detector never sees this tool's calls. */
-  exempt?: boolean;
-  /** Calls with equal keys count as the same call. The default is the arguments. */
-  key?: (args: unknown) => unknown;
-}
-
 export interface DetectorOptions {
-  /** The fruitless try that is `suspicious`. One more is `likely`, three more `confirmed`. Default 3. */
+  /**
+   * How many times a call may get the same result before the detector calls it `suspicious`. One
+   * more time is `likely`, and three more are `confirmed`. Every rule scales with it. Default 3.
+   */
   threshold?: number | undefined;
-  /** A plain repeat counts only within this many calls of the one before. Default 10. */
+  /** Two equal calls count as a repeat only if they are within this many calls. Default 10. */
   windowSize?: number | undefined;
-  /** By tool name. */
+  /** What the detector should know of each tool, by its name. */
   tools?: Readonly<Record<string, ToolPolicy>> | undefined;
   /** From `toJSON()`. */
   state?: DetectorState | undefined;

@@ -9,13 +9,18 @@ export type LoopKind =
   | 'same-error'
   | 'same-answer'
   | 'edit-revert'
+  | 'same-write'
+  | 'renumbered'
+  | 'empty-search'
+  | 'dead-terminal'
+  | 'long-wait'
   | 'text-repeat';
 
 export interface LoopVerdict {
   status: LoopStatus;
   /** Null when the status is `none`. */
   kind: LoopKind | null;
-  /** How many fruitless attempts the rule has counted. */
+  /** How many tries without progress the rule has counted. */
   count: number;
   /** What keeps happening, in one sentence. Empty when the status is `none`. */
   message: string;

@@ -1,4 +1,4 @@
-import type { ToolCall, ToolResult } from '../call.js';
+import { assertCall, type ToolCall, type ToolResult } from '../call.js';
 import { DoomLoopDetector } from '../detector/detector.js';
 import { noLoop } from '../detector/verdict.js';
 import { asNote } from '../note.js';
@@ -73,6 +73,7 @@ export class LoopGuard {
 
   /** Run the call only on `proceed`. The guard itself records a call that it turns down. */
   async beforeToolExecution(call: ToolCall, { signal }: CallOptions = {}): Promise<BeforeDecision> {
+    assertCall(call);
     if (signal?.aborted) return aborted();
     const rules = this.#permissions?.check(call);
     let permit: Permit = rules ? byRules(rules) : { action: 'allow', message: '' };

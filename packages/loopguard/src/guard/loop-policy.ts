@@ -37,7 +37,7 @@ export class LoopPolicy {
 
   async before(call: ToolCall, signal?: AbortSignal): Promise<Ruling> {
     if (this.#allowed.size > 0) {
-      const key = callKey(call.tool, call.args);
+      const key = callKey(call);
       const sameStep = call.step !== undefined && this.#allowed.get(key) === call.step;
       if (!sameStep) this.#allowed.delete(key);
     }
@@ -52,7 +52,7 @@ export class LoopPolicy {
   async #rule(call: ToolCall, judge: () => LoopVerdict, signal?: AbortSignal): Promise<Ruling> {
     const { questions, memory, now } = this.#options;
     let verdict = judge();
-    const passes = () => !isAlarm(verdict) || this.#allowed.has(callKey(call.tool, call.args));
+    const passes = () => !isAlarm(verdict) || this.#allowed.has(callKey(call));
     if (passes()) return { action: 'pass', verdict };
     if (!questions) return unattended(verdict);
 
@@ -76,7 +76,7 @@ export class LoopPolicy {
     if (choice === 'allow' || choice === 'always' || choice === 'continue') {
       if (choice !== 'allow') detector.dismiss(verdict);
       if (this.#allowed.size >= MAX_ALLOWED) this.#allowed.clear();
-      this.#allowed.set(callKey(call.tool, call.args), call.step);
+      this.#allowed.set(callKey(call), call.step);
       memory.denied = false;
       return 'pass';
     }

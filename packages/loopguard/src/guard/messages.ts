@@ -1,28 +1,59 @@
-import type { LoopVerdict } from '../detector/verdict.js';
+import type { LoopKind, LoopVerdict } from '../detector/verdict.js';
 import { asNote } from '../note.js';
 
-const ADVICE =
-  'Step back: say what you have learned, then try another way. If you are waiting for something, sleep between checks. If there is no other way, tell the user what blocks you.';
+/** What kind of thing gets an agent out of each kind of loop. */
+const ADVICE: Record<LoopKind, string> = {
+  'exact-repeat':
+    'Use the result that you have, or try another way. If you are waiting for something, sleep between checks.',
+  cycle: 'Another round will show the same. Act on what you have learned, or try another way.',
+  'no-progress':
+    'Your idea of the cause may be wrong. Test it directly, with a smaller case or more detailed output, or try another way.',
+  'same-error':
+    'The cause is not in the part that you keep changing. Read the error, check what it names, and fix that first, or use another tool.',
+  'same-answer':
+    'Asking differently will not change it. Take the answer as true, or look in another place.',
+  'edit-revert':
+    'None of these versions is the fix. Keep one, and find out why it fails before you change it again.',
+  'same-write': 'Read the file as it is now, and remove any extra copies before you go on.',
+  renumbered:
+    'Unless the task needs each of these, another copy will show nothing new. Act on the result, or finish.',
+  'empty-search':
+    'If you are guessing names, list what is there instead, or accept that it does not exist.',
+  'dead-terminal':
+    'The program is not reading its input. End it from outside, or open a new terminal.',
+  'long-wait':
+    'Check in another way that the work is still alive, such as by its process or its log. If it is, wait longer between checks; if not, stop it.',
+  'text-repeat': 'Take the next action now, or give your final answer.',
+};
+const LAST_RESORT =
+  'If nothing else can work, tell the user what blocks you. If this goes on, the run may be stopped.';
+/** A first note shows the latest tries, and a warning all that the verdict has. */
+const FIRST_NOTE_LINES = 2;
 
 const lines = (...parts: (string | undefined)[]) => parts.filter(Boolean).join('\n');
-const evidence = (verdict: LoopVerdict) => verdict.evidence.map((line) => `- ${line}`).join('\n');
+/** Tries that read the same are listed once. */
+const evidence = (tries: string[]) => [...new Set(tries)].map((line) => `- ${line}`).join('\n');
 
 export const userSaid = (text?: string): string =>
   text ? `The answer came with this message: ${text}` : '';
 
 /** Goes on the result of a call that ran. */
 export function warning(verdict: LoopVerdict, said?: string): string {
-  if (verdict.status === 'none') return '';
-  if (verdict.status === 'suspicious') return asNote(`${verdict.message} ${ADVICE}`);
-  const last = 'The run will be stopped if this goes on.';
-  return asNote(lines(verdict.message, evidence(verdict), `${ADVICE} ${last}`, userSaid(said)));
+  const { status, kind, message, evidence: tries } = verdict;
+  if (kind === null) return '';
+  if (status === 'suspicious') {
+    return asNote(lines(message, evidence(tries.slice(-FIRST_NOTE_LINES)), ADVICE[kind]));
+  }
+  return asNote(lines(message, evidence(tries), `${ADVICE[kind]} ${LAST_RESORT}`, userSaid(said)));
 }
 
 export const skipped = (verdict: LoopVerdict, said?: string): string =>
   lines('This call was not run, because it would continue a loop.', warning(verdict, said));
 
 export const stoppedForLoop = (verdict: LoopVerdict): string =>
-  asNote(lines(`The run was stopped because of a loop. ${verdict.message}`, evidence(verdict)));
+  asNote(
+    lines(`The run was stopped because of a loop. ${verdict.message}`, evidence(verdict.evidence)),
+  );
 
 export const stoppedByUser = (said?: string): string =>
   lines('The user stopped the run.', userSaid(said));

@@ -23,18 +23,27 @@ export function askPermission(
 ): Promise<Permit> {
   let shown: string[] = [];
   const request = (): PermissionRequest | undefined => {
-    const { action, reason, patterns } = permissions.check(call);
+    const { action, reason, patterns, uncheckedDeny } = permissions.check(call);
+    if (action !== 'ask') return undefined;
     shown = [...patterns];
-    return action === 'ask'
-      ? { kind: 'permission', call, reason, patterns, evidence: [] }
-      : undefined;
+    const { rememberMs } = permissions;
+    return {
+      kind: 'permission',
+      call,
+      reason,
+      patterns,
+      evidence: [],
+      ...(patterns.length > 0 && rememberMs < Infinity && { rememberMs }),
+      ...(uncheckedDeny && { uncheckedDeny }),
+    };
   };
   const settle = (answer?: PermissionAnswer): Permit => {
     if (!answer) return byRules(permissions.check(call));
-    const { choice, message } = answer;
+    const { choice, message, scope } = answer;
+    const ms = scope === 'session' ? Infinity : undefined;
     if (choice === 'stop') return { action: 'stop', said: message };
-    if (choice === 'always') permissions.remember(shown, 'allow');
-    if (choice === 'deny-always') permissions.remember(shown, 'deny');
+    if (choice === 'always') permissions.remember(shown, 'allow', ms);
+    if (choice === 'deny-always') permissions.remember(shown, 'deny', ms);
     return choice === 'allow' || choice === 'always'
       ? { action: 'allow', message: userSaid(message) }
       : { action: 'deny', message: deniedByUser(message) };

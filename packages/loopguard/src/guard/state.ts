@@ -1,5 +1,4 @@
-import * as z from 'zod/mini';
-import { parseStored } from '../stored.js';
+import { flag, number, object, oneOf, orNull, parseStored, type Reader } from '../stored.js';
 
 /** Plain JSON. Store it as it is: only `version` is a public field. */
 export interface GuardState {
@@ -19,14 +18,18 @@ export interface StoredGuard extends GuardState {
   prompts: LoopPromptMemory;
 }
 
-export function parseGuardState(state: unknown): StoredGuard {
-  // The detector and the manager check their own parts.
-  const part = z.looseObject({ version: z.literal(1) });
-  const schema = z.object({
-    version: z.literal(1),
-    detector: part,
-    permissions: z.optional(part),
-    prompts: z.object({ askedAt: z.nullable(z.number()), denied: z.boolean() }),
-  });
-  return parseStored(schema, state, 'LoopGuard');
-}
+/** The detector and the manager check the rest of their own parts. */
+const part: Reader<{ version: 1 }> = (value, path) => ({
+  ...(value as object),
+  ...object({ version: oneOf(1) })(value, path),
+});
+
+const storedGuard = object<StoredGuard>({
+  version: oneOf(1),
+  detector: part,
+  permissions: (value, path) => (value === undefined ? undefined : part(value, path)),
+  prompts: object({ askedAt: orNull(number), denied: flag }),
+});
+
+export const parseGuardState = (state: unknown): StoredGuard =>
+  parseStored(storedGuard, state, 'LoopGuard');

@@ -4,7 +4,13 @@ import { type Need, type PathNeed, type RunNeed, spell, type Tree } from './need
 import { isToolName, type Rule } from './rules/rule.js';
 import { commandFamily, exactCommand, exactPath } from './rules/suggest.js';
 import { walk } from './tree.js';
-import { type PermissionAction, type PermissionVerdict, quote, verdict } from './verdict.js';
+import {
+  mayBreak,
+  type PermissionAction,
+  type PermissionVerdict,
+  quote,
+  verdict,
+} from './verdict.js';
 import type { Place, Workspace } from './workspace.js';
 
 /** The rules in force. `always` and `never` are remembered answers. */
@@ -24,7 +30,8 @@ export class Judge {
   /** What deny and ask rules say of the tool's name. */
   name(): PermissionVerdict[] {
     const { name } = this.tool;
-    const found = this.#restricted(quote(name), this.#namesTool, () => this.#toolPattern());
+    const caught = (rule: Rule) => rule.kind === 'tool' && rule.catches(name);
+    const found = this.#restricted(quote(name), caught, () => this.#toolPattern());
     return found?.action === 'allow' || !found ? [] : [found];
   }
 
@@ -32,8 +39,11 @@ export class Judge {
     switch (need.kind) {
       case 'tool':
         return [this.#byDefault(quote(this.tool.name), false, () => this.#toolPattern())];
-      case 'unknown':
-        return [verdict(this.#isShut() ? 'deny' : 'ask', 'default:unknown', need.reason)];
+      case 'unknown': {
+        const denial = this.#denial(({ kind }) => kind !== 'tool' && need.hides.includes(kind));
+        const action = this.#isShut() ? 'deny' : 'ask';
+        return [mayBreak(denial?.text, verdict(action, 'default:unknown', need.reason))];
+      }
       case 'run':
         return [this.#command(need)];
       default:
@@ -51,12 +61,15 @@ export class Judge {
     const restricted = this.#restricted(subject, caught, () => exactCommand(need));
     if (restricted?.action === 'deny') return restricted;
 
-    const feared = this.#strictRules().find((rule) => rule.kind === 'run' && rule.mayCatch(need));
+    const mayCatch = (rule: Rule) => rule.kind === 'run' && rule.mayCatch(need);
+    const denial = this.#denial(mayCatch);
+    const feared = denial ?? this.rules.ask.find(mayCatch);
     if (feared && !restricted) {
-      return verdict('ask', feared.text, `${subject} may turn out to match ${feared.text}.`);
+      const reason = `${subject} may turn out to match ${feared.text}.`;
+      return mayBreak(denial?.text, verdict('ask', feared.text, reason));
     }
     return (
-      restricted ??
+      (restricted && mayBreak(denial?.text, restricted)) ??
       this.#allowed(subject, (rule) => rule.kind === 'run' && rule.covers(need)) ??
       this.#byDefault(subject, need.implied, () => commandFamily(need))
     );
@@ -110,11 +123,10 @@ export class Judge {
 
     for (const place of walk(top, tree, enters)) {
       if (++count > MAX_TREE_ENTRIES) {
-        const denies = [...this.rules.deny, ...this.rules.never].some(
-          (it) => it.kind === need.kind,
-        );
-        const rule = denies && !tree.trackedOnly ? 'default:unchecked' : 'default:unknown';
-        return [verdict('ask', rule, `${subject}, which is too much to check.`)];
+        const reason = `${subject}, which is too much to check; name narrower paths.`;
+        const denial = this.#denial(({ kind }) => kind === need.kind);
+        const rule = denial && !tree.trackedOnly ? 'default:unchecked' : 'default:unknown';
+        return [mayBreak(denial?.text, verdict('ask', rule, reason))];
       }
       const notable =
         rules.some((rule) => catches(rule, need, place)) ||
@@ -126,14 +138,17 @@ export class Judge {
       const reason = `${subject}; name narrower paths. ${inner.reason}`;
       if (inner.action === 'ask')
         found.push({ ...inner, reason: found[0] ? inner.reason : reason });
-      else return [{ ...inner, reason, action: tree.trackedOnly ? 'ask' : 'deny' }];
+      else
+        return [
+          mayBreak(inner.rule, { ...inner, reason, action: tree.trackedOnly ? 'ask' : 'deny' }),
+        ];
     }
     return found;
   }
 
   #restricted(subject: string, test: (rule: Rule) => boolean, exact: () => string | undefined) {
-    const { deny, never, ask, always } = this.rules;
-    const denial = deny.find(test) ?? never.find(test);
+    const { deny, ask, always } = this.rules;
+    const denial = this.#denial(test);
     if (denial) {
       const source = deny.includes(denial) ? 'the rule' : 'the earlier answer for';
       return verdict('deny', denial.text, `${subject} is denied by ${source} ${denial.text}.`);
@@ -148,17 +163,21 @@ export class Judge {
     return verdict('ask', question.text, reason, pattern);
   }
 
+  #denial(test: (rule: Rule) => boolean): Rule | undefined {
+    return this.rules.deny.find(test) ?? this.rules.never.find(test);
+  }
+
   #allowed(subject: string, test: (rule: Rule) => boolean): PermissionVerdict | undefined {
     const rule = this.rules.allow.find(test) ?? this.rules.always.find(test);
     return rule && verdict('allow', rule.text, `${subject} is allowed by ${rule.text}.`);
   }
 
   /** For an ordinary need that no pattern covers: the tool's own rule, or else its default. */
-  #byDefault(subject: string, harmless: boolean, pattern: () => string | undefined) {
+  #byDefault(subject: string, readOnly: boolean, pattern: () => string | undefined) {
     const allowed = this.#allowed(subject, this.#namesTool);
     if (allowed) return allowed;
-    const action = this.tool.default ?? (harmless ? 'allow' : 'ask');
-    const rule = harmless && !this.tool.default ? 'default:read-only' : `default:${this.tool.name}`;
+    const action = this.tool.default ?? (readOnly ? 'allow' : 'ask');
+    const rule = readOnly && !this.tool.default ? 'default:read-only' : `default:${this.tool.name}`;
     if (action === 'ask') return verdict(action, rule, `${subject} needs approval.`, pattern());
     const outcome = action === 'allow' ? 'allowed' : 'denied';
     return verdict(action, rule, `${subject} is ${outcome} by default.`);

@@ -1,4 +1,4 @@
-import type { ToolCall } from '../call.js';
+import { assertCall, type ToolCall } from '../call.js';
 import { Judge } from './judge.js';
 import { Memory, type PermissionState, type RememberedAnswer } from './memory.js';
 import { namesTool, readRule, type Rule } from './rules/rule.js';
@@ -37,12 +37,13 @@ const HOUR_MS = 60 * 60 * 1000;
 
 /** Says whether a tool call is allowed, denied or a matter for a person. It is not a sandbox. */
 export class PermissionManager {
+  /** How long an answer is remembered, unless it is given for longer. */
+  readonly rememberMs: number;
   readonly #workspace: Workspace;
   readonly #rules: Record<PermissionAction, Rule[]>;
   readonly #tools: [name: string, tool: ToolPermission][];
   readonly #memory: Memory;
   readonly #now: () => number;
-  readonly #rememberMs: number;
 
   /** Throws on a malformed rule, naming the rule and the fix. */
   constructor(options: PermissionManagerOptions = {}) {
@@ -55,8 +56,8 @@ export class PermissionManager {
     };
     this.#tools = readTools(options.tools ?? {});
     this.#now = options.now ?? Date.now;
-    this.#rememberMs = options.rememberMs ?? HOUR_MS;
-    if (!(this.#rememberMs >= 0)) throw new RangeError('rememberMs must be 0 or more.');
+    this.rememberMs = options.rememberMs ?? HOUR_MS;
+    if (!(this.rememberMs >= 0)) throw new RangeError('rememberMs must be 0 or more.');
     this.#memory = new Memory(root, this.#now);
     if (options.state !== undefined) this.restore(options.state);
   }
@@ -66,6 +67,7 @@ export class PermissionManager {
    * call can raise several questions; `grants` is given the rule behind each, and may answer yes.
    */
   check(call: ToolCall, grants?: (rule: string) => boolean): PermissionVerdict {
+    assertCall(call);
     const name = call.tool;
     const declared = this.#tools.find(([pattern]) => namesTool(pattern, name))?.[1];
     const needs = needsOf(call, declared?.access ?? knownAccess(name), this.#workspace.root);
@@ -97,12 +99,22 @@ export class PermissionManager {
     };
   }
 
-  /** Keeps an answer for a verdict's `patterns`. It never overrides a deny rule. */
-  remember(patterns: readonly string[], action: 'allow' | 'deny'): void {
+  /** The rules that name a tool, but none of these. Tell the user: they are most likely misspelt. */
+  unmatchedRules(tools: readonly string[]): string[] {
+    const { allow, ask, deny } = this.#rules;
+    return [
+      ...allow.filter((rule) => rule.kind === 'tool' && !tools.some(rule.covers)),
+      ...[...ask, ...deny].filter((rule) => rule.kind === 'tool' && !tools.some(rule.catches)),
+    ].map(({ text }) => text);
+  }
+
+  /** Keeps an answer for a verdict's `patterns`, for `ms`. It never overrides a deny rule. */
+  remember(patterns: readonly string[], action: 'allow' | 'deny', ms = this.rememberMs): void {
+    if (!(ms >= 0)) throw new RangeError('An answer must be remembered for 0 ms or more.');
     if (action !== 'allow' && action !== 'deny') {
       throw new TypeError(`Cannot remember ${JSON.stringify(action)}: use "allow" or "deny".`);
     }
-    const expiresAt = this.#rememberMs === Infinity ? null : this.#now() + this.#rememberMs;
+    const expiresAt = ms === Infinity ? null : this.#now() + ms;
     this.#memory.add(patterns.map((pattern) => ({ pattern, action, expiresAt })));
   }
 

@@ -1,5 +1,4 @@
-import * as z from 'zod/mini';
-import { parseStored } from '../stored.js';
+import { list, number, object, oneOf, orNull, parseStored, text } from '../stored.js';
 import { readRule, type Rule } from './rules/rule.js';
 
 export interface RememberedAnswer {
@@ -13,6 +12,13 @@ export interface RememberedAnswer {
 export interface PermissionState {
   version: 1;
 }
+
+const storedAnswers = object({
+  version: oneOf(1),
+  remembered: list(
+    object({ pattern: text, action: oneOf('allow', 'deny'), expiresAt: orNull(number) }),
+  ),
+});
 
 /** The answers "always" and "deny always", until they expire. */
 export class Memory {
@@ -33,7 +39,7 @@ export class Memory {
   }
 
   restore(state: unknown): void {
-    const entries = this.#read(readState(state));
+    const entries = this.#read(parseStored(storedAnswers, state, 'PermissionManager').remembered);
     this.#entries = new Map(entries.map((entry) => [entry.rule.text, entry]));
   }
 
@@ -63,14 +69,4 @@ export class Memory {
     }
     return [...this.#entries.values()];
   }
-}
-
-function readState(state: unknown): RememberedAnswer[] {
-  const answer = z.object({
-    pattern: z.string(),
-    action: z.enum(['allow', 'deny']),
-    expiresAt: z.nullable(z.number()),
-  });
-  const schema = z.object({ version: z.literal(1), remembered: z.array(answer) });
-  return parseStored(schema, state, 'PermissionManager').remembered;
 }

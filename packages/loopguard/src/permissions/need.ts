@@ -46,8 +46,13 @@ export interface Tree {
 export interface UnknownNeed {
   kind: 'unknown';
   reason: string;
+  /** The kinds of rule that it cannot be checked against. */
+  hides: readonly ('run' | 'read' | 'edit')[];
 }
 
-export const unknown = (reason: string): UnknownNeed => ({ kind: 'unknown', reason });
+export const unknown = (
+  reason: string,
+  hides: UnknownNeed['hides'] = ['run', 'read', 'edit'],
+): UnknownNeed => ({ kind: 'unknown', reason, hides });
 
 export const spell = (words: readonly Arg[]): string => words.map((word) => word.text).join(' ');

@@ -73,7 +73,7 @@ function readNeeds(tool: string, args: Args, paths: string[]): Need[] {
   // A glob can leave the folder that it starts in.
   const globs = expandBraces(pattern)?.map(splitGlob);
   if (!globs || globs.some(({ rest }) => rest.includes('..'))) {
-    return [...needs, unknown(`Where ${quote(pattern)} leads cannot be known.`)];
+    return [...needs, unknown(`Where ${quote(pattern)} leads cannot be known.`, ['read'])];
   }
   const folders = globs.flatMap(({ folder }) => paths.map((top) => from(top, expandHome(folder))));
   return [...needs, ...folders.map((path): Need => ({ kind: 'read', path, namesOnly: true }))];

@@ -4,13 +4,18 @@ export interface PermissionVerdict {
   action: PermissionAction;
   /** The deciding rule as it was written, or a default's name, such as `default:env-file`. */
   rule: string;
-  /** Why, for a person or a model. It quotes the call: make it harmless before showing it. */
+  /** Why, for a person or a model. It quotes the call: escape it before showing it. */
   reason: string;
   /**
    * The rules that together would allow the call, and that "always" would remember. Empty unless
    * the action is `ask`, and also when part of the call cannot be known, which no rule allows.
    */
   patterns: string[];
+  /**
+   * On a question: a deny rule that the call may break, since it could not be checked against it.
+   * Whoever says yes to questions unseen should say no to this one.
+   */
+  uncheckedDeny?: string;
 }
 
 export function verdict(
@@ -21,6 +26,10 @@ export function verdict(
 ): PermissionVerdict {
   return { action, rule, reason, patterns: pattern === undefined ? [] : [pattern] };
 }
+
+/** The same verdict, marked if it asks about a call that may break this deny rule. */
+export const mayBreak = (rule: string | undefined, found: PermissionVerdict): PermissionVerdict =>
+  rule !== undefined && found.action === 'ask' ? { ...found, uncheckedDeny: rule } : found;
 
 const MAX_REASONS = 4;
 
@@ -38,6 +47,7 @@ export function strictest(verdicts: readonly PermissionVerdict[]): PermissionVer
   const allowable = asks.every(({ patterns }) => patterns.length > 0);
   return {
     ...asks[0],
+    ...asks.find(({ uncheckedDeny }) => uncheckedDeny),
     reason: reasons.join(' '),
     patterns: allowable ? [...new Set(asks.flatMap(({ patterns }) => patterns))] : [],
   };

@@ -26,18 +26,20 @@ export function keysFor({ kind, patterns }: PermissionRequest): Key[] {
 
 /** The whole prompt. No argument is shortened: what is approved must have been seen. */
 export function describeRequest(request: PermissionRequest): string {
-  const { kind, call, reason, evidence, patterns } = request;
+  const { kind, call, reason, evidence, patterns, rememberMs, uncheckedDeny } = request;
+  const lasting = rememberMs === undefined ? '' : ` (for ${Math.ceil(rememberMs / 60_000)} min)`;
   const lines = [
     `${kind === 'loop' ? 'Possible loop' : 'Permission needed'}: ${call.tool}`,
     `  ${reason}`,
+    ...(uncheckedDeny ? [`  It could not be checked against the deny rule ${uncheckedDeny}.`] : []),
     ...evidence.map((line) => `  - ${line}`),
     ...describeArguments(call.args),
-    ...(patterns.length > 0 ? [`  "Always" covers: ${patterns.join(', ')}`] : []),
+    ...(patterns.length > 0 ? [`  "Always" covers: ${patterns.join(', ')}${lasting}`] : []),
     keysFor(request)
       .map(({ key, label }) => `[${key}] ${label}`)
       .join('  '),
   ];
-  return `\n${lines.map(harmless).join('\n')}\n> `;
+  return `\n${lines.map(escapeControls).join('\n')}\n> `;
 }
 
 function describeArguments(args: unknown): string[] {
@@ -60,7 +62,7 @@ function asJson(value: unknown): string {
 }
 
 /** Shows control, invisible and reordering characters as escapes instead of obeying them. */
-const harmless = (line: string): string =>
+const escapeControls = (line: string): string =>
   line.replace(/(?!\t)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (char) => {
     const code = (char.codePointAt(0) ?? 0).toString(16);
     return code.length > 2 ? `\\u{${code}}` : `\\x${code.padStart(2, '0')}`;

@@ -4,10 +4,14 @@ import type { ToolCall } from '../call.js';
 export interface PermissionRequest {
   kind: 'permission' | 'loop';
   call: ToolCall;
-  /** Why the question is asked. It quotes the model's text: make it harmless before showing it. */
+  /** Why the question is asked. It quotes the model's text: escape it before showing it. */
   reason: string;
   /** The rules that `always` or `deny-always` would remember. If empty, offer neither. */
   patterns: string[];
+  /** How long those would be remembered, unless the answer is for the session. Absent if for good. */
+  rememberMs?: number;
+  /** A deny rule that the call could not be checked against. Do not say yes to it unseen. */
+  uncheckedDeny?: string;
   /** What the detector saw, for a loop. */
   evidence: string[];
 }
@@ -18,6 +22,8 @@ export interface PermissionAnswer {
    * patterns; `continue` runs the call and asks no more about this loop; `stop` ends the run.
    */
   choice: 'allow' | 'always' | 'deny' | 'deny-always' | 'continue' | 'stop';
+  /** With `always` or `deny-always`: the answer does not expire, and lasts as long as the state. */
+  scope?: 'session';
   /** For the model: why not, or what to do instead. */
   message?: string;
 }

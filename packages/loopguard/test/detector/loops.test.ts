@@ -175,9 +175,4 @@ describe('polling', () => {
   ])('is not what $output shows', (call) => {
     expect(statuses(times(6, () => call))).toEqual(LADDER);
   });
-
-  test('for ever is a loop, later for longer waits', () => {
-    const poll = (seconds) => times(400, () => sh(`sleep ${seconds}; job status`, 'running'));
-    expect([1, 20, 600].map((s) => firstAt('confirmed', poll(s)))).toEqual([48, 120, 360]);
-  });
 });

@@ -114,6 +114,23 @@ describe('about a permission', () => {
     expect((await attempt(withPermissions(undefined, { state }), make)).ran).toBe(true);
   });
 
+  test.each([
+    [undefined, 2],
+    ['session', 1],
+  ])('"always" with the scope %s is asked for %i times in two hours', async (scope, asked) => {
+    let clock = 0;
+    const prompt = answering({ choice: 'always', scope });
+    const guard = new LoopGuard({
+      prompt,
+      permissions: new PermissionManager({ now: () => clock }),
+    });
+    await attempt(guard, make);
+    clock += 7_200_000;
+    await attempt(guard, make);
+    expect(prompt.requests).toHaveLength(asked);
+    expect(prompt.requests[0].rememberMs).toBe(3_600_000);
+  });
+
   test('a deny rule is never put to the handler', async () => {
     const prompt = answering('allow');
     const permissions = new PermissionManager({ deny: ['bash(make *)'] });

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { expect, test } from '@jest/globals';
 import { ConsolePermissionPromptHandler, LoopGuard, PermissionManager } from '../../src/index.js';
@@ -108,4 +109,35 @@ test('bad options and foreign state are refused', () => {
   expect(() => new LoopGuard({ cooldownMs: -1 })).toThrow('cooldownMs must be 0 or more');
   const state = new LoopGuard().detector.toJSON();
   expect(() => new LoopGuard({ state })).toThrow('not from LoopGuard.toJSON()');
+});
+
+test('state that release 0.1.0 stored goes on where it left off', async () => {
+  const state = JSON.parse(readFileSync(new URL('state-0.1.0.json', import.meta.url), 'utf8'));
+  const guard = new LoopGuard({ state, permissions: new PermissionManager() });
+  const make = fails('make', 'Error: no rule');
+  expect(guard.detector.record(make, make)).toMatchObject({ kind: 'exact-repeat', count: 4 });
+  expect(await attempt(guard, make)).toMatchObject({ decision: 'skip', cause: 'loop' });
+  expect((await attempt(guard, sh('make all', ''))).ran).toBe(true);
+});
+
+test.each([
+  [{ tool: 'bash', input: { command: 'git push' } }, 'pass "input" as "args"'],
+  [{ tool: 'bash', arguments: '{}' }, 'pass "arguments" as "args"'],
+  [{ name: 'bash', args: {} }, '"tool" must be the name'],
+  [undefined, '"tool" must be the name'],
+])('the call %j is refused by name', async (call, cause) => {
+  const error = { name: 'TypeError', message: expect.stringContaining(cause) };
+  await expect(new LoopGuard().beforeToolExecution(call)).rejects.toMatchObject(error);
+  expect(() => new PermissionManager().check(call)).toThrow(cause);
+  expect(() => new LoopGuard().detector.record(call, ls)).toThrow(cause);
+});
+
+test.each([
+  ['a b', 'as "output"'],
+  [undefined, 'as "output"'],
+  [{ content: 'a b' }, 'has "content" and no "output"'],
+  [{ output: '', world: {} }, '"world" of a result must be a string'],
+])('the result %j is refused by name', async (result, cause) => {
+  const error = { name: 'TypeError', message: expect.stringContaining(cause) };
+  await expect(new LoopGuard().afterToolExecution(ls, result)).rejects.toMatchObject(error);
 });

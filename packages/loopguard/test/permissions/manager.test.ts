@@ -228,3 +228,39 @@ describe('for a sandbox', () => {
     ]);
   });
 });
+
+describe("a tool's name that is spelt otherwise", () => {
+  test.each([
+    ['Bash', 'bash'],
+    ['mcp__my.docs__get.page', 'mcp__my_docs__get_page'],
+    ['mcp__My.Docs__*', 'mcp__my_docs__search'],
+  ])('in the deny rule %s still catches %s', (rule, tool) => {
+    const permissions = manager({ deny: [rule] });
+    expect(permissions.check(call(tool, { command: 'ls' }))).toMatchObject({
+      action: 'deny',
+      rule,
+    });
+    expect(permissions.unmatchedRules([tool])).toEqual([]);
+  });
+
+  test('allows nothing, and is listed with the other rules that match no tool', () => {
+    const permissions = manager({ allow: ['Bash', 'bash(ls *)'], deny: ['Write', 'grep'] });
+    expect(permissions.check(bash('make')).action).toBe('ask');
+    expect(permissions.unmatchedRules(['bash', 'write_file', 'grep'])).toEqual(['Bash', 'Write']);
+  });
+});
+
+test.each([
+  ['cat $FILE', 'read(*.private)', true],
+  ['find . | xargs cat', 'read(*.private)', true],
+  ['make && rm $FILE', 'edit(pkg/**)', true],
+  ['git diff', 'read(pkg/**)', true],
+  ['git $VERB', 'bash(git push *)', true],
+  ['cat a.txt | sh', 'bash(git push *)', true],
+  ['cat $FILE', 'bash(git push *)', false],
+  ['cat $FILE', 'edit(pkg/**)', false],
+  ['make', 'read(*.private)', false],
+])('the question about `%s` says whether it may break %s: %s', (command, rule, mayBreak) => {
+  const { action, uncheckedDeny } = manager({ deny: [rule] }).check(bash(command));
+  expect([action, uncheckedDeny]).toEqual(['ask', mayBreak ? rule : undefined]);
+});

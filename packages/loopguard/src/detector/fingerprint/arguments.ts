@@ -4,14 +4,26 @@ export type Fields = ReadonlyMap<string, unknown>;
 const PATH = /^(?:(?:target|absolute|relative)?(?:file|dir|directory)?(?:path)?|filename)$/;
 const ACTION = /^(?:command|cmd|script|code|query|sql|pattern|url|prompt)$/;
 const COMMAND = /^(?:command|cmd)$/;
-const COSMETIC =
-  /^(?:description|explanation|justification|reason|reasoning|rationale|thought|intent|timeout\w*)$/;
+/** What is typed into a terminal that stays open. */
+const KEYS = /^(?:keys|keystrokes|chars|stdin)$/;
+const CAPTION =
+  /^(?:description|explanation|justification|reason|reasoning|rationale|thought|intent)$/;
+const TIMING = /^(?:timeout|duration|yield|wait|block|sleep)/;
+/** `bash -lc '…'`, as some agents wrap every command. */
+const SHELL = /^(?:\S*\/)?(?:ba|z|da)?sh(?: -\w+)*? -\w*c /;
+const QUOTED = /^(['"])(.*)\1$/s;
 
 export interface Arguments {
   /** The file or folder that the call is about, in one spelling. Empty if there is none. */
   path: string;
   /** Whatever else decides what the call does. */
   fields: Fields;
+  /** How long to wait, or to let the call run. */
+  timing: Fields;
+  /** The shell command that is run or typed. Empty if there is none. */
+  command: string;
+  /** The keys that are sent to an open terminal, if the call is of that kind. */
+  keys: string | undefined;
 }
 
 /** Reads arguments by the names that agents commonly use, and drops those that change nothing. */
@@ -23,26 +35,46 @@ export function readArguments(args: unknown): Arguments {
     if (field === undefined || field === null) continue;
     const plain = key.toLowerCase().replace(/[_-]/g, '');
     const name = fields.has(plain) ? `${key}'` : plain;
-    fields.set(name, typeof field === 'string' && COMMAND.test(name) ? bare(field) : field);
+    fields.set(name, COMMAND.test(name) ? bare(field) : field);
   }
 
   const names = [...fields.keys()];
   const pathName = names.find((name) => PATH.test(name) && typeof fields.get(name) === 'string');
   const path = pathName ? normalizePath(fields.get(pathName) as string) : '';
   if (pathName) fields.delete(pathName);
+  const keys = keysOf(fields);
+  const timing = new Map([...fields].filter(([name]) => TIMING.test(name)));
   // Beside a command, a description is a caption. In `add_todo` it is the content.
-  if (pathName || names.some((name) => ACTION.test(name))) {
-    for (const name of names) if (COSMETIC.test(name)) fields.delete(name);
+  if (pathName || keys !== undefined || names.some((name) => ACTION.test(name))) {
+    for (const name of names) if (CAPTION.test(name) || timing.has(name)) fields.delete(name);
   }
-  return { path, fields };
+  return { path, fields, timing, command: keys ?? commandOf(fields), keys };
 }
 
 /** Bytes, a date or a map are one value, and have no named arguments. */
 const isPlain = (value: unknown): value is Record<string, unknown> =>
   Object.prototype.toString.call(value) === '[object Object]';
 
-/** Models think aloud in comments above a command. */
-const bare = (command: string) => command.trim().replace(/^(?:#.*\n\s*){1,50}(?=[^#\s])/, '');
+/** A command without the shell that wraps it, and the comments in which a model thinks aloud. */
+function bare(command: unknown): unknown {
+  if (Array.isArray(command)) {
+    const words: unknown[] = command;
+    const wrapper = words.slice(0, -1).filter((word) => typeof word === 'string');
+    return SHELL.test(`${wrapper.join(' ')} `) ? bare(words.at(-1)) : command;
+  }
+  if (typeof command !== 'string') return command;
+  const text = command.trim();
+  const wrapped = SHELL.test(text) ? QUOTED.exec(text.replace(SHELL, ''))?.[2] : undefined;
+  return (wrapped ?? text).trim().replace(/^(?:#.*\n\s*){1,50}(?=[^#\s])/, '');
+}
+
+/** Some shell tools take a command as input to the running one, and an empty command as a wait. */
+function keysOf(fields: Fields): string | undefined {
+  const command = fields.get('command');
+  const isInput = command === '' || [true, 'true'].includes(fields.get('isinput') as string);
+  if (isInput && typeof command === 'string') return command;
+  return textField(fields, fields.get('action') === 'input' ? /^(?:input|text)$/ : KEYS);
+}
 
 /** The first text argument with a matching name. */
 export function textField(fields: Fields, name: RegExp): string | undefined {
@@ -51,7 +83,7 @@ export function textField(fields: Fields, name: RegExp): string | undefined {
 }
 
 /** The shell command of a call, whether it is given as text or as a list of words. */
-export function commandOf(fields: Fields): string {
+function commandOf(fields: Fields): string {
   const command = fields.get('command') ?? fields.get('cmd') ?? fields.get('script');
   const words: unknown[] = Array.isArray(command) ? command : [command];
   return words.filter((word) => typeof word === 'string').join(' ');
@@ -63,7 +95,7 @@ export function maySpellSamePath(a: string, b: string): boolean {
   return /^(?:[a-z]:)?\//i.test(long) && long.endsWith(`/${short}`);
 }
 
-function normalizePath(path: string): string {
+export function normalizePath(path: string): string {
   const parts: string[] = [];
   for (const part of path.split(/[\\/]/)) {
     if (part === '..' && parts.length > 0 && parts.at(-1) !== '..') parts.pop();

@@ -4,7 +4,9 @@ const IS = String.raw`[ \t:=#"']{1,12}`;
 const TIME_LABEL = String.raw`\b(?:(?<!(?:ing|expires|starts|ends|due) )in|took|time|duration|elapsed|real|user|sys)${IS}`;
 /** As test runners print them: `ok (12 ms)`, and `(transform 31ms, setup 0ms)`. */
 const TIME_IN_BRACKETS = String.raw`\((?:[a-z]{1,12} )?|\d ?m?s, [a-z]{1,12} `;
-const NUMBER_LABEL = String.raw`\b(?:p?pid|process|seed|timestamp|(?:duration|elapsed|latency|(?:execution|response|wall)_?time)(?:_?(?:ms|seconds))?)${IS}|\(node:`;
+/** A shell that stays open counts all the lines that it has read: `sh: 212: x: not found`. */
+const SHELL_LINE = String.raw`(?<![\w.])(?:ba|da|z)?sh:(?: line)? ?`;
+const NUMBER_LABEL = String.raw`\b(?:p?pid|process|seed|timestamp|(?:duration|elapsed|latency|(?:execution|response|wall)_?time)(?:_?(?:ms|seconds))?)${IS}|\(node:|/proc/|${SHELL_LINE}`;
 /** Before a Unix time, in seconds or milliseconds. */
 const EPOCH_LABEL = String.raw`(?:\b(?:ts|time|date|created)|(?:ed|_)at)${IS}`;
 const CLOCK = String.raw`:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?`;
@@ -29,7 +31,7 @@ const NOISY_NUMBER = new RegExp(
 
 /** Rarer noise, each kind behind a quick test for a part of it. */
 const NOISY_NAMES: [hint: RegExp, noise: RegExp][] = [
-  [/-\w{4}-\w{4}-/, /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi],
+  [/-[\da-f]{4}-[\da-f]{4}-/i, /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi],
   [/tmp/, /\btmp[._]?(?=[a-z_]{0,9}\d)\w{6,10}\b/gi],
   [
     /id[ \t:=#"']/i,
@@ -60,6 +62,15 @@ export function withoutNoise(text: string): string {
   for (const [hint, noise] of NOISY_NAMES) if (hint.test(quiet)) quiet = quiet.replace(noise, '');
   return quiet.replace(NOISY_NUMBER, '');
 }
+
+/** An address, or the random name of a container, a job or a file. It has both digits and letters. */
+const HEX_NAME = /(?<![a-z\d])(?:0x[\da-f]{6,}|(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{6,64})(?![a-z\d])/gi;
+/** A longer failure is a report, and its hashes may be what it is about. */
+const MAX_FAILURE = 1500;
+
+/** For failures alone: in an answer, a hex name is a commit or a cursor, and so is news. */
+export const withoutHexNames = (error: string): string =>
+  error.length > MAX_FAILURE ? error : error.replace(HEX_NAME, '');
 
 /** Whether text says anything beyond its noise. For `date` or `uuidgen`, the noise is the answer. */
 export const hasContent = (quiet: string): boolean =>

@@ -9,8 +9,13 @@ const BAD_EXIT = new RegExp(`${EXIT}[1-9]`, 'i');
 const BAD_FIELD =
   /"(?:(?:ok|success)": ?false|is_?error": ?true|(?:status|status_?code|http_?status)": ?[45]\d\d\b)/i;
 const WRAPPING = new RegExp(
-  String.raw`<?${EXIT}\d*|<\/?\w*>|\bno output\b|"(?:stdout|stderr|output)"`,
-  'gi',
+  [
+    String.raw`<?${EXIT}\d*|<\/?\w*>`,
+    String.raw`"(?:stdout|stderr|output|metadata)"|"duration\w*":[ \d.]*`,
+    String.raw`^(?:(?:stdout|stderr|output|observation):|(?:chunk id|wall time|\w+ token count):.*)`,
+    String.raw`^.{0,50}\b(?:no|not produce any) output\b`,
+  ].join('|'),
+  'gim',
 );
 
 const NOT_NEGATED = String.raw`\b(?![.(/]\S|\W{0,4}(?:null|false|none|0)\b)`;
@@ -28,7 +33,10 @@ const TROUBLE = new RegExp(
   'gi',
 );
 const NOTHING_FOUND =
-  /^\W{0,3}(?:no|0|found 0) (?:\w+ )?(?:match|result|file|line|row|record|item|hit|entr)|^(?:null|none|empty set)$/i;
+  /^\W{0,3}(?:(?:found )?(?:no|0) (?:\w+ )?(?:match|result|file|line|row|record|item|hit|entr|occurrence|reference)|(?:found )?nothing\b)|^(?:null|none|empty set|\[\])$/i;
+/** The same, in a sentence that begins by naming the search. It is no failure of a search. */
+const ENDS_EMPTY =
+  /^.*\b(?:(?:no|0) (?:matches|results|hits)|found nothing|did not match any)\b.*$/i;
 /** An empty list, and beside it only counts and flags: `{"rows":[],"total":0}`. */
 const NO_ITEMS = /^\{(?=.*\[\])(?:\s*"\w+": ?(?:\[\]|\{\}|""|[\d.]+|null|true|false),?)+\s*\}$/s;
 const SUCCESS = /\b(?:success\w*|succeeded|passed|ok|done|completed?|finished|built|compiled)\b/i;
@@ -47,8 +55,11 @@ export const withoutWrapping = (text: string): string =>
 export const isSilent = (text: string): boolean =>
   text.length <= EDGE && !/[\p{L}\p{N}]/u.test(withoutWrapping(text));
 
-const findsNothing = (text: string) =>
-  text.length <= EDGE && (NO_ITEMS.test(text) || NOTHING_FOUND.test(withoutWrapping(text)));
+function findsNothing(text: string): boolean {
+  if (text.length > 2 * EDGE) return false;
+  const said = withoutWrapping(text);
+  return NO_ITEMS.test(text) || NOTHING_FOUND.test(said) || ENDS_EMPTY.test(said);
+}
 
 export const mentionsTrouble = (text: string): boolean => edges(text).search(TROUBLE) >= 0;
 

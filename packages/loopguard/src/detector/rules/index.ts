@@ -1,25 +1,25 @@
-import { cycle } from './cycle.js';
-import { editRevert } from './edit-revert.js';
-import { exactRepeat } from './exact-repeat.js';
-import { failingTool } from './failing-tool.js';
-import { guessing } from './guessing.js';
-import { nothingNew } from './nothing-new.js';
-import { reworded } from './reworded.js';
+import { deadTerminal, emptySearches, fewAnswers, reworded, sameAnswer } from './answers.js';
+import { editRevert, exhaustedTool, sameState, sameWrite, stalledCheck } from './changes.js';
+import { guessing, sameError } from './errors.js';
+import { cycle, exactRepeat, nothingNew, renumbered } from './repeats.js';
 import type { Rule } from './rule.js';
-import { sameAnswer } from './same-answer.js';
-import { sameError } from './same-error.js';
-import { stalled } from './stalled.js';
 
 /** The gravest finding wins. Among equals, the first here does: it explains the most. */
 export const RULES: readonly Rule[] = [
   editRevert,
+  sameState,
   cycle,
   exactRepeat,
+  sameWrite,
+  deadTerminal,
   sameError,
   guessing,
+  renumbered,
   reworded,
   sameAnswer,
+  emptySearches,
   nothingNew,
-  failingTool,
-  stalled,
+  exhaustedTool,
+  stalledCheck,
+  fewAnswers,
 ];

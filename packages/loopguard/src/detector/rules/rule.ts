@@ -4,10 +4,14 @@ import type { LoopKind } from '../verdict.js';
 
 export interface Finding {
   kind: LoopKind;
-  /** Fruitless tries so far. */
+  /** Tries without progress so far. */
   count: number;
   /** How many tries weigh as one plain repeat. Weaker evidence takes longer to raise an alarm. */
   patience: number;
+  /** The same, for `confirmed` alone. It is higher where good work can look like this for a while. */
+  patienceToStop?: number;
+  /** The time that the calls took is no excuse. */
+  despiteWaiting?: true;
   message: string;
   attempts: History;
   /** Names a loop whose calls keep changing, so that a user can dismiss it. */
@@ -17,7 +21,11 @@ export interface Finding {
 export interface Scene {
   /** Oldest first, ending with `last`. */
   history: History;
+  /** The end of the history, from the call that last took the caller's world to a new state. */
+  unmoved: History;
   last: Attempt;
+  /** The words of the user's last message. */
+  names: readonly number[];
   windowSize: number;
 }
 

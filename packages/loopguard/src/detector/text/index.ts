@@ -1,20 +1,20 @@
 import { hash, type Hash } from '../fingerprint/hash.js';
 import { excerpt } from '../fingerprint/serialize.js';
 import { isAlarm, noLoop, statusOf, type LoopVerdict } from '../verdict.js';
-import { chantBefore, type Chant } from './chant.js';
+import { repetitionBefore, type Repetition } from './repetition.js';
 import { rotationIn } from './rotation.js';
 
 /** No more of a stream is looked at, so that it can be checked as often as it grows. */
 const TAIL = 12_000;
-/** A finished text may have broken out of its chant, so it is also probed this far apart. */
+/** A finished text may have stopped repeating itself, so it is also probed this far apart. */
 const STRIDE = 400;
 /** Stands for any reply that repeated itself: they are one loop, whatever their words. */
-const CHANTED = 0;
+const SELF_REPEATING = 0;
 
 /** Judges a text that is still growing. */
 export function judgeStream(text: string, threshold: number): LoopVerdict {
   const tail = text.slice(-TAIL);
-  return verdictOn(heaviest([chantBefore(tail, tail.length), rotationIn(tail)]), 0, threshold);
+  return verdictOn(heaviest([repetitionBefore(tail, tail.length), rotationIn(tail)]), 0, threshold);
 }
 
 /** Judges a finished reply, by itself and against the keys of the replies before it. */
@@ -25,11 +25,17 @@ export function judgeReply(text: string, earlier: readonly Hash[], threshold: nu
     { length: Math.ceil(tail.length / STRIDE) },
     (_, i) => tail.length - i * STRIDE,
   );
-  const chant = heaviest([...ends.map((end) => chantBefore(tail, end)), rotationIn(tail)]);
-  const alone = verdictOn(chant, 0, threshold);
-  // A caller that cuts every chant short would otherwise never see one confirmed.
+  const repetition = heaviest([
+    ...ends.map((end) => repetitionBefore(tail, end)),
+    rotationIn(tail),
+  ]);
+  const alone = verdictOn(repetition, 0, threshold);
+  // A caller that cuts every such reply short would otherwise never see one confirmed.
   if (isAlarm(alone))
-    return { key: CHANTED, verdict: verdictOn(chant, timesBefore(CHANTED), threshold) };
+    return {
+      key: SELF_REPEATING,
+      verdict: verdictOn(repetition, timesBefore(SELF_REPEATING), threshold),
+    };
 
   const key = hash(text.toLowerCase().replace(/[\s\p{P}]+/gu, ''));
   const count = timesBefore(key) + 1;
@@ -39,13 +45,17 @@ export function judgeReply(text: string, earlier: readonly Hash[], threshold: nu
   return { key, verdict };
 }
 
-const heaviest = (chants: (Chant | undefined)[]) =>
-  chants.reduce((a, b) => ((b?.weight ?? 0) > (a?.weight ?? 0) ? b : a), undefined);
+const heaviest = (found: (Repetition | undefined)[]) =>
+  found.reduce((a, b) => ((b?.weight ?? 0) > (a?.weight ?? 0) ? b : a), undefined);
 
-function verdictOn(chant: Chant | undefined, relapses: number, threshold: number): LoopVerdict {
-  const status = statusOf((chant?.weight ?? 0) + relapses, threshold);
-  if (!chant || status === 'none') return noLoop();
-  const { unit, count } = chant;
+function verdictOn(
+  repetition: Repetition | undefined,
+  relapses: number,
+  threshold: number,
+): LoopVerdict {
+  const status = statusOf((repetition?.weight ?? 0) + relapses, threshold);
+  if (!repetition || status === 'none') return noLoop();
+  const { unit, count } = repetition;
   const message = `The text repeats itself ${count} times in a row.`;
   return {
     status,

@@ -1,12 +1,12 @@
-import type { Chant } from './chant.js';
+import type { Repetition } from './repetition.js';
 
 const SENTENCE_END = /[.!?]\s+|[。！？]/;
-/** A list that says one thing under rising numbers is no less a chant. */
+/** A list that says one thing under rising numbers repeats itself no less. */
 const NUMBERING = /\n\d+[.)] /g;
 const SPAN_PER_REPEAT = 400;
 
 /** A text that ends by going round a few sentences in no fixed order. */
-export function rotationIn(text: string): Chant | undefined {
+export function rotationIn(text: string): Repetition | undefined {
   // The last piece is unfinished, or empty.
   const sentences = text.replace(NUMBERING, '\n').split(SENTENCE_END).slice(0, -1);
   const seen = new Set<string>();

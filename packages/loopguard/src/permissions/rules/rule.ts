@@ -2,7 +2,7 @@ import { type CommandPattern, readCommandPattern } from './command-pattern.js';
 import { type PathPattern, readPathPattern } from './path-pattern.js';
 
 export type Rule = { text: string } & (
-  | { kind: 'tool'; covers: (tool: string) => boolean }
+  | { kind: 'tool'; covers: (tool: string) => boolean; catches: (tool: string) => boolean }
   | ({ kind: 'run' } & CommandPattern)
   | ({ kind: 'read' | 'edit' } & PathPattern)
 );
@@ -45,8 +45,16 @@ function readToolName(text: string): Rule | string {
   if (/\s/.test(text)) return `a tool's name has no spaces; for a command, write bash(${text})`;
   if (/^\.|\//.test(text)) return `for a path, write read(${text}) or edit(${text})`;
   if (text.slice(0, -1).includes('*')) return 'in a tool\'s name, "*" can only come last';
-  return { text, kind: 'tool', covers: (tool) => namesTool(text, tool) };
+  return {
+    text,
+    kind: 'tool',
+    covers: (tool) => namesTool(text, tool),
+    catches: (tool) => namesTool(loosely(text), loosely(tool)),
+  };
 }
+
+/** Agents capitalise tools' names differently, and replace the characters that an API refuses. */
+const loosely = (name: string) => name.toLowerCase().replace(/[^a-z\d*]/g, '_');
 
 export const namesTool = (pattern: string, tool: string): boolean =>
   pattern.endsWith('*') ? tool.startsWith(pattern.slice(0, -1)) : tool === pattern;

@@ -64,7 +64,10 @@ export function commandNeeds(variables: Arg[], words: Arg[], context: Context): 
     return [run(false), unknown(`${quote(name)} runs its input, which cannot be known.`)];
   }
   if (CHANGES_FOLDER.test(name)) {
-    return [run(true), unknown(`Where ${quote(spell(words))} leads cannot be followed.`)];
+    return [
+      run(true),
+      unknown(`Where ${quote(spell(words))} leads cannot be followed.`, ['read', 'edit']),
+    ];
   }
 
   const { readOnly = false, paths = [], runs = [] } = PROGRAMS.get(name)?.(args, context) ?? {};
@@ -78,7 +81,8 @@ export function commandNeeds(variables: Arg[], words: Arg[], context: Context): 
 }
 
 export function pathNeeds({ arg, ...use }: PathUse, cwd: string): Need[] {
-  if (!arg.known) return [unknown(`Which file ${quote(arg.text)} names cannot be known.`)];
+  if (!arg.known)
+    return [unknown(`Which file ${quote(arg.text)} names cannot be known.`, [use.kind])];
   return STREAM.test(arg.text) ? [] : [{ ...use, path: from(cwd, arg.text) }];
 }
 

@@ -104,7 +104,7 @@ class ScriptReader {
       case 'While':
       case 'ArithmeticFor': {
         const outcome = this.#branches(node, folders, piped);
-        if (outcome.ok.length > folders.length) this.needs.push(unknown(LOST));
+        if (outcome.ok.length > folders.length) this.needs.push(LOST);
         return outcome;
       }
     }
@@ -160,13 +160,13 @@ class ScriptReader {
   #union(...lists: string[][]): string[] {
     const all = [...new Set(lists.flat())];
     if (all.length <= MAX_FOLDERS) return all;
-    this.needs.push(unknown(LOST));
+    this.needs.push(LOST);
     return [this.start];
   }
 }
 
 const TOO_DEEP = 'The command is too long or too deeply nested to check.';
-const LOST = 'Which folder the commands run in cannot be followed.';
+const LOST = unknown('Which folder the commands run in cannot be followed.', ['read', 'edit']);
 
 /** The folder of a plain `cd FOLDER`. */
 function cdTarget([program, target, ...rest]: Arg[]): string | undefined {

@@ -5,7 +5,7 @@ const PROSE_SPAN = 150;
 const DATA_SPAN = 1500;
 const LOOKS_LIKE_DATA = /^[^\p{L}]*\d[^\p{L}]*$|[\]};|>],?\r?\n/u;
 
-export interface Chant {
+export interface Repetition {
   /** The text that repeats. */
   unit: string;
   count: number;
@@ -14,9 +14,9 @@ export interface Chant {
 }
 
 /** The heaviest run of one piece of text, back to back, that reaches up to `end`. */
-export function chantBefore(text: string, end: number): Chant | undefined {
+export function repetitionBefore(text: string, end: number): Repetition | undefined {
   const probe = text.slice(Math.max(0, end - PROBE), end);
-  let best: Chant | undefined;
+  let best: Repetition | undefined;
   let covered = 0;
   let at = end - PROBE;
   // Each earlier place where the ending occurs suggests a period.
@@ -28,13 +28,13 @@ export function chantBefore(text: string, end: number): Chant | undefined {
     let start = at;
     while (start > 0 && text[start - 1] === text[start - 1 + period]) start--;
     covered = Math.max(covered, end - start);
-    const chant = measure(text.slice(start, start + period), end - start);
-    if (!best || chant.weight > best.weight) best = chant;
+    const repetition = measure(text.slice(start, start + period), end - start);
+    if (!best || repetition.weight > best.weight) best = repetition;
   }
   return best;
 }
 
-function measure(unit: string, span: number): Chant {
+function measure(unit: string, span: number): Repetition {
   const count = Math.floor(span / unit.length);
   const spanPerRepeat = LOOKS_LIKE_DATA.test(unit.slice(0, 200).repeat(2)) ? DATA_SPAN : PROSE_SPAN;
   return { unit, count, weight: Math.min(count, span / spanPerRepeat) };
