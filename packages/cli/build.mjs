@@ -40,6 +40,13 @@ await build({
   external: ['./main.js'],
 });
 
+// The process that lives in the sandbox.
+await build({
+  ...common,
+  entryPoints: ['src/workspace/sandbox/inside/resident.ts'],
+  outfile: 'dist/resident.cjs',
+});
+
 writeDeclarations();
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(Object.keys(metafile.inputs)));
 writeFileSync(

@@ -11,6 +11,8 @@ export interface Environment {
   mayRead(path: string): Verdict;
   /** The path is absolute, with links followed. */
   mayWrite(path: string): Verdict;
+  /** Where on the host an absolute path is, as commands mean it: a sandbox has a /tmp of its own. */
+  hostPath(path: string): string;
   /** Ends every process that was started here. The environment stays usable. */
   endProcesses(): Promise<void>;
 }

@@ -26,6 +26,10 @@ export class Host implements Environment {
     return { allowed: true };
   }
 
+  hostPath(path: string): string {
+    return path;
+  }
+
   endProcesses(): Promise<void> {
     return this.#processes.endAll();
   }

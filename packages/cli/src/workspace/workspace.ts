@@ -52,7 +52,7 @@ export class Workspace {
 
   /** `~` is the home folder, as it is to the permissions that judged the path. */
   resolve(path: string): string {
-    return resolve(this.cwd, path.replace(TILDE, homedir));
+    return this.environment.hostPath(resolve(this.cwd, path.replace(TILDE, homedir)));
   }
 
   /** Where a read or a write of the path would land. Throws why, if the environment refuses it. */

@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { oneLine } from '../../base/printable.js';
+import { isWithin, realPath, type Bounds, type Rule } from './bounds.js';
+
+const MAX_REFUSALS = 3;
+const MAX_LINES = 50;
+
+const READ_ONLY = /read-only file system/i;
+const BUSY = /resource busy/i;
+/** Seatbelt answers everything with the second of these. */
+const DENIED =
+  process.platform === 'darwin' ? /permission denied|not permitted/i : /permission denied/i;
+const MISSING = /no such file or directory|directory nonexistent/i;
+const OFFLINE =
+  /network is unreachable|(connect|getaddrinfo) (ENETUNREACH|EAI_AGAIN)|failure in name resolution/i;
+
+const NO_NETWORK =
+  'The sandbox refused a direct connection. It reaches only its own servers and, through ' +
+  '$HTTPS_PROXY, the hosts that the user lists in `[sandbox] network`.';
+
+/** A quoted text, or a word. */
+const PATH = /['"‘`]([^'"’`]+)['"’`]|([^\s:'"‘’`(),]+)/g;
+
+/**
+ * The system refuses with no more than an error code. This finds those errors in a command's
+ * output that the bounds account for, and says of each what was refused and what would allow it.
+ */
+export function explainRefusals(output: string, bounds: Bounds, cwd: string): string[] {
+  const symptoms = [READ_ONLY, BUSY, DENIED, MISSING];
+  const lines = output.split('\n').filter((line) => symptoms.some((it) => it.test(line)));
+  const found = lines.slice(0, MAX_LINES).flatMap((line) => explainLine(line, bounds, cwd) ?? []);
+  return [...new Set([...(OFFLINE.test(output) ? [NO_NETWORK] : []), ...found])].slice(
+    0,
+    MAX_REFUSALS,
+  );
+}
+
+function explainLine(line: string, bounds: Bounds, cwd: string): string | undefined {
+  // The last first: a line often begins with the program that complains.
+  const names = [...line.matchAll(PATH)].map(([, quoted, word]) => quoted ?? word ?? '').reverse();
+  for (const name of names) {
+    const rule = ruleBehind(line, realPath(resolve(cwd, name)), bounds);
+    if (rule) return `The sandbox refused ${oneLine(name, 200)}: ${rule.reason}.`;
+  }
+  // The command may have named a file from another folder.
+  return /: Read-only file system$/.test(line)
+    ? `The sandbox refused a write: ${bounds.ruleFor('/').reason}.`
+    : undefined;
+}
+
+function ruleBehind(line: string, path: string, bounds: Bounds): Rule | undefined {
+  const rule = bounds.ruleFor(path);
+  if (BUSY.test(line)) {
+    return bounds.rules.find((it) => it.access !== 'write' && isWithin(path, it.path));
+  }
+  if (rule.access === 'write') return undefined;
+  if (rule.access === 'none' || READ_ONLY.test(line)) return rule;
+  if (DENIED.test(line)) return process.platform === 'darwin' ? rule : undefined;
+  const hostHasIt = existsSync(path) || (dirname(path) !== rule.path && existsSync(dirname(path)));
+  return rule.access === 'private' && rule.path !== '/proc' && hostHasIt ? rule : undefined;
+}

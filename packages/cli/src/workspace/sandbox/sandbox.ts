@@ -1,0 +1,241 @@
+import { join, relative } from 'node:path';
+import { PassThrough, type Duplex } from 'node:stream';
+import { messageOf } from '../../base/errors.js';
+import {
+  finished,
+  type Command,
+  type Environment,
+  type Process,
+  type Verdict,
+} from '../environment.js';
+import { Host } from '../host.js';
+import { statusOf, type Bounds } from './bounds.js';
+import { watchMounts, type MountWatch } from './bubblewrap.js';
+import { forwardedPorts, refusalOf } from './network.js';
+import { confinement, findProgram } from './platform.js';
+import { boundsOf, type Policy } from './policy.js';
+import { explainRefusals } from './refusals.js';
+import { gitConfig, GITS_OWN, protectConfigured, type GitConfig } from './repository.js';
+import { ResidentLink, type Streams } from './resident-link.js';
+import { makeScratch, type Scratch } from './scratch.js';
+import { CONFIGURES, deniedBy, PROJECT_CONFIG, survey } from './survey.js';
+import { disarmRepositories, restoreWatched } from './tampering.js';
+import { publicNpmrc, variablesInside } from './variables.js';
+
+const WATCH_MS = 500;
+/** File systems stamp a change with a clock that is coarser than ours. */
+const CLOCK_SLACK_MS = 20;
+
+export interface SandboxOptions extends Policy {
+  /** Connects to a host that the policy allows. */
+  connect(host: string, port: number): Promise<Duplex>;
+  /** Hears what the sandbox refused or did by itself, which the user and the model should know. */
+  tell(message: string): void;
+}
+
+/** One life of the sandbox. There is a second only if the first was killed or fell out of date. */
+interface Life {
+  link: ResidentLink;
+  bounds: Bounds;
+  proxyPort: number;
+  mounts: MountWatch;
+  isEnding?: true;
+}
+
+/** Runs commands within a policy's bounds. It sets nothing up until something needs it. */
+export class Sandbox implements Environment {
+  readonly #host = new Host();
+  readonly #git: GitConfig;
+  #ground: { scratch: Scratch; bounds: Bounds } | undefined;
+  #life: Promise<Life> | undefined;
+  #current: Life | undefined;
+  /** Settles when the last life has been cleared up after. */
+  #cleared: Promise<void> = Promise.resolve();
+  /** When the first command since the last `audit` started. */
+  #unauditedSince: number | undefined;
+
+  constructor(private readonly options: SandboxOptions) {
+    this.#git = gitConfig(findProgram('git', options), options.env);
+  }
+
+  /** Sets the sandbox up ahead of the first command. A failure is left for that command. */
+  warmUp(): void {
+    this.#live().catch(() => {});
+  }
+
+  spawn(command: Command): Process {
+    const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+    const streams: Streams = {
+      stdin: command.input ? new PassThrough() : undefined,
+      stdout,
+      stderr,
+    };
+    streams.stdin?.on('error', () => {});
+    const remote = this.#start(command, streams);
+    remote.catch(() => [stdout.end(), stderr.end(), streams.stdin?.resume()]);
+    // The sandbox itself never keeps Longhaul from exiting, and a command in it does.
+    const hold = setInterval(() => {}, 2 ** 30);
+    const child: Process = {
+      stdin: streams.stdin,
+      stdout,
+      stderr,
+      exited: remote.then(({ exited }) => exited).finally(() => this.#restore()),
+      stop: () =>
+        remote.then(
+          ({ stop }) => stop(),
+          () => {},
+        ),
+      unref: () => void hold.unref(),
+    };
+    void finished(child)
+      .catch(() => {})
+      .finally(() => clearInterval(hold));
+    return child;
+  }
+
+  mayRead(path: string): Verdict {
+    const rule = this.options.denied.by('read', path);
+    return rule ? refused(deniedBy(rule)) : this.#bounds.verdict(path, 'read');
+  }
+
+  mayWrite(path: string): Verdict {
+    const { denied, project } = this.options;
+    const verdict = this.#bounds.verdict(path, 'write');
+    if (!verdict.allowed) return verdict;
+    // By name, so that it holds for those that do not exist yet.
+    const names = relative(project, path).toLowerCase().split('/');
+    if (names.includes('.git')) return refused(GITS_OWN);
+    if (names.includes(PROJECT_CONFIG)) return refused(CONFIGURES);
+    const rule = denied.by('edit', path) ?? denied.by('read', path);
+    return rule ? refused(deniedBy(rule)) : verdict;
+  }
+
+  /** What the sandbox refused, going by a command's output, and which setting would allow it. */
+  refusalsIn(output: string): string[] {
+    return explainRefusals(output, this.#bounds, this.options.project);
+  }
+
+  hostPath(path: string): string {
+    const [, entry, rest = ''] = /^\/tmp(\/[^/]+|$)(.*)/s.exec(path) ?? [];
+    if (entry === undefined || this.#bounds.ruleFor(path).path !== '/tmp') return path;
+    const own = join(this.#prepared.scratch.path, 'tmp', entry);
+    // What only the host has is refused, rather than quietly taken for another file.
+    return statusOf(own) || !statusOf(`/tmp${entry}`) ? own + rest : path;
+  }
+
+  /** Looks through what commands have left for anything that git would run outside the sandbox. */
+  async audit(): Promise<void> {
+    const since = this.#unauditedSince;
+    if (since === undefined) return;
+    this.#restore();
+    await disarmRepositories(this.#bounds, this.#git, since - CLOCK_SLACK_MS).then(
+      (reports) => reports.forEach((report) => this.options.tell(report)),
+      (error) =>
+        this.options.tell(`New git repositories could not be checked: ${messageOf(error)}`),
+    );
+  }
+
+  async endProcesses(): Promise<void> {
+    const life = await this.#life?.catch(() => undefined);
+    await (life ? this.#end(life, life.link.close()) : this.#cleared);
+  }
+
+  /** Ends all processes, and removes the temporary folder. */
+  async close(): Promise<void> {
+    await this.endProcesses();
+    await this.#ground?.scratch.remove();
+    this.#ground = this.#current = undefined;
+  }
+
+  get #prepared() {
+    if (this.#ground) return this.#ground;
+    const { options } = this;
+    const scratch = makeScratch(publicNpmrc(options.home));
+    const bounds = boundsOf(options, scratch.path, options.tell);
+    protectConfigured(bounds, options.project, options.home, this.#git);
+    return (this.#ground = { scratch, bounds });
+  }
+
+  get #bounds(): Bounds {
+    return (this.#current ?? this.#prepared).bounds;
+  }
+
+  async #start(command: Command, streams: Streams) {
+    let life = await this.#live();
+    if (this.#endFor(life.mounts.lost() ?? life.mounts.stale(), life)) life = await this.#live();
+    this.#unauditedSince ??= Date.now();
+    const inside = { ...life, scratch: this.#prepared.scratch.path };
+    const env = variablesInside(command.env, this.options, inside);
+    return life.link.start({ ...command, env }, streams);
+  }
+
+  #live(): Promise<Life> {
+    return (this.#life ??= this.#begin().catch((error) => {
+      this.#life = undefined;
+      throw new Error(`The sandbox did not start, so nothing was run: ${messageOf(error)}`);
+    }));
+  }
+
+  async #begin(): Promise<Life> {
+    const { options } = this;
+    await this.#cleared;
+    const scratch = this.#prepared.scratch.path;
+    const bounds = await survey(this.#prepared.bounds, options, this.#git);
+    const mounts = watchMounts(bounds);
+    const link = new ResidentLink({
+      host: this.#host,
+      confinement: confinement(bounds, scratch, options),
+      scratch,
+      forwarded: forwardedPorts(options.network),
+      dial: (host, port) => this.#dial(host, port),
+    });
+    const life = (this.#current = { link, bounds, mounts, proxyPort: await link.ready });
+    const watch = setInterval(() => {
+      this.#restore();
+      this.#endFor(mounts.lost(), life);
+    }, WATCH_MS).unref();
+    void link.ended.then(() => {
+      clearInterval(watch);
+      void this.#end(life, link.close(), 'a command killed its first process');
+    });
+    return life;
+  }
+
+  /** Ends this life if there is a `path` that the host has replaced under its mount. */
+  #endFor(path: string | undefined, life: Life): boolean {
+    if (path) void this.#end(life, life.link.kill(), `${path} was replaced from outside`);
+    return path !== undefined;
+  }
+
+  #end(life: Life, ending: Promise<void>, cause?: string): Promise<void> {
+    if (life.isEnding) return this.#cleared;
+    life.isEnding = true;
+    this.#life = undefined;
+    if (cause && this.#unauditedSince !== undefined) {
+      this.options.tell(`The sandbox starts anew, because ${cause}. All that ran in it has ended.`);
+    }
+    return (this.#cleared = ending.then(async () => {
+      await this.audit();
+      this.#unauditedSince = undefined;
+    }));
+  }
+
+  #restore(): void {
+    if (!this.#current || this.#unauditedSince === undefined) return;
+    try {
+      restoreWatched(this.#current.bounds).forEach((report) => this.options.tell(report));
+    } catch (error) {
+      this.options.tell(`A file of git's could not be put back: ${messageOf(error)}`);
+    }
+  }
+
+  async #dial(host: string, port: number): Promise<Duplex> {
+    if (!/^[\w.:-]{1,253}$/.test(host)) throw new Error('That is not the name of a host.');
+    const refusal = refusalOf(this.options.network, host, port);
+    if (!refusal) return this.options.connect(host, port);
+    this.options.tell(refusal);
+    throw new Error(refusal);
+  }
+}
+
+const refused = (reason: string): Verdict => ({ allowed: false, reason });
