@@ -1,6 +1,7 @@
 import { AgentState, type AgentCommand, type EventBus } from '@longhaul/core';
 import { Controller } from './controller.js';
 import { FrameClock } from './frame-clock.js';
+import type { HistoryStore } from './input/history.js';
 import type { Session } from './session.js';
 import { Terminal, type TerminalInput, type TerminalOutput } from './terminal/terminal.js';
 import { SPINNER_MS } from './text/format.js';
@@ -15,6 +16,10 @@ export interface DashboardOptions {
   input?: TerminalInput;
   /** A terminal's screen: `process.stdout` unless given. */
   output?: TerminalOutput;
+  /** Keeps what the user sends for the next launch. Without it, the history ends with this one. */
+  history?: HistoryStore;
+  /** False for no bell and no desktop notification when the agent waits or ends. */
+  notifications?: boolean;
 }
 
 export interface Dashboard {
@@ -26,7 +31,14 @@ export interface Dashboard {
 
 /** Takes over the terminal, and shows every event that is published from now on. */
 export function openDashboard(options: DashboardOptions): Dashboard {
-  const { events, send, input = process.stdin, output = process.stdout } = options;
+  const {
+    events,
+    send,
+    history,
+    notifications = true,
+    input = process.stdin,
+    output = process.stdout,
+  } = options;
   requireTerminal(input, output);
 
   let open = true;
@@ -36,7 +48,10 @@ export function openDashboard(options: DashboardOptions): Dashboard {
   const agent = new AgentState(events);
   const clock = new FrameClock(() => {
     terminal.draw(controller.frame(Date.now()));
-    return staleIn(controller.session);
+    terminal.setTitle(controller.attention.title);
+    const news = controller.attention.takeNews();
+    if (news && notifications) terminal.notify(news);
+    return controller.runList.isShown ? undefined : staleIn(controller.session);
   });
   const terminal = new Terminal(input, output, {
     onInput(action) {
@@ -50,6 +65,7 @@ export function openDashboard(options: DashboardOptions): Dashboard {
     agent,
     terminal,
     send,
+    history,
     onChange: () => clock.soon(),
     quit: close,
   });

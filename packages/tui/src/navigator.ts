@@ -1,4 +1,5 @@
 import { keyName, type Input, type MouseInput } from './terminal/keys.js';
+import { textWidth } from './text/glyphs.js';
 import type { Frame } from './text/line.js';
 import { PAGE_TOP, type Scene } from './views/screen.js';
 import { isClick, selectedText, selectionFrame } from './views/selection.js';
@@ -6,15 +7,21 @@ import type { Scrollable } from './widgets/pager.js';
 
 const WHEEL_ROWS = 3;
 
+interface NavigatorListener {
+  copy(text: string): void;
+  /** Hears of a click on text that has a target. */
+  click(input: Input): void;
+}
+
 /** The keys and mouse actions that only change what is in sight. */
 export class Navigator {
   readonly #scene: Scene;
-  readonly #copy: (text: string) => void;
+  readonly #listener: NavigatorListener;
   #shown: Frame = { rows: [] };
 
-  constructor(scene: Scene, copy: (text: string) => void) {
+  constructor(scene: Scene, listener: NavigatorListener) {
     this.#scene = scene;
-    this.#copy = copy;
+    this.#listener = listener;
   }
 
   /** The selection while one is being dragged, and otherwise a new frame. */
@@ -27,7 +34,9 @@ export class Navigator {
   handle(input: Input): void {
     if (input.type === 'mouse') return this.#mouse(input);
     const { tabs, session } = this.#scene;
-    const page = Math.max(1, tabs.height - 2);
+    if (input.type === 'click' && input.on === 'tab') return tabs.show(input.value);
+    if (input.type === 'click' && tabs.changes.handle(input)) return;
+    const page = tabs.pageRows;
     switch (keyName(input)) {
       case 'tab':
         return tabs.next(1);
@@ -57,10 +66,11 @@ export class Navigator {
   /** Takes the keys that an empty editor has no use for, and says whether this was one. */
   handleUnusedKey(key: string): boolean {
     const isArrow = key === 'up' || key === 'down';
+    const { tabs } = this.#scene;
+    if (tabs.current === 'Changes' && tabs.changes.handle({ type: 'key', name: key })) return true;
     if (key === 'home') this.#page.toStart();
     else if (key === 'end') this.#page.toEnd();
-    else if (isArrow && this.#scene.tabs.current !== 'Activity')
-      this.#page.scroll(key === 'up' ? -1 : 1);
+    else if (isArrow && tabs.current !== 'Activity') this.#page.scroll(key === 'up' ? -1 : 1);
     else return false;
     return true;
   }
@@ -80,12 +90,16 @@ export class Navigator {
     if (input.action === 'wheel-down') this.#page.scroll(WHEEL_ROWS);
     if (input.action !== 'release' || !selection) return;
     if (isClick(selection)) this.#click(input);
-    else this.#copy(selectedText(selection));
+    else this.#listener.copy(selectedText(selection));
   }
 
   #click({ x, y }: MouseInput): void {
     const { tabs, session } = this.#scene;
-    if (y === 0) tabs.clickAt(x - 1);
+    let edge = 0;
+    const target = this.#shown.rows[y]?.find(({ text }) => x < (edge += textWidth(text)))?.style
+      .target;
+    const [on = '', value = ''] = target?.split(' ') ?? [];
+    if (target) this.#listener.click({ type: 'click', on, value });
     else if (tabs.current === 'Activity') session.view.toggleAt(y - PAGE_TOP);
   }
 }

@@ -1,9 +1,11 @@
-import { StateRegistry, type ReactiveState } from '@longhaul/core';
+import { StateRegistry, type CustomCommand, type ReactiveState } from '@longhaul/core';
 import type { Sample } from './context/size-history.js';
 import type { Question } from './dialogs/dialog-queue.js';
 import type { PendingAnswer } from './dialogs/dialog.js';
 import { AT_END, type Viewport } from './log/log-view.js';
 import { NO_FACTS, type SessionFacts } from './session.js';
+import type { Changes } from './views/changes-page.js';
+import type { Runs } from './views/run-list.js';
 import type { Selection } from './views/selection.js';
 import type { Tab } from './views/tabs.js';
 import { NO_CHOICES, type Choices } from './widgets/choice-list.js';
@@ -18,6 +20,9 @@ interface Values {
   viewport: Viewport;
   tab: Tab;
   pageScroll: number;
+  changes: Changes;
+  runs: Runs;
+  customCommands: readonly CustomCommand[];
   selection: Selection | undefined;
   draft: Draft;
   suggestions: Choices;
@@ -43,6 +48,9 @@ export function createStore(onChange: () => void): Store {
     viewport: registry.create('viewport', AT_END),
     tab: registry.create('tab', 'Activity'),
     pageScroll: registry.create('pageScroll', 0),
+    changes: registry.create('changes', {}),
+    runs: registry.create('runs', {}),
+    customCommands: registry.create('customCommands', []),
     selection: registry.create('selection', undefined),
     draft: registry.create('draft', EMPTY_DRAFT),
     suggestions: registry.create('suggestions', NO_CHOICES),

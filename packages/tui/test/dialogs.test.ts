@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { KEYS, waitFor } from '@longhaul/testkit';
-import { open } from './support/dashboard.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { click, open } from './support/dashboard.js';
 import * as e from './support/events.js';
 
 const { enter, down, right, escape, pageDown, paste } = KEYS;
@@ -14,7 +15,7 @@ async function ask(more) {
 }
 
 describe('the permission dialog', () => {
-  test('shows the command, the reason, the pattern and six answers', async () => {
+  test('shows the command, the reason, the pattern and the answers', async () => {
     const { screen } = await ask();
     for (const part of [
       '$ git push origin main',
@@ -22,7 +23,8 @@ describe('the permission dialog', () => {
       'Always remembers bash(git push *)',
       /a {2}Allow once +d {2}Deny/,
       /A {2}Always allow +D {2}Always deny/,
-      /c {2}Continue anyway +s {2}Stop the run/,
+      /s {2}Stop the run/,
+      /m {2}Deny with a message/,
     ]) {
       expect(screen.text).toMatch(part);
     }
@@ -46,16 +48,70 @@ describe('the permission dialog', () => {
   test.each([
     [['a'], 'allow'],
     [['A'], 'always'],
-    [['c'], 'continue'],
     [['d'], 'deny'],
     [['D'], 'deny-always'],
     [['s'], 'stop'],
     [[down, right, enter], 'deny'],
+    [['a', enter], 'allow'],
   ])('takes %j for %s', async (keys, choice) => {
     const { screen, sent } = await ask();
     screen.type(...keys);
     await screen.hides('Allow bash?');
     expect(sent).toEqual([{ type: 'permission.answer', id: 'p1', choice }]);
+  });
+
+  test('offers to continue only in a loop', async () => {
+    const plain = await ask();
+    expect(plain.screen.text).not.toContain('Continue');
+    plain.screen.type('c');
+    await plain.screen.shows('❯ c');
+    expect(plain.sent).toEqual([]);
+
+    const loop = await ask({ kind: 'loop' });
+    loop.screen.type('c');
+    expect(await waitFor(() => loop.sent[0])).toMatchObject({ choice: 'continue' });
+  });
+
+  test.each(['Actually no', 'A better way', "don't", 'stop that', 'maybe later', 'aargh'])(
+    'takes "%s" for a message, which Enter queues',
+    async (sentence) => {
+      const { screen, sent } = await ask();
+      screen.type(...sentence);
+      await screen.shows(`❯ ${sentence}`);
+      screen.type(enter);
+      expect(await screen.shows(READY)).toContain('Allow bash?');
+      expect(sent).toEqual([{ type: 'message.send', text: sentence }]);
+    },
+  );
+
+  test('takes a lone letter after a space for a word, however long the pauses', async () => {
+    const { screen, sent } = await ask();
+    screen.type('use ');
+    await sleep(1200);
+    screen.type('a');
+    await screen.shows('❯ use a');
+    expect(sent).toEqual([]);
+  });
+
+  test('forgets a marked answer once a sentence begins', async () => {
+    const { screen, sent } = await ask();
+    screen.type(down, 'no', enter);
+    expect(await waitFor(() => sent[0])).toEqual({ type: 'message.send', text: 'no' });
+  });
+
+  test('gives a held letter to no other question', async () => {
+    const { screen, sent, publish } = await ask();
+    screen.type('A');
+    await screen.shows('▸ A');
+    publish({ type: 'permission.answered', id: 'p1', choice: 'deny' }, e.request({ id: 'p2' }));
+    await sleep(1200);
+    expect(sent).toEqual([]);
+  });
+
+  test('is answered by a click', async () => {
+    const { screen, sent } = await ask();
+    click(screen, 'Always deny');
+    expect(await waitFor(() => sent[0])).toMatchObject({ choice: 'deny-always' });
   });
 
   test('lets a denial carry a message', async () => {
@@ -90,7 +146,7 @@ describe('the permission dialog', () => {
     screen.type('a', 'y', enter);
     await screen.shows(READY);
     screen.type('d');
-    await screen.shows('❯ please say');
+    expect(await screen.hides('Allow bash?')).toContain('❯ please say');
     expect(sent).toEqual([{ type: 'permission.answer', id: 'p1', choice: 'deny' }]);
   });
 
@@ -154,6 +210,19 @@ describe('a menu', () => {
     expect(await choose(['Alp', down, enter], { freeText: 'A name' })).toMatchObject([
       { value: 'Alp' },
     ]);
+  });
+
+  test('is answered by a click, and can begin with a text to correct', async () => {
+    const { screen, sent, publish } = open();
+    publish(e.notice('Pick one', { menu: { id: 'm1', options } }));
+    await screen.shows('Beta');
+    click(screen, 'Beta');
+    publish(
+      e.notice('Where?', { menu: { id: 'm2', options: [], freeText: 'A host', typed: 'hots' } }),
+    );
+    screen.type(KEYS.ctrl('t'), enter);
+    await waitFor(() => sent.length === 2);
+    expect(sent.map(({ value }) => value)).toEqual(['b', 'host']);
   });
 
   test('scrolls through many options', async () => {

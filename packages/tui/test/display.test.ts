@@ -1,4 +1,4 @@
-import { afterEach, expect, test } from '@jest/globals';
+import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { EventBus } from '@longhaul/core';
 import { KEYS, StreamTerminal, waitFor } from '@longhaul/testkit';
 import { PassThrough } from 'node:stream';
@@ -8,7 +8,8 @@ import { find, open } from './support/dashboard.js';
 import * as e from './support/events.js';
 
 const environment = { ...process.env };
-afterEach(() => void (process.env = { ...environment }));
+beforeEach(() => void (process.env = { PATH: environment.PATH }));
+afterEach(() => void (process.env = environment));
 
 const cellsOf = (screen, y) =>
   Array.from({ length: screen.xterm.cols }, (_, x) =>
@@ -42,8 +43,10 @@ test('text from outside stays text', async () => {
   screen.type(KEYS.ctrl('o'));
   const text = await screen.shows('a  Allow once');
   expect(text).toContain('┃ ␛]0;title␇␛[?1049l<U+009B>31m<U+202E>{bold}import {a,b}');
+  // The dashboard's own title, notification and question about the background hold only text.
+  const drawn = screen.raw.replace(/\p{Cc}{1,2}\](2;|9;Longhaul: |11;)\P{C}*\cG/gu, '');
   for (const code of ['\x1b]', '\x07', '\x1b[?1049l', '\x9b', '\u202e']) {
-    expect(screen.raw).not.toContain(code);
+    expect(drawn).not.toContain(code);
   }
   expect(screen.xterm.buffer.active.type).toBe('alternate');
 });
@@ -118,6 +121,41 @@ test('NO_COLOR leaves no colour', async () => {
   const cells = screen.lines.flatMap((_, y) => cellsOf(screen, y));
   expect(cells.filter((cell) => !cell.isFgDefault() || !cell.isBgDefault())).toEqual([]);
   expect(find(screen, 'Activity').inverse).toBe(true);
+});
+
+test('under NO_COLOR, a line under them marks the changed words', async () => {
+  process.env.NO_COLOR = '1';
+  const { screen, publish } = open();
+  publish(e.call('edit_file', { path: 'cart.ts' }, { diff: e.DIFF }));
+  await screen.shows('round(');
+  expect(['return round', 'round('].map((text) => find(screen, text).underline)).toEqual([
+    false,
+    true,
+  ]);
+});
+
+test("tints follow the terminal's background, which is asked for only when one is drawn", async () => {
+  process.env.COLORTERM = 'truecolor';
+  const { screen, publish } = open();
+  await screen.shows('Idle');
+  expect(screen.raw).not.toContain(']11;?');
+  publish(e.call('edit_file', { path: 'cart.ts' }, { diff: e.DIFF }));
+  await screen.shows('round(');
+  const red = () => find(screen, 'return round').background >> 16;
+  expect([red() < 64, screen.raw.includes(']11;?')]).toEqual([true, true]);
+  screen.type('\x1b]11;rgb:ffff/ffff/ffff\x07');
+  await waitFor(() => red() > 192);
+  expect(screen.text).toContain('❯ Describe a task');
+});
+
+test('a tint leaves nothing behind when its row scrolls on', async () => {
+  const { screen, publish } = open();
+  publish(e.call('edit_file', { path: 'cart.ts' }, { diff: e.DIFF }));
+  await screen.shows('round(');
+  publish(Array.from({ length: 20 }, () => e.notice('plain')));
+  await screen.hides('round(');
+  const cells = screen.lines.flatMap((_, y) => cellsOf(screen, y));
+  expect(cells.filter((cell) => !cell.isBgDefault())).toEqual([]);
 });
 
 test('every colour has a contrast of 3 to 1 on light and on dark backgrounds', () => {

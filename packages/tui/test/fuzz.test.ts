@@ -9,7 +9,7 @@ const LONG = '語 🚀 \x1b[2J long\ttext\n'.repeat(12);
 const options = [{ value: 'a', label: LONG, detail: LONG }];
 
 const events = fc.constantFrom(
-  { ...e.SESSION, model: LONG, cwd: LONG },
+  { ...e.SESSION, model: LONG, cwd: LONG, name: LONG, branch: LONG },
   ...['idle', 'thinking', 'paused'].map(e.phase),
   ...['text', 'reasoning'].map((channel) => e.delta(LONG, channel)),
   e.reply(''),
@@ -18,6 +18,10 @@ const events = fc.constantFrom(
   e.queued('short'),
   e.started(LONG, { command: LONG }),
   e.printed(LONG),
+  e.arriving(LONG, LONG),
+  e.diffed(e.file(LONG), e.file('b', { omitted: 'binary' })),
+  e.listed(e.run('a', { name: LONG, branch: LONG, activity: LONG }), e.run('b', { ended: 'done' })),
+  { type: 'commands.listed', commands: [{ name: 'x'.repeat(90), description: LONG }] },
   e.completed({ output: LONG, summary: LONG }),
   e.completed({ diff: e.DIFF }),
   e.request({ reason: LONG, patterns: [LONG] }),
@@ -31,7 +35,7 @@ const events = fc.constantFrom(
 );
 const KEY_NAMES =
   'enter escape tab up down left home end pageup pagedown shift+up shift+down backspace ' +
-  'ctrl+o ctrl+j ctrl+k ctrl+w ctrl+y ctrl+t ctrl+_ ctrl+r ctrl+p';
+  'ctrl+o ctrl+j ctrl+k ctrl+w ctrl+y ctrl+t ctrl+_ ctrl+r ctrl+p ctrl+f shift+tab';
 const inputs = fc.oneof(
   fc.constantFrom(...KEY_NAMES.split(' ')).map((name) => ({ type: 'key', name })),
   fc.constantFrom('/', '@', ' ', '語'.repeat(50), 'word').map((text) => ({ type: 'text', text })),
@@ -73,5 +77,5 @@ test('whatever happens in whatever order, the frame fills the screen exactly', (
     }
     controller.dispose();
   });
-  fc.assert(property, { seed: 5, numRuns: 100 });
+  fc.assert(property, { seed: 5, numRuns: 150 });
 });

@@ -55,6 +55,16 @@ describe('the editor', () => {
     await screen.shows('❯ draft');
   });
 
+  test('begins with the history that it is given, and adds what is typed', async () => {
+    const added = [];
+    const history = { texts: ['older', 'newer'], add: (text) => added.push(text) };
+    const { screen, publish } = open({ options: { history } });
+    publish(e.message('older'));
+    screen.type(up, ' still', enter, up, up, up);
+    await screen.shows('❯ older');
+    expect(added).toEqual(['newer still']);
+  });
+
   test('searches the history with Ctrl+R', async () => {
     const { screen, sent, publish } = open();
     publish(e.message('run the tests'), e.message('write the docs'));
@@ -95,6 +105,13 @@ describe('commands', () => {
     ['/permissions', { type: 'permissions.review' }],
     ['/undo', { type: 'files.undo' }],
     ['/un', { type: 'files.undo' }],
+    ['/redo', { type: 'files.redo' }],
+    ['/rewind', { type: 'session.rewind' }],
+    ['/name The cart', { type: 'session.rename', name: 'The cart' }],
+    ['/clear', { type: 'session.new' }],
+    ['/report', { type: 'session.report' }],
+    ['/provider', { type: 'provider.choose' }],
+    ['!!git status', { type: 'shell.run', command: 'git status', private: true }],
     ['!git status', { type: 'shell.run', command: 'git status' }],
     ['/etc/hosts is wrong', { type: 'message.send', text: '/etc/hosts is wrong' }],
     [' /tmp is full', { type: 'message.send', text: ' /tmp is full' }],
@@ -141,6 +158,37 @@ describe('completion', () => {
     await screen.shows('❯ /restart');
   });
 
+  test("offers the user's own commands, which cannot replace the dashboard's", async () => {
+    const { screen, sent, publish } = open();
+    const commands = ['git:fix-issue', 'undo', 're'].map((name) => ({ name, description: 'Mine' }));
+    publish({ type: 'commands.listed', commands });
+    screen.type('/git');
+    await screen.shows(/git:fix-issue \[text\] +Mine/);
+    screen.type(tab, '12 now', enter, '/undo', enter, '/re', enter);
+    await waitFor(() => sent.length === 3);
+    expect(sent).toEqual([
+      { type: 'command.run', name: 'git:fix-issue', arguments: '12 now' },
+      { type: 'files.undo' },
+      { type: 'command.run', name: 're', arguments: '' },
+    ]);
+  });
+
+  test('Tab completes a path part by part, and with none to complete it is the next tab', async () => {
+    const { screen, sent, publish } = open();
+    const complete = async (typed) => {
+      screen.type(typed, tab);
+      await waitFor(() => sent.pop());
+      publish({ type: 'session.updated', files: ['src/cart.ts', 'src/carton.ts', 'test/a.ts'] });
+    };
+    await complete('see s');
+    await screen.shows(/❯ see src\/\n/);
+    await complete('c');
+    await screen.shows(/▸ src\/cart.ts\s+src\/carton.ts[^]*❯ see src\/cart\n/);
+    screen.type(down, tab);
+    await complete('soon');
+    expect(await screen.shows('The context is measured')).toContain('❯ see src/carton.ts soon');
+  });
+
   test('asks for the files once, and offers the best matches first', async () => {
     const { screen, sent, publish } = open();
     screen.type('fix @', 'c', 'art');
@@ -166,6 +214,19 @@ describe('a queued message', () => {
     await screen.shows('queued use tabs');
     publish(e.message('use tabs'));
     expect(await screen.shows('┃ use tabs')).not.toContain('queued');
+  });
+
+  test('that an interrupt left standing is sent by Enter', async () => {
+    const { screen, sent, publish } = open();
+    publish(e.queued('first'), e.queued('second'), e.ended('interrupted'));
+    await screen.shows('enter send what is queued');
+    screen.type(enter);
+    await waitFor(() => sent.length);
+    publish(e.queued('second', { withdrawn: true }));
+    expect(sent).toEqual([
+      { type: 'message.withdraw', id: 'second' },
+      { type: 'message.send', text: 'second' },
+    ]);
   });
 
   test('can be taken back into the editor', async () => {

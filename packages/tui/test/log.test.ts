@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { KEYS } from '@longhaul/testkit';
+import { KEYS, waitFor } from '@longhaul/testkit';
 import { theme } from '../src/text/theme.js';
 import { find, mouse, open } from './support/dashboard.js';
 import * as e from './support/events.js';
@@ -28,6 +28,19 @@ describe('replies', () => {
     expect(find(screen, '"x"').color).toBe(theme.good.color);
   });
 
+  test('have their code framed and labelled, and struck text struck', async () => {
+    const { screen, publish } = open();
+    publish(e.reply('~~old~~ new, in ~5s or ~/a~\n```py\nx = 1\n```'));
+    expect(await screen.shows('old new, in ~5s or ~/a~')).toMatch(
+      /╭─ py ─+╮\n +│ x = 1 +│\n +╰─+╯/,
+    );
+    expect(['old', 'new', '5s'].map((text) => find(screen, text).strike)).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  });
+
   test('of a failed attempt give way to the retry', async () => {
     const { screen, publish } = open();
     publish(e.delta('half a thou'));
@@ -48,15 +61,52 @@ describe('replies', () => {
 });
 
 describe('a tool call', () => {
-  test('shows live output, and ends as one line with its state and duration', async () => {
+  test('shows live output, and ends with its state, its duration and its last lines', async () => {
     const { screen, publish } = open();
     publish(e.started('bash', { command: 'npm test' }), e.printed('\x1b[32mPASS\x1b[m\n10%\r90%'));
     expect(await screen.shows(/│ PASS\n +│ 90%/)).not.toContain('10%');
 
-    publish(e.completed({ summary: 'exit 0', output: 'PASS\nall green' }));
+    publish(e.completed({ summary: 'exit 0', output: 'PASS\na\nb\nc\nall green' }));
     expect(await screen.shows(/✓ bash npm test {2}exit 0 +1\.2s/)).not.toContain('PASS');
+    expect(screen.text).toMatch(/1\.2s\n +│ b\n +│ c\n +│ all green/);
     screen.type(KEYS.ctrl('o'));
-    await screen.shows('all green');
+    await screen.shows('PASS');
+  });
+
+  test('keeps more lines of a command that failed', async () => {
+    const { screen, publish } = open();
+    const output = [...numbered(17, 'line'), '[Exit code 1]'].join('\n');
+    publish(
+      e.call('bash', { command: 'npm test' }, { type: 'tool.failed', reason: 'error', output }),
+    );
+    const text = await screen.shows(/earlier lines.*\n +│ line 8\.[^]*line 17\./);
+    expect(text).not.toContain('[Exit code');
+  });
+
+  test('shows while its arguments stream, wherever they are cut, and then only once', async () => {
+    const { screen, publish } = open();
+    const args = { path: 'src/größe.ts', content: 'one\ntwo "2"\nC:\\new\nfour' };
+    const pieces = [...JSON.stringify(args).replace('ö', '\\u00f6').slice(0, -4)];
+    publish(
+      e.phase('thinking'),
+      pieces.map((text) => e.arriving('write_file', text)),
+    );
+    const text = await screen.shows(/write_file src\/größe.ts +writing · \d+ chars/);
+    expect(text).toMatch(/│ two "2"\n +│ C:\\new\n +│ fo\n[^]*Writing a call/);
+
+    publish(e.reply(''), e.call('write_file', args));
+    expect((await screen.shows('✓ write_file')).match(/write_file/g)).toHaveLength(1);
+  });
+
+  test.each([
+    { type: 'request.retried', step: 1, attempt: 2, delayMs: 0, reason: 'cut off' },
+    e.ended('interrupted'),
+  ])('that never came whole is gone after $type', async (event) => {
+    const { screen, publish } = open();
+    publish(e.arriving('bash', '{"command":"rm'), e.delta('Some text'));
+    await screen.shows('bash rm');
+    publish(event);
+    await screen.hides('bash rm');
   });
 
   test('can be expanded alone, by key or by click', async () => {
@@ -78,8 +128,14 @@ describe('a tool call', () => {
     publish(e.call('edit_file', { path: 'cart.ts' }, { diff: e.DIFF }));
     await screen.shows('edit_file cart.ts  +1 -1');
     expect(screen.text).toMatch(/10 - {3}return sum.*\n.*10 \+ {3}return round/);
-    expect(find(screen, 'return sum').color).toBe(theme.danger.color);
-    expect(find(screen, 'return round').color).toBe(theme.good.color);
+    expect(find(screen, 'function').color).toBe(theme.violet.color);
+    expect(find(screen, 'return sum').color).not.toBe(find(screen, 'sum(items);').color);
+    const backgrounds = ['function', 'return sum', 'return round', 'round('].map(
+      (text) => find(screen, text).background,
+    );
+    expect(backgrounds[0]).toBeUndefined();
+    expect(new Set(backgrounds).size).toBe(4);
+    expect(find(screen, 'sum(items))').background).toBe(backgrounds[2]);
   });
 
   test('folds a long diff, and a minified line in it', async () => {
@@ -209,6 +265,36 @@ describe('scrolling', () => {
     const [first] = (await screen.shows('note 10.')).match(/note \d+/);
     screen.resize(200, 60);
     expect((await screen.shows('note 30.')).match(/note \d+/)[0]).toBe(first);
+  });
+});
+
+describe('searching', () => {
+  test('goes back from the end, into what is folded, and stays where it led', async () => {
+    const { screen, sent, publish } = open();
+    publish(e.phase('thinking'), e.call('read_file', { path: 'a.ts' }, { output: 'a Needle (1)' }));
+    publish(
+      e.notice('a needle (2)'),
+      numbered(100, 'note').map((text) => e.notice(text)),
+    );
+    screen.type(KEYS.ctrl('f'), 'needle (');
+    await screen.shows('needle (2)');
+    expect(find(screen, 'needle (2)').inverse).toBe(true);
+    screen.type(KEYS.enter, KEYS.enter);
+    expect(await screen.shows('No earlier match')).toContain('│ a Needle (1)');
+
+    screen.type(KEYS.escape);
+    await screen.hides('Search');
+    expect(find(screen, 'Needle').inverse).toBe(false);
+    expect(sent).toEqual([]);
+  });
+
+  test('steps through the rows of one entry, and minds a capital', async () => {
+    const { screen, publish } = open();
+    publish(e.reply(numbered(60, 'row').join('\n\n')));
+    screen.type('/search 1.', KEYS.enter, KEYS.up, KEYS.up, KEYS.down);
+    await waitFor(() => screen.text.includes('row 41.') && find(screen, '1.').bold);
+    screen.type(KEYS.ctrl('u'), 'Row');
+    await screen.shows('No match');
   });
 });
 

@@ -72,6 +72,26 @@ test('Ctrl+Z gives the shell a working terminal, and fg draws again at the new s
   await waitFor(() => shell.isRestored);
 });
 
+test('Ctrl+G lends the terminal to $EDITOR, and takes back what was saved', async () => {
+  const EDITOR = `sh -c 'echo "was: $(cat "$0")"; read line; printf "$line\\r\\ntwo\\r\\n" >"$0"'`;
+  const terminal = await host([], { EDITOR });
+  terminal.type('a draft', ctrl('g'));
+  await terminal.shows('was: a draft');
+  expect(terminal.isRestored).toBe(true);
+  terminal.type('one', enter);
+  await terminal.shows(/❯ one\n +two\n ─/);
+});
+
+test.each([
+  [{}, 'Set EDITOR'],
+  [{ EDITOR: 'no-such-editor' }, 'no editor named no-such-editor'],
+  [{ VISUAL: 'false', EDITOR: 'true' }, 'false failed'],
+])('with %j, Ctrl+G says why and keeps the text', async (env, reason) => {
+  const terminal = await host([], env);
+  terminal.type('a draft', ctrl('g'));
+  expect(await terminal.shows(reason)).toContain('❯ a draft');
+});
+
 test('an idle dashboard has no timer', async () => {
   const terminal = await host();
   terminal.type('timers', enter);

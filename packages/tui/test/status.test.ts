@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { KEYS } from '@longhaul/testkit';
 import { SizeHistory } from '../src/context/size-history.js';
 import { theme } from '../src/text/theme.js';
-import { find, open } from './support/dashboard.js';
+import { click, find, open } from './support/dashboard.js';
 import * as e from './support/events.js';
 
 describe('the status bar', () => {
@@ -32,10 +32,22 @@ describe('the status bar', () => {
     }
   });
 
-  test('names no cost where no price is known', async () => {
+  test.each([undefined, 0])('names no cost where no price is known: %s', async (cost) => {
     const { screen, publish } = open();
-    publish(e.counters({ cost: undefined }));
+    publish(e.counters({ cost }));
     expect(await screen.shows('87% cached')).not.toContain('$');
+  });
+
+  test("has the session's id, name and branch, and a gauge that follows the window", async () => {
+    const { screen, publish } = open();
+    publish(e.pressure(1, 20_000));
+    publish({
+      type: 'session.updated',
+      name: 'Rounding',
+      branch: 'fix/cart',
+      contextWindow: 25_000,
+    });
+    expect(await screen.shows('~80%! of 25k')).toMatch(/Rounding · \/srv\/shop[^]*fix\/cart · s1/);
   });
 
   test.each([
@@ -47,6 +59,27 @@ describe('the status bar', () => {
     publish(e.pressure(1, tokens, level));
     await screen.shows(label);
     expect(find(screen, '█').color).toBe(color);
+  });
+});
+
+describe('the Changes tab', () => {
+  test('asks for the changes while it is open, and shows them by file', async () => {
+    const { screen, sent, publish } = open();
+    const changed = { type: 'files.changed', step: 1, count: 1 };
+    publish(changed);
+    screen.type('/diff', KEYS.enter);
+    await screen.shows('No changes are known');
+    const files = [e.file('cart.ts'), e.file('logo.png', { kind: 'added', omitted: 'binary' })];
+    publish(e.diffed(...files));
+    expect(await screen.shows('return round')).toMatch(/▸ M cart.ts +\+1 -1\n +A logo.png/);
+
+    screen.type(KEYS.down);
+    await screen.shows('This file is not text.');
+    publish(changed, e.diffed(e.file('a.ts'), ...files));
+    expect(await screen.shows('file 3 of 3')).toContain('▸ A logo.png');
+    click(screen, 'cart.ts');
+    await screen.shows('return round');
+    expect(sent).toEqual([{ type: 'files.diff' }, { type: 'files.diff' }]);
   });
 });
 

@@ -68,7 +68,11 @@ describe('Markdown', () => {
     ['links', '[docs](https://a.test) <https://b.test>', ['docs (https://a.test) https://b.test']],
     ['tables', '|a|n|\n|-|-:|\n|語|100|', ['a     n', '──  ───', '語  100']],
     ['what only looks like HTML', 'Map<K, V> & <b> `&lt;`', ['Map<K, V> & <b> &lt;']],
-    ['an unfinished fence', '```py\nx = 1', ['  x = 1']],
+    [
+      'an unfinished fence',
+      '```py\nx = 1',
+      [`╭─ py ${'─'.repeat(33)}╮`, `│ ${'x = 1'.padEnd(37)}│`, `╰${'─'.repeat(38)}╯`],
+    ],
   ])('draws %s', (_, source, rows) => {
     expect(draw(source)).toEqual(rows);
   });
@@ -84,6 +88,18 @@ test("a diff's lines are not taken for its header", () => {
     { sign: '+', text: '++ i;', number: 3 },
     { sign: '@', text: '⋮' },
     { sign: ' ', text: 'x', number: 9 },
+  ]);
+});
+
+test('a diff of several files names each', () => {
+  const diff =
+    '--- a/x.ts\n+++ b/x.ts\n@@ -1 +1 @@\n-a\n+b\n--- a/y.ts\n+++ /dev/null\n@@ -1 +0,0 @@\n-c\n';
+  expect(parseDiff(diff).map(({ sign, text }) => sign + text)).toEqual([
+    '@x.ts',
+    '-a',
+    '+b',
+    '@y.ts',
+    '-c',
   ]);
 });
 
@@ -111,7 +127,7 @@ test('input means the same wherever its bytes are split', () => {
     return inputs;
   };
   const bytes = Buffer.from(
-    '語\x1b[1;5D\x1bOA\x1b[<64;3;4M\x1b[M`#$\x1b[I\x1b[200~a\r\x1b[Ab\x1b[201~\r',
+    '語\x1b[1;5D\x1bOA\x1b[<64;3;4M\x1b[M`#$\x1b[I\x1b]11;rgb:f/f/f\x1b\\\x1b]11;rgb:00/00/00\x07\x1b[200~a\r\x1b[Ab\x1b[201~\r',
   );
   for (let cut = 0; cut < bytes.length; cut++) {
     expect(decode([bytes.subarray(0, cut), bytes.subarray(cut)])).toEqual([

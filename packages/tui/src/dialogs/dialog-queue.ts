@@ -1,118 +1,98 @@
 import type { AgentCommand, AgentEvent, Menu, ReactiveState } from '@longhaul/core';
-import type { Frame, Size } from '../text/line.js';
-import type { Dialog, DialogStates } from './dialog.js';
-import { MenuDialog, type MenuQuestion } from './menu-dialog.js';
-import { PermissionDialog } from './permission-dialog.js';
+import type { Composer } from '../input/composer.js';
+import type { LogView } from '../log/log-view.js';
+import type { Dialog } from './dialog.js';
+import { MenuDialog } from './menu-dialog.js';
+import { PermissionDialog, type PermissionStates } from './permission-dialog.js';
 import type { Request } from './request-rows.js';
+import { SearchDialog } from './search-dialog.js';
 
-/** How long a question is on the screen before it takes keys: about a person's reaction time. */
-const SETTLE_MS = 300;
-/** How long someone who is writing a message must have stopped. */
-const TYPING_MS = 1000;
-
-export type Question = Request | MenuQuestion;
-
-interface QueueStates extends DialogStates {
-  questions: ReactiveState<readonly Question[]>;
-  dialogIsReady: ReactiveState<boolean>;
+export interface Question {
+  /** That of a permission request. Any other question is one that the user asked for. */
+  requestId?: string;
+  open(close: () => void): Dialog;
 }
 
-/** The open questions. One is shown at a time, and it takes no key that was meant for another. */
+interface QueueStates extends PermissionStates {
+  questions: ReactiveState<readonly Question[]>;
+}
+
+/** The open questions, of which one is shown at a time. */
 export class DialogQueue {
   /** The dialog for the first question. */
   current: Dialog | undefined;
   readonly #states: QueueStates;
+  readonly #composer: Composer;
   readonly #send: (command: AgentCommand) => void;
-  #drawn: Dialog | undefined;
-  #settling: NodeJS.Timeout | undefined;
-  #typedAt = -Infinity;
 
-  constructor(states: QueueStates, send: (command: AgentCommand) => void) {
+  constructor(states: QueueStates, composer: Composer, send: (command: AgentCommand) => void) {
     this.#states = states;
+    this.#composer = composer;
     this.#send = send;
     states.questions.subscribe(({ oldValue: [before], newValue: [first] }) => {
-      if (first !== before) this.#show(first);
+      if (first === before) return;
+      this.current?.dispose?.();
+      this.current = first?.open(() => this.#close((question) => question === first));
     });
   }
 
-  get isReady(): boolean {
-    return !this.current?.guarded || this.#states.dialogIsReady.get();
-  }
-
-  get userIsTyping(): boolean {
-    return performance.now() - this.#typedAt < TYPING_MS;
+  /** True while the agent waits for an answer. */
+  get hasRequest(): boolean {
+    return this.#states.questions.get().some(isRequest);
   }
 
   apply(event: AgentEvent): void {
     switch (event.type) {
       case 'permission.requested':
-        return this.#states.questions.update((open) => [...open, event]);
+        return this.#ask(event);
       case 'permission.answered':
-        return this.#close((question) => question.type !== 'menu' && question.id === event.id);
+        return this.#close(({ requestId }) => requestId === event.id);
       case 'phase.changed':
-        return this.#close(({ type }) => type !== 'menu' && event.phase === 'idle');
+        return event.phase === 'idle' ? this.#close(isRequest) : undefined;
       case 'run.completed':
-        return this.#close(({ type }) => type !== 'menu');
+        return this.#close(isRequest);
       case 'session.created':
-        return this.#close(() => true);
+        return this.closeAll();
       case 'notice.raised':
         return event.menu && this.#askWithMenu(event.message, event.menu);
     }
   }
 
-  /** A menu comes first, and replaces any other: the user asked for it. */
-  openMenu(message: string, menu: Omit<Menu, 'id'>, onAnswer: (value?: string) => void): void {
-    this.#states.questions.update((open) => [
-      { type: 'menu', message, menu, onAnswer },
-      ...open.filter(({ type }) => type !== 'menu'),
-    ]);
+  openMenu(message: string, menu: Omit<Menu, 'id'>, answer: (value?: string) => void): void {
+    this.#openFirst(
+      (close) =>
+        new MenuDialog(message, menu, this.#states, (value) => {
+          close();
+          answer(value);
+        }),
+    );
   }
 
-  /** Says that a key was no answer, so the next one probably is not either. */
-  noteOtherKey(drafting: boolean): void {
-    this.#typedAt = drafting ? performance.now() : -Infinity;
-    if (this.current) this.#settle();
+  openSearch(view: LogView, query: string): void {
+    this.#openFirst((close) => new SearchDialog(view, query, this.#states, close));
   }
 
-  frame(size: Size): Frame | undefined {
-    const { current } = this;
-    if (current !== this.#drawn && current?.guarded) this.#settle();
-    this.#drawn = current;
-    return current?.frame(size, this.isReady);
+  closeAll(): void {
+    this.#close(() => true);
   }
 
-  dispose(): void {
-    clearTimeout(this.#settling);
-    this.#settling = undefined;
-  }
-
-  #show(question: Question | undefined): void {
-    this.dispose();
-    this.#states.dialogIsReady.set(false);
-    this.current = question && this.#dialogFor(question);
-  }
-
-  #dialogFor(question: Question): Dialog {
-    const close = () => this.#close((other) => other === question);
-    if (question.type === 'menu') {
-      return new MenuDialog(question, this.#states, (value) => {
-        close();
-        question.onAnswer(value);
-      });
-    }
-    return new PermissionDialog(question, this.#states, (choice, message) => {
-      close();
-      this.#send({
-        type: 'permission.answer',
-        id: question.id,
-        choice,
-        ...(message && { message }),
-      });
-    });
+  /** What the user asked for comes before the agent's questions, and replaces any other such. */
+  #openFirst(open: Question['open']): void {
+    this.#states.questions.update((waiting) => [{ open }, ...waiting.filter(isRequest)]);
   }
 
   #close(isOver: (question: Question) => boolean): void {
-    this.#states.questions.update((open) => open.filter((question) => !isOver(question)));
+    this.#states.questions.update((waiting) => waiting.filter((question) => !isOver(question)));
+  }
+
+  #ask(request: Request): void {
+    const { id } = request;
+    const open = (close: () => void) =>
+      new PermissionDialog(request, this.#composer, this.#states, (decision) => {
+        close();
+        this.#send({ type: 'permission.answer', id, ...decision });
+      });
+    this.#states.questions.update((waiting) => [...waiting, { requestId: id, open }]);
   }
 
   #askWithMenu(message: string, { id, ...menu }: Menu): void {
@@ -120,13 +100,6 @@ export class DialogQueue {
       this.#send({ type: 'menu.answer', id, ...(value !== undefined && { value }) }),
     );
   }
-
-  #settle(): void {
-    clearTimeout(this.#settling);
-    this.#states.dialogIsReady.set(false);
-    const finish = () => this.#settling === timer && this.#states.dialogIsReady.set(true);
-    // After a busy spell, timers run before input is read: let the waiting keys be turned away.
-    const timer = setTimeout(() => setImmediate(finish), this.userIsTyping ? TYPING_MS : SETTLE_MS);
-    this.#settling = timer;
-  }
 }
+
+const isRequest = ({ requestId }: Question): boolean => requestId !== undefined;

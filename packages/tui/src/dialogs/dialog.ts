@@ -1,15 +1,18 @@
-import type { PermissionChoice, ReactiveState } from '@longhaul/core';
+import type { ReactiveState } from '@longhaul/core';
 import type { Input } from '../terminal/keys.js';
+import type { Hint } from '../text/layout.js';
 import type { Frame, Size } from '../text/line.js';
 import type { Choices } from '../widgets/choice-list.js';
 import type { Draft } from '../widgets/editor.js';
-import type { Hint } from '../widgets/layout.js';
 
-/** What a person has done towards answering a permission question. */
+/** What a person has done towards an answer. */
 export interface PendingAnswer {
-  marked?: PermissionChoice;
+  /** The key of the marked answer. */
+  marked?: string;
   /** True while a message for the model is being written. */
   writing?: boolean;
+  /** Why the last key did nothing. */
+  remark?: string;
 }
 
 /** One dialog is on the screen at a time, and each takes these over from the one before. */
@@ -20,13 +23,11 @@ export interface DialogStates {
   dialogAnswer: ReactiveState<PendingAnswer>;
 }
 
-/** A question that takes the place of the input line. */
+/** A question that takes the keys from the input line. */
 export interface Dialog {
   readonly hints: readonly Hint[];
-  /** True if one key can answer it, so that keys meant for something else must be kept from it. */
-  readonly guarded: boolean;
   /** Says whether the input meant anything here. */
   handle(input: Input): boolean;
-  /** Until it is `ready`, it shows that it takes no keys. */
-  frame(size: Size, ready: boolean): Frame;
+  frame(size: Size): Frame;
+  dispose?(): void;
 }

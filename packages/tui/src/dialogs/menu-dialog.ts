@@ -1,27 +1,19 @@
 import type { Menu } from '@longhaul/core';
 import { keyName, type Input } from '../terminal/keys.js';
+import { box, BOX, fill, stack, type Hint } from '../text/layout.js';
 import { muted, span, type Frame, type Size } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
 import { ChoiceList, type Choice } from '../widgets/choice-list.js';
 import { editorFrame } from '../widgets/editor-view.js';
 import { Editor } from '../widgets/editor.js';
-import { box, BOX, fill, stack, type Hint } from '../widgets/layout.js';
 import { Pager } from '../widgets/pager.js';
 import type { Dialog, DialogStates } from './dialog.js';
-
-export interface MenuQuestion {
-  type: 'menu';
-  message: string;
-  menu: Omit<Menu, 'id'>;
-  onAnswer(value?: string): void;
-}
 
 const LIST_ROWS = 16;
 
 /** A list that narrows as one types. The message's first line is its title. */
 export class MenuDialog implements Dialog {
-  readonly guarded = false;
   readonly hints: Hint[] = [
     ['↑↓', 'choose'],
     ['enter', 'confirm'],
@@ -36,7 +28,8 @@ export class MenuDialog implements Dialog {
   #messageOverflows = false;
 
   constructor(
-    { message, menu }: MenuQuestion,
+    message: string,
+    menu: Omit<Menu, 'id'>,
     states: DialogStates,
     answer: (value?: string) => void,
   ) {
@@ -46,14 +39,16 @@ export class MenuDialog implements Dialog {
     this.#filter = new Editor(states.dialogDraft);
     this.#pager = new Pager(states.dialogScroll);
     this.#list = new ChoiceList(states.dialogChoices);
-    this.#list.offer(menu.options);
+    this.#filter.insert(menu.typed ?? '');
+    this.#list.offer(this.#matches());
   }
 
   handle(input: Input): boolean {
     const key = keyName(input);
     const paging = this.#messageOverflows && (key === 'pageup' || key === 'pagedown');
     if (key === 'escape') this.#answer();
-    else if (key === 'enter' && this.#list.current) this.#answer(this.#list.current.value);
+    else if ((key === 'enter' || this.#list.click(input)) && this.#list.current)
+      this.#answer(this.#list.current.value);
     else if (paging) this.#pager.scroll(key === 'pageup' ? -3 : 3);
     else if (this.#filter.handle(input)) this.#list.offer(this.#matches());
     else return this.#list.handle(key);

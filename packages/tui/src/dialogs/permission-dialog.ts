@@ -1,167 +1,198 @@
-import type { PermissionChoice, ReactiveState } from '@longhaul/core';
+import type { ReactiveState } from '@longhaul/core';
+import type { Composer } from '../input/composer.js';
 import { keyName, type Input } from '../terminal/keys.js';
-import { fit, gap, muted, span, type Frame, type Line, type Size } from '../text/line.js';
+import { box, BOX, stack, type Hint } from '../text/layout.js';
+import type { Frame, Line, Size } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { editorFrame } from '../widgets/editor-view.js';
 import { Editor } from '../widgets/editor.js';
-import { box, BOX, stack, type Hint } from '../widgets/layout.js';
 import { Pager } from '../widgets/pager.js';
+import { AnswerKeys } from './answer-keys.js';
+import { answerBeside, answerRows, answersTo, type Answer, type Decision } from './answers.js';
 import type { Dialog, DialogStates, PendingAnswer } from './dialog.js';
 import { patternRows, requestRows, type Request } from './request-rows.js';
 
-interface Answer {
-  key: string;
-  choice: PermissionChoice;
-  label: string;
-  remembers?: true;
+export interface PermissionStates extends DialogStates {
+  dialogIsReady: ReactiveState<boolean>;
 }
 
-/** The console prompt's letters, in two columns: those that let the call run, and the others. */
-const ANSWERS: Answer[] = [
-  { key: 'a', choice: 'allow', label: 'Allow once' },
-  { key: 'A', choice: 'always', label: 'Always allow', remembers: true },
-  { key: 'c', choice: 'continue', label: 'Continue anyway' },
-  { key: 'd', choice: 'deny', label: 'Deny' },
-  { key: 'D', choice: 'deny-always', label: 'Always deny', remembers: true },
-  { key: 's', choice: 'stop', label: 'Stop the run' },
-];
-const COLUMN_ROWS = 3;
-const COLUMN_WIDTH = 28;
-const ARROWS: Record<string, number> = { up: -1, down: 1, left: -COLUMN_ROWS, right: COLUMN_ROWS };
+const ARROWS = ['up', 'down', 'left', 'right'];
+const MESSAGE_ROWS = 3;
 
-/** May this call run? No answer is marked at first, so Enter alone is never a yes. */
+/**
+ * May this call run? It comes unasked, so the input stays in use beneath it: whatever is not
+ * plainly an answer is written there. No answer is marked at first, so Enter alone is never a yes.
+ */
 export class PermissionDialog implements Dialog {
-  readonly guarded = true;
   readonly #request: Request;
-  readonly #answer: (choice: PermissionChoice, message?: string) => void;
+  readonly #answers: Answer[][];
+  readonly #composer: Composer;
+  readonly #states: PermissionStates;
+  readonly #decide: (decision: Decision) => void;
   readonly #pager: Pager;
-  readonly #editor: Editor;
-  readonly #pending: ReactiveState<PendingAnswer>;
+  readonly #message: Editor;
+  readonly #keys: AnswerKeys;
   #body: { width: number; rows: Line[] } | undefined;
   #page = 1;
 
   constructor(
     request: Request,
-    states: DialogStates,
-    answer: (choice: PermissionChoice, message?: string) => void,
+    composer: Composer,
+    states: PermissionStates,
+    decide: (decision: Decision) => void,
   ) {
     this.#request = request;
-    this.#answer = answer;
+    this.#answers = answersTo(request);
+    this.#composer = composer;
+    this.#states = states;
+    this.#decide = decide;
     this.#pager = new Pager(states.dialogScroll);
-    this.#editor = new Editor(states.dialogDraft);
-    this.#pending = states.dialogAnswer;
-    this.#pending.set({});
-  }
-
-  get #marked(): Answer | undefined {
-    return ANSWERS.find(({ choice }) => choice === this.#pending.get().marked);
-  }
-
-  /** Present while a message for the model is being written. */
-  get #message(): Editor | undefined {
-    return this.#pending.get().writing ? this.#editor : undefined;
+    this.#message = new Editor(states.dialogDraft);
+    this.#keys = new AnswerKeys({
+      draft: composer.editor,
+      isReady: states.dialogIsReady,
+      isAnswer: (letter) => this.#answers.flat().some(({ key }) => key === letter),
+      mark: (marked) => states.dialogAnswer.set({ marked }),
+      answer: (letter) => this.#answer(letter),
+    });
+    states.dialogAnswer.set({});
   }
 
   get hints(): Hint[] {
-    if (this.#message)
+    if (this.#pending.writing)
       return [
         ['enter', 'deny and send'],
         ['esc', 'back'],
       ];
+    if (this.#composer.editor.isEmpty || this.#pending.marked)
+      return [
+        ['↑↓ enter', 'choose'],
+        ['esc', 'interrupt'],
+      ];
     return [
-      ['m', 'deny with a message'],
-      ['esc', 'interrupt'],
-      ['↑↓ enter', 'choose'],
+      ['enter', 'queue your message'],
+      ['^C', 'clear it'],
+      ['↑↓', 'choose an answer'],
     ];
   }
 
   handle(input: Input): boolean {
-    const key = input.type === 'text' ? input.text : keyName(input);
+    const key = keyName(input);
     if (input.type === 'mouse') return this.#wheel(input.action);
-    if (input.type === 'key' && (key === 'pageup' || key === 'pagedown')) {
+    if (key === 'pageup' || key === 'pagedown')
       this.#pager.scroll(key === 'pageup' ? -this.#page : this.#page);
-      return true;
-    }
-    if (this.#message) return this.#write(input, this.#message);
-    return input.type === 'text' ? this.#letter(key) : this.#navigate(key);
+    else if (this.#pending.writing) return this.#write(input);
+    else if (input.type !== 'text' || !this.#keys.hold(input.text))
+      return this.#choose(input) || this.#type(input);
+    return true;
   }
 
-  frame(size: Size, ready: boolean): Frame {
+  frame(size: Size): Frame {
+    const { editor } = this.#composer;
+    const showsDraft = !editor.isEmpty && !this.#pending.writing;
+    const height = size.height >= 16 ? 2 : 1;
+    const draft = showsDraft ? this.#composer.frame({ ...size, height }, '') : { rows: [] };
+    return stack(this.#box({ ...size, height: size.height - draft.rows.length }), draft);
+  }
+
+  dispose(): void {
+    this.#keys.dispose();
+  }
+
+  get #pending(): PendingAnswer {
+    return this.#states.dialogAnswer.get();
+  }
+
+  #box(size: Size): Frame {
     const { kind, tool, patterns } = this.#request;
     const width = size.width - BOX.width;
+    if (!this.#body) this.#keys.awaitSilence();
     if (this.#body?.width !== width)
       this.#body = { width, rows: requestRows(this.#request, width) };
 
     const remembered = patternRows(patterns, width);
-    const controls = this.#message
+    const controls = this.#pending.writing
       ? editorFrame(
           this.#message,
-          { width, height: COLUMN_ROWS },
+          { width, height: MESSAGE_ROWS },
           'Tell the model what to do instead',
         )
-      : { rows: this.#answerRows(width, ready) };
+      : { rows: answerRows(this.#answers, this.#pending.marked, this.#keys.takesLetters, width) };
     // A long list of rules scrolls with the rest, so that the answers stay on the screen.
     const pinned = remembered.length <= size.height / 6 ? remembered : [];
     const rows = pinned === remembered ? this.#body.rows : [...this.#body.rows, [], ...remembered];
-    const room = size.height - BOX.height - controls.rows.length - pinned.length - 1;
+    const spacer = size.height > 10 ? [[]] : [];
+    const room = size.height - BOX.height - controls.rows.length - pinned.length - spacer.length;
     this.#page = Math.max(1, room - 2);
 
-    const content = stack(this.#pager.window(rows, room), [[]], controls, pinned);
+    const content = stack(this.#pager.window(rows, room), spacer, controls, pinned);
     if (kind === 'loop') return box(`Loop: let ${tool} go on?`, content, size.width, theme.danger);
     return box(`Allow ${tool}?`, content, size.width, theme.warning);
   }
 
-  #isOffered(answer: Answer): boolean {
-    return !answer.remembers || this.#request.patterns.length > 0;
+  #answer(letter: string): void {
+    const decision = this.#answers.flat().find(({ key }) => key === letter)?.decision;
+    if (decision) this.#decide(decision);
+    else this.#states.dialogAnswer.set({ writing: true });
   }
 
-  #answerRows(width: number, ready: boolean): Line[] {
-    const cell = (answer: Answer): Line => {
-      if (!ready || !this.#isOffered(answer)) return [muted(`  ·  ${answer.label}`)];
-      const marked = answer === this.#marked;
-      const label = span(answer.label, marked ? theme.selected : theme.plain);
-      return [span(`${marked ? '▸' : ' '} ${answer.key}`, theme.title), gap(2), label];
-    };
-    const cells = ANSWERS.map(cell);
-    const column = Math.min(COLUMN_WIDTH, Math.ceil(width / 2));
-    return cells
-      .slice(0, COLUMN_ROWS)
-      .map((left, row) => [...fit(left, column), ...(cells[row + COLUMN_ROWS] ?? [])]);
+  /** Takes the clicks and keys that can only be meant for the answers. */
+  #choose(input: Input): boolean {
+    const key = keyName(input);
+    const { marked } = this.#pending;
+    const hasDraft = !this.#composer.editor.isEmpty;
+    const movesCursor = hasDraft && !marked && (key === 'left' || key === 'right');
+    if (!this.#states.dialogIsReady.get()) return false;
+    if (input.type === 'click' && input.on === 'answer') {
+      this.#keys.release();
+      this.#answer(input.value);
+    } else if (key === 'enter' && marked && !(hasDraft && this.#keys.held)) {
+      this.#keys.release();
+      this.#answer(marked);
+    } else if (ARROWS.includes(key) && !movesCursor) {
+      this.#keys.release();
+      this.#states.dialogAnswer.set({ marked: answerBeside(this.#answers, marked, key)?.key });
+    } else if (marked === 'm' && !hasDraft && isPasted(input)) {
+      this.#keys.release();
+      this.#answer(marked);
+      this.#write(input);
+    } else return false;
+    return true;
+  }
+
+  #type(input: Input): boolean {
+    const { editor } = this.#composer;
+    const key = keyName(input);
+    const held = this.#keys.release();
+    if (key === 'escape' || input.type === 'click') return false;
+    if (held && (!key || !editor.isEmpty)) editor.insert(held);
+    // Someone who has not yet seen the question may be ending a sentence that it makes pointless.
+    const sends = key === 'enter' && this.#keys.wasSeen;
+    if (sends) this.#composer.submit();
+    const used = sends || ((!key || !editor.isEmpty) && this.#composer.edit(input));
+    if (used) this.#states.dialogAnswer.set({});
+    if (used || !this.#states.dialogIsReady.get()) this.#keys.awaitSilence();
+    return used;
   }
 
   #wheel(action: string): boolean {
-    if (!action.startsWith('wheel') || (this.#body?.rows.length ?? 0) <= this.#page + 2)
-      return false;
+    const overflows = (this.#body?.rows.length ?? 0) > this.#page + 2;
+    if (!action.startsWith('wheel') || !overflows) return false;
     this.#pager.scroll(action === 'wheel-up' ? -3 : 3);
     return true;
   }
 
-  #letter(letter: string): boolean {
-    const answer = ANSWERS.find(({ key }) => key === letter);
-    if (letter === 'm') this.#pending.set({ writing: true });
-    else if (answer && this.#isOffered(answer)) this.#answer(answer.choice);
-    else return false;
-    return true;
-  }
-
-  #navigate(key: string): boolean {
-    const step = ARROWS[key];
-    if (step) this.#pending.set({ marked: this.#next(step)?.choice });
-    else if (key === 'enter' && this.#marked) this.#answer(this.#marked.choice);
-    else return false;
-    return true;
-  }
-
-  #next(step: number, from = this.#marked): Answer | undefined {
-    const answer = from ? ANSWERS.at((ANSWERS.indexOf(from) + step) % ANSWERS.length) : ANSWERS[0];
-    return answer && !this.#isOffered(answer) ? this.#next(step, answer) : answer;
-  }
-
-  #write(input: Input, message: Editor): boolean {
+  #write(input: Input): boolean {
     const key = keyName(input);
-    if (key === 'escape') this.#pending.set({});
-    else if (key === 'enter') this.#answer('deny', message.text.trim());
-    else return message.handle(input);
+    const message = this.#message.text.trim();
+    if (key === 'escape') this.#states.dialogAnswer.set({});
+    else if (key === 'enter') this.#decide({ choice: 'deny', ...(message && { message }) });
+    else return this.#message.handle(input);
     return true;
   }
+}
+
+/** Several words at once were not typed, whether or not the terminal says so. */
+function isPasted(input: Input): boolean {
+  return input.type === 'paste' || (input.type === 'text' && /\S\s+\S+\s+\S/.test(input.text));
 }

@@ -1,6 +1,7 @@
 import type { AgentEvent } from '@longhaul/core';
-import { callArguments, evidenceLines } from '../log/call-text.js';
-import { diffRows, parseDiff } from '../text/diff.js';
+import { callArguments, evidenceLines, textArgument } from '../log/call-text.js';
+import { diffRows } from '../text/diff-rows.js';
+import { parseDiff } from '../text/diff.js';
 import { highlight } from '../text/highlight.js';
 import { hang, indent, muted, span, type Line } from '../text/line.js';
 import { theme } from '../text/theme.js';
@@ -27,7 +28,7 @@ export function requestRows(request: Request, width: number): Line[] {
       muted('│ '),
       evidenceLines(evidence).flatMap((line) => wrap(line, width - 2)),
     ),
-    ...(diff ? diffRows(parseDiff(diff), width) : []),
+    ...(diff ? diffRows(parseDiff(diff), width, textArgument(request.args, 'path')) : []),
   ];
 }
 

@@ -1,14 +1,28 @@
 import type { Choice } from '../widgets/choice-list.js';
-import { SLASH_COMMANDS, usage } from './slash-commands.js';
+import { usage, type SlashCommand } from './slash-commands.js';
 
 const MAX_FILES = 50;
 
-export function completeCommand(typed: string): Choice[] {
-  return SLASH_COMMANDS.filter(({ name }) => `/${name}`.startsWith(typed)).map((command) => ({
-    value: `/${command.name}`,
-    label: usage(command),
-    detail: command.about,
-  }));
+/** A name that is typed in full comes first, so that `/mode` is not taken for `/model`. */
+export function completeCommand(typed: string, commands: readonly SlashCommand[]): Choice[] {
+  return commands
+    .map((command) => ({ value: `/${command.name}`, label: usage(command), detail: command.about }))
+    .filter(({ value }) => value.startsWith(typed))
+    .sort((a, b) => Number(b.value === typed) - Number(a.value === typed));
+}
+
+/** The next part of each path that begins with `prefix`, as a shell offers them. */
+export function completePath(prefix: string, paths: readonly string[]): Choice[] {
+  const nextParts = paths
+    .filter((path) => path.startsWith(prefix) && path !== prefix)
+    .map((path) => path.slice(0, path.indexOf('/', prefix.length) + 1 || undefined));
+  return [...new Set(nextParts)].sort().map((path) => ({ value: path, label: path }));
+}
+
+export function commonStart([first = '', ...others]: string[]): string {
+  const letters = [...first];
+  while (others.some((other) => !other.startsWith(letters.join('')))) letters.pop();
+  return letters.join('');
 }
 
 /** The best matches first: the start of a name, then part of a path, then scattered letters. */

@@ -1,5 +1,12 @@
 import type { Editor, Unit } from '../widgets/editor.js';
 
+/** Where the history is kept between launches. */
+export interface HistoryStore {
+  /** Oldest first. */
+  texts: readonly string[];
+  add(text: string): void;
+}
+
 const SIZE = 500;
 
 /** What was sent before, each text once, newest last. */
@@ -7,13 +14,30 @@ export class History {
   /** The units, where they are known, keep a paste folded as it was. */
   readonly #sent = new Map<string, readonly Unit[] | undefined>();
   #browsing: { back: number; draft: readonly Unit[] } | undefined;
+  readonly #store: HistoryStore | undefined;
+
+  constructor(store?: HistoryStore) {
+    this.#store = store;
+    for (const text of store?.texts ?? []) this.#keep(text);
+  }
 
   /** Newest first. */
   get texts(): string[] {
     return [...this.#sent.keys()].reverse();
   }
 
-  add(text: string, units = this.#sent.get(text)): void {
+  /** For what was typed here. */
+  add(text: string, units: readonly Unit[]): void {
+    this.#keep(text, units);
+    this.#store?.add(text);
+  }
+
+  /** For a message that may have been sent elsewhere, or long ago. */
+  note(text: string): void {
+    if (!this.#sent.has(text)) this.#keep(text);
+  }
+
+  #keep(text: string, units?: readonly Unit[]): void {
     this.#sent.delete(text);
     this.#sent.set(text, units);
     const [oldest = ''] = this.#sent.keys();

@@ -1,7 +1,12 @@
-import type { AgentCommand } from '@longhaul/core';
+import type { AgentCommand, CustomCommand } from '@longhaul/core';
 
 /** What the dashboard does by itself. */
-export type LocalAction = 'help' | 'context' | 'copy' | 'mouse' | 'quit';
+export type LocalAction =
+  | { type: 'help' | 'context' | 'changes' }
+  | { type: 'copy' }
+  | { type: 'mouse' }
+  | { type: 'quit' }
+  | { type: 'search'; query: string };
 
 export type Submission = AgentCommand | LocalAction;
 
@@ -9,69 +14,96 @@ export interface SlashCommand {
   name: string;
   argument?: string;
   about: string;
-  run(argument?: string): Submission;
+  /** The values that the argument can have, if they are few. */
+  values?: readonly string[];
+  run(argument: string): Submission;
 }
 
-export const SLASH_COMMANDS: readonly SlashCommand[] = [
-  { name: 'help', about: 'Show the keys and commands', run: () => 'help' },
-  {
-    name: 'compact',
-    argument: '[focus]',
-    about: 'Shrink the context now, keeping the focus',
-    run: (focus) => ({ type: 'context.compact', ...(focus && { focus }) }),
-  },
-  { name: 'context', about: 'Show what fills the window', run: () => 'context' },
-  {
-    name: 'model',
-    argument: '[name]',
-    about: 'Switch to another model',
-    run: (model) => ({ type: 'model.set', ...(model && { model }) }),
-  },
-  { name: 'new', about: 'Start an empty session', run: () => ({ type: 'session.new' }) },
-  {
-    name: 'resume',
-    argument: '[id]',
-    about: 'Go back to an earlier session',
-    run: (id) => ({ type: 'session.resume', ...(id && { id }) }),
-  },
-  {
-    name: 'restart',
-    about: 'Go on with the task in a fresh context',
-    run: () => ({ type: 'session.restart' }),
-  },
-  {
-    name: 'permissions',
-    about: 'Review the rules and remembered answers',
-    run: () => ({ type: 'permissions.review' }),
-  },
-  { name: 'undo', about: "Restore the last turn's files", run: () => ({ type: 'files.undo' }) },
-  { name: 'copy', about: 'Copy the last reply', run: () => 'copy' },
-  { name: 'mouse', about: 'Give the mouse to the terminal, or take it back', run: () => 'mouse' },
-  { name: 'quit', about: 'Leave the dashboard', run: () => 'quit' },
+/** `usage` is the name, and what may follow it. */
+function command(
+  usage: string,
+  about: string,
+  action: Submission | SlashCommand['run'],
+): SlashCommand {
+  const [name = '', argument] = usage.split(' ');
+  return { name, argument, about, run: typeof action === 'function' ? action : () => action };
+}
+
+const BUILT_IN: readonly SlashCommand[] = [
+  command('help', 'Show the keys and commands', { type: 'help' }),
+  command('model [name]', 'Switch to another model', (model) => ({
+    type: 'model.set',
+    ...(model && { model }),
+  })),
+  command('provider', 'Switch to another provider, or add one', { type: 'provider.choose' }),
+  command('diff', "Show the session's changes", { type: 'changes' }),
+  command('undo', "Take back the last turn's changes", { type: 'files.undo' }),
+  command('redo', 'Bring back what /undo took', { type: 'files.redo' }),
+  command('rewind', 'Go back to an earlier message', { type: 'session.rewind' }),
+  command('compact [focus]', 'Shrink the context now, keeping the focus', (focus) => ({
+    type: 'context.compact',
+    ...(focus && { focus }),
+  })),
+  command('context', 'Show what fills the window', { type: 'context' }),
+  command('search [text]', 'Find a text in the log', (query) => ({ type: 'search', query })),
+  command('name [name]', 'Give the session a name', (name) => ({
+    type: 'session.rename',
+    ...(name && { name }),
+  })),
+  command('new', 'Start an empty session', { type: 'session.new' }),
+  command('clear', 'The same as /new', { type: 'session.new' }),
+  command('resume [id]', 'Go back to an earlier session', (id) => ({
+    type: 'session.resume',
+    ...(id && { id }),
+  })),
+  command('restart', 'Go on with the task in a fresh context', { type: 'session.restart' }),
+  command('report', 'Show what the session has done', { type: 'session.report' }),
+  command('permissions', 'Review the rules and remembered answers', { type: 'permissions.review' }),
+  command('stop', 'Interrupt the run', { type: 'run.interrupt' }),
+  command('copy', 'Copy the last reply', { type: 'copy' }),
+  command('mouse', 'Give the mouse to the terminal, or take it back', { type: 'mouse' }),
+  command('quit', 'Leave the dashboard', { type: 'quit' }),
 ];
+
+/** The dashboard's commands and then the user's own, which cannot take the name of one. */
+export function allCommands(custom: readonly CustomCommand[]): SlashCommand[] {
+  const own = custom
+    .filter(({ name }) => !BUILT_IN.some((known) => known.name === name))
+    .map(({ name, description, argumentHint = '[text]' }): SlashCommand => ({
+      name,
+      argument: argumentHint,
+      about: description,
+      run: (text) => ({ type: 'command.run', name, arguments: text }),
+    }));
+  return [...BUILT_IN, ...own];
+}
 
 export const usage = ({ name, argument }: SlashCommand): string =>
   argument ? `/${name} ${argument}` : `/${name}`;
 
-/** What a typed text asks for. A path, such as `/etc/hosts`, begins an ordinary message. */
-export function interpret(text: string): Submission | { type: 'mistake'; message: string } {
-  if (text.startsWith('!')) {
-    const command = text.slice(1).trim();
-    if (command) return { type: 'shell.run', command };
-    return { type: 'mistake', message: 'Type a shell command after the !' };
-  }
-  const [, name, rest = ''] = /^\/([a-z]*)(\s[^]*)?$/i.exec(text) ?? [];
-  if (name === undefined) return { type: 'message.send', text };
+export interface Mistake {
+  type: 'mistake';
+  message: string;
+}
 
-  const command = SLASH_COMMANDS.find((known) => known.name === (name === 'exit' ? 'quit' : name));
-  if (!command) {
-    return {
-      type: 'mistake',
-      message: `No command /${name}. To send it as text, put a space first.`,
-    };
+const mistake = (message: string): Mistake => ({ type: 'mistake', message });
+
+/** What a typed text asks for. A path, such as `/etc/hosts`, begins an ordinary message. */
+export function interpret(text: string, commands: readonly SlashCommand[]): Submission | Mistake {
+  const [, bangs, line = ''] = /^(!!?)([^]*)/.exec(text) ?? [];
+  if (bangs && !line.trim()) return mistake(`Type a shell command after the ${bangs}`);
+  if (bangs)
+    return { type: 'shell.run', command: line.trim(), ...(bangs === '!!' && { private: true }) };
+
+  const [, name, rest = ''] = /^\/([^\s/]*)(\s[^]*)?$/.exec(text) ?? [];
+  if (name === undefined) return { type: 'message.send', text };
+  const found = commands.find((known) => known.name === (name === 'exit' ? 'quit' : name));
+  const argument = rest.trim();
+  if (!found && /[^\w:-]/.test(name)) return { type: 'message.send', text };
+  if (!found) return mistake(`No command /${name}. To send it as text, put a space first.`);
+  if (argument && !found.argument) return mistake(`/${name} takes nothing after it`);
+  if (argument && found.values && !found.values.includes(argument)) {
+    return mistake(`/${name} takes one of ${found.values.join(', ')}`);
   }
-  if (rest.trim() && !command.argument) {
-    return { type: 'mistake', message: `/${name} takes nothing after it` };
-  }
-  return command.run(rest.trim());
+  return found.run(argument);
 }

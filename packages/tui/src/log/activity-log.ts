@@ -2,6 +2,7 @@ import type { AgentEvent, ReactiveState } from '@longhaul/core';
 import { isRunning, type Call, type Entry, type Reply } from './entries.js';
 
 const LIVE_CHARS = 16_000;
+const ARRIVING_CHARS = 2000;
 
 const callKey = ({ step, callId }: { step: number; callId: string }) => `${step} ${callId}`;
 
@@ -10,9 +11,10 @@ export class ActivityLog {
   readonly entries: Entry[] = [];
   /** Where in `entries` the things still under way are. */
   readonly #replies = new Map<Reply['channel'], number>();
+  readonly #arriving = new Map<number, number>();
   readonly #calls = new Map<string, number>();
   readonly #revision: ReactiveState<number>;
-  #userCommand: string | undefined;
+  readonly #userCommands = new Set<string>();
 
   constructor(revision: ReactiveState<number>) {
     this.#revision = revision;
@@ -21,11 +23,15 @@ export class ActivityLog {
 
   /** Says that the user has just asked for this shell command. */
   expectUserCommand(command: string): void {
-    this.#userCommand = command;
+    this.#userCommands.add(command);
   }
 
   get hasRunningCall(): boolean {
     return [...this.#calls.values()].some((index) => isRunning(this.entries[index]));
+  }
+
+  get hasArrivingCall(): boolean {
+    return this.#arriving.size > 0;
   }
 
   get lastReply(): string | undefined {
@@ -37,7 +43,9 @@ export class ActivityLog {
   apply(event: AgentEvent): void {
     switch (event.type) {
       case 'step.started':
-        return this.#replies.clear();
+        return this.#endReply();
+      case 'tool.delta':
+        return this.#extendArriving(event);
       case 'text.delta':
         return this.#setReply(event.channel, (text) => text + event.text);
       case 'thought.completed':
@@ -95,13 +103,36 @@ export class ActivityLog {
   #settleReplies(reasoning: string, text: string): void {
     this.#setReply('reasoning', () => reasoning);
     this.#setReply('text', () => text);
+    this.#endReply();
+  }
+
+  #extendArriving({ index, tool, text }: AgentEvent<'tool.delta'>): void {
+    const at = this.#arriving.get(index) ?? this.entries.length;
+    const old = this.entries[at];
+    const { head = '', tail = '', length = 0 } = old?.type === 'arriving' ? old : {};
+    this.#arriving.set(index, at);
+    this.#put(at, {
+      type: 'arriving',
+      tool,
+      head: (head + text).slice(0, ARRIVING_CHARS),
+      tail: (tail + text).slice(-ARRIVING_CHARS),
+      length: length + text.length,
+    });
+  }
+
+  /** Calls that were arriving go: those that came whole are about to start. */
+  #endReply(): void {
+    for (const at of [...this.#arriving.values()].reverse()) {
+      this.#put(at, { type: 'reply', channel: 'text', text: '' });
+      if (at === this.entries.length - 1) this.entries.pop();
+    }
+    this.#arriving.clear();
     this.#replies.clear();
   }
 
   #startCall(start: Call['start']): void {
     const { command } = Object(start.args) as { command?: unknown };
-    const byUser = command !== undefined && command === this.#userCommand;
-    if (byUser) this.#userCommand = undefined;
+    const byUser = typeof command === 'string' && this.#userCommands.delete(command);
     this.#abandon(callKey(start), start.timestamp);
     this.#calls.set(callKey(start), this.entries.length);
     this.#add({ type: 'call', start, live: '', asking: false, byUser });
@@ -133,7 +164,7 @@ export class ActivityLog {
   }
 
   #endRun(event: AgentEvent<'run.completed'>): void {
-    this.#replies.clear();
+    this.#endReply();
     this.#abandonCalls(event.timestamp);
     this.#calls.clear();
     const last = this.entries.at(-1);

@@ -1,5 +1,6 @@
-import { diffRows, diffStat, parseDiff, type DiffLine } from '../text/diff.js';
-import { formatClock, formatDuration, spinner } from '../text/format.js';
+import { diffRows, diffStat } from '../text/diff-rows.js';
+import { countChanges, parseDiff, type DiffLine } from '../text/diff.js';
+import { formatClock, formatDuration, formatTokens, spinner } from '../text/format.js';
 import {
   gap,
   indent,
@@ -14,12 +15,22 @@ import {
 import { outputLines } from '../text/printable.js';
 import { theme } from '../text/theme.js';
 import { wrapCode } from '../text/wrap.js';
-import { callArguments, callSubject } from './call-text.js';
-import { foldedRows, type Call, type EntryLayout } from './entries.js';
+import {
+  callArguments,
+  callSubject,
+  partialSubject,
+  textArgument,
+  unescapeJson,
+} from './call-text.js';
+import { foldedRows, type ArrivingCall, type Call, type EntryLayout } from './entries.js';
 
 const LIVE_LINES = 6;
+const KEPT_LINES = 3;
+const KEPT_LINES_OF_FAILURE = 10;
 const DIFF_LINES = 12;
 const USER_COMMAND_LINES = 40;
+/** Added to a command's output for the model. The headline has said the same. */
+const RESTATES_SUMMARY = /^(\[Exit code \d+\]|\(no output\))$/;
 const GUTTER = muted('  │ ');
 
 /** A tool call: one line, and below it the diff, the live output or, expanded, everything. */
@@ -28,15 +39,28 @@ export function callRows(call: Call, layout: EntryLayout): Line[] {
   const inner = { ...layout, width: layout.width - lineWidth([GUTTER]) };
   const body =
     diff.length > 0
-      ? changeRows(diff, inner)
+      ? changeRows(diff, inner, textArgument(call.start.args, 'path'))
       : [...(layout.expanded ? argumentRows(call, inner.width) : []), ...outputRows(call, inner)];
   return [headline(call, diff, layout), ...indent(GUTTER, body)];
+}
+
+/** A call that the model is still writing: what it is about, its size so far, and its last lines. */
+export function arrivingRows(call: ArrivingCall, { width, now }: EntryLayout): Line[] {
+  const name = [span(spinner(now), theme.accent), gap(1), span(call.tool, theme.strong), gap(1)];
+  const size = muted(`writing · ${formatTokens(call.length)} chars`);
+  // The first line is the start of the JSON, or a line whose own start is gone.
+  const lines = unescapeJson(call.tail).split(/\r?\n/).slice(1).slice(-LIVE_LINES);
+  const rows = lines.map((line) => truncate([muted(line)], width - lineWidth([GUTTER])));
+  return [
+    spread([...name, span(partialSubject(call.head))], [size], width),
+    ...indent(GUTTER, rows),
+  ];
 }
 
 function headline(call: Call, diff: DiffLine[], { width, now }: EntryLayout): Line {
   const [mark, state] = status(call, now);
   const name = [mark, gap(1), span(call.start.tool, theme.strong), gap(1)];
-  const result = diff.length > 0 ? [gap(1), ...diffStat(diff)] : summary(call);
+  const result = diff.length > 0 ? [gap(1), ...diffStat(countChanges(diff))] : summary(call);
   // The subject may crowd the result out of all but a third of the row.
   const room = width - lineWidth(name) - lineWidth([state]) - 1;
   const reserved = Math.min(lineWidth(truncate(result, room)), Math.floor(room / 3));
@@ -61,13 +85,17 @@ function status({ start, end, asking }: Call, now: number): [mark: Span, state: 
   return [span('○', theme.warning), span(end.reason, theme.warning)];
 }
 
-function changeRows(diff: DiffLine[], { width, expanded }: EntryLayout): readonly Line[] {
+function changeRows(
+  diff: DiffLine[],
+  { width, expanded }: EntryLayout,
+  path?: string,
+): readonly Line[] {
   // One line of a minified file would fill many screens.
   const clip = (line: DiffLine) =>
     expanded || line.text.length <= 3 * width
       ? line
       : { ...line, text: `${line.text.slice(0, 2 * width)}…` };
-  return foldedRows(diff, DIFF_LINES, expanded, (lines) => diffRows(lines.map(clip), width));
+  return foldedRows(diff, DIFF_LINES, expanded, (lines) => diffRows(lines.map(clip), width, path));
 }
 
 /** Nothing when the headline has said it all. */
@@ -80,17 +108,26 @@ function argumentRows({ start }: Call, width: number): Line[] {
   );
 }
 
-function outputRows(
-  { end, live, byUser }: Call,
-  { width, expanded }: EntryLayout,
-): readonly Line[] {
-  const whole = (lines: readonly string[]) =>
-    lines.flatMap((line) => wrapCode([span(line)], width));
-  if (end)
-    return expanded || byUser
-      ? foldedRows(outputLines(end.output), USER_COMMAND_LINES, expanded, whole)
-      : [];
-  const lines = outputLines(live);
-  if (expanded) return whole(lines);
+function outputRows(call: Call, { width, expanded }: EntryLayout): readonly Line[] {
+  const { start, end, live, byUser } = call;
+  const isCommand = textArgument(start.args, 'command') !== undefined;
+  if (end && !expanded && !isCommand) return [];
+  const lines = outputLines(end ? end.output : live);
+  const whole = (some: readonly string[]) => some.flatMap((line) => wrapCode([span(line)], width));
+  if (expanded || (end && byUser)) return foldedRows(lines, USER_COMMAND_LINES, expanded, whole);
+  if (end) return endOfOutput(lines, end, width);
   return lines.slice(-LIVE_LINES).map((line) => truncate([muted(line)], width));
+}
+
+/** How a command ended is in its last lines, and why it failed is a little above them. */
+function endOfOutput(lines: string[], end: NonNullable<Call['end']>, width: number): Line[] {
+  const failed = end.type === 'tool.failed';
+  if (failed && end.reason !== 'error') return [];
+  const isRemark = (line: string, index: number) =>
+    index === lines.length - 1 && RESTATES_SUMMARY.test(line);
+  const telling = lines.filter((line, index) => line.trim() && !isRemark(line, index));
+  const limit = failed ? KEPT_LINES_OF_FAILURE : KEPT_LINES;
+  const kept = telling.length > limit + 1 ? telling.slice(-limit) : telling;
+  const rows = kept.map((line) => truncate([failed ? span(line) : muted(line)], width));
+  return kept === telling || !failed ? rows : [[muted('… earlier lines (^O)')], ...rows];
 }

@@ -23,6 +23,29 @@ export function callSubject(args: unknown): string {
   return show(values.get(name)) + place;
 }
 
+/** The argument of this name, if it is a text. */
+export function textArgument(args: unknown, name: string): string | undefined {
+  const value = fields(args)?.find(([key]) => key === name)?.[1];
+  return typeof value === 'string' ? value : undefined;
+}
+
+/** The subject of arguments that are cut off, as far as it has come. */
+export function partialSubject(json: string): string {
+  const found = SUBJECTS.map((name) =>
+    RegExp(`"(?:\\w+_)?${name}"\\s*:\\s*"((?:[^"\\\\]|\\\\.)*)`).exec(json),
+  );
+  return unescapeJson(found.find(Boolean)?.[1] ?? '');
+}
+
+/** Reads the escapes in a piece of JSON that may begin and end anywhere. */
+export function unescapeJson(piece: string): string {
+  const whole = piece.replace(/(?<!\\)\\(u[\da-fA-F]{0,3})?$/, '');
+  return whole.replace(
+    /\\(u[\da-fA-F]{4}|["\\/bfnrt])/g,
+    (escape) => JSON.parse(`"${escape}"`) as string,
+  );
+}
+
 /** Every argument in full, as a name and a text. */
 export function callArguments(args: unknown): [name: string, text: string][] {
   const entries = fields(args) ?? (args == null ? [] : [['arguments', args]]);

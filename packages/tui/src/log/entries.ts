@@ -20,6 +20,15 @@ export interface Call {
   end?: AgentEvent<'tool.completed' | 'tool.failed'>;
 }
 
+/** A call whose arguments are still coming. Only both ends of them are kept. */
+export interface ArrivingCall {
+  type: 'arriving';
+  tool: string;
+  head: string;
+  tail: string;
+  length: number;
+}
+
 /** The events that are drawn as they are. */
 export type EventEntry = AgentEvent<
   | 'message.added'
@@ -33,9 +42,10 @@ export type EventEntry = AgentEvent<
 >;
 
 /** One item of the log. An entry never changes: another takes its place, so rows can be cached. */
-export type Entry = Readonly<Reply | Call | EventEntry>;
+export type Entry = Readonly<Reply | ArrivingCall | Call | EventEntry>;
 
-export const isRunning = (entry?: Entry): boolean => entry?.type === 'call' && !entry.end;
+export const isRunning = (entry?: Entry): boolean =>
+  entry?.type === 'arriving' || (entry?.type === 'call' && !entry.end);
 
 export interface EntryLayout {
   width: number;

@@ -1,8 +1,8 @@
+import { faultRows } from '../text/layout.js';
 import { gap, hang, indent, muted, type Line } from '../text/line.js';
 import { markdown } from '../text/markdown.js';
 import { wrap } from '../text/wrap.js';
-import { faultRows } from '../widgets/layout.js';
-import { callRows } from './call-rows.js';
+import { arrivingRows, callRows } from './call-rows.js';
 import { isRunning, type Entry, type EntryLayout, type Reply } from './entries.js';
 import { eventRows } from './event-rows.js';
 
@@ -30,6 +30,7 @@ export class EntryRows {
 function draw(entry: Entry, layout: EntryLayout): readonly Line[] {
   try {
     if (entry.type === 'call') return callRows(entry, layout);
+    if (entry.type === 'arriving') return arrivingRows(entry, layout);
     return entry.type === 'reply' ? replyRows(entry, layout) : eventRows(entry, layout);
   } catch (error) {
     return faultRows(`this ${entry.type}`, error, layout.width);

@@ -1,6 +1,7 @@
 import type { AgentEvent, EndReason, MessageSource } from '@longhaul/core';
 import { formatCost, formatDuration, formatTokens, joinFacts, plural } from '../text/format.js';
 import { gap, hang, indent, muted, span, truncate, type Line } from '../text/line.js';
+import { markdown } from '../text/markdown.js';
 import { bold, theme, type Style } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
 import { evidenceLines } from './call-text.js';
@@ -16,7 +17,7 @@ const SENDERS: Record<Exclude<MessageSource, 'direct'>, [string, Style]> = {
   nudge: ['Nudge', theme.muted],
 };
 
-const ENDINGS: Record<EndReason, [string, Style]> = {
+export const ENDINGS: Record<EndReason, [string, Style]> = {
   done: ['Done', theme.good],
   error: ['Failed', theme.danger],
   loop: ['Stopped in a loop', theme.danger],
@@ -72,6 +73,8 @@ export function eventRows(event: EventEntry, layout: EntryLayout): readonly Line
     case 'error.occurred':
       return marked('✗', [span(event.message, theme.danger)], theme.danger, width);
     case 'notice.raised': {
+      if (event.format === 'markdown')
+        return hang(span('i ', theme.title), markdown(event.message, width - 2));
       const text = event.message.replace(/^```.*\n?/gm, '').trimEnd();
       if (event.level === 'info') return marked('i', [span(text)], theme.accent, width);
       return marked('!', [span(text, theme.warning)], theme.warning, width);

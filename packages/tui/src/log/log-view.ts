@@ -1,7 +1,9 @@
 import type { ReactiveState } from '@longhaul/core';
-import { restyle, type Line, type Size } from '../text/line.js';
+import { restyle, restyleRanges, type Line, type Size } from '../text/line.js';
+import { theme } from '../text/theme.js';
 import type { Entry } from './entries.js';
 import { EntryRows } from './entry-rows.js';
+import { matchesIn, mentions, searchPattern } from './search.js';
 
 /** A row of the log. It names an entry, so it holds still as the log grows or is rewrapped. */
 interface Place {
@@ -18,11 +20,17 @@ export interface Viewport {
   expanded: boolean;
   /** The entries that are open while the rest are folded, or the reverse. */
   toggled: readonly number[];
+  /** The text being searched for, and the row where it was found. */
+  query?: string;
+  found?: Place;
+  /** The entry that is open only because the text was found in its folded part. */
+  opened?: number;
 }
 
 export const AT_END: Viewport = { expanded: false, toggled: [] };
 
 const START: Place = { index: 0, row: 0 };
+const isCall = (entry?: Entry) => entry?.type === 'call' || entry?.type === 'arriving';
 const isBefore = (a: Place, b: Place) =>
   a.index < b.index || (a.index === b.index && a.row < b.row);
 
@@ -58,12 +66,7 @@ export class LogView {
       const spacing = this.#spacing(index);
       const own = this.#ownRows(index);
       for (; row < spacing + own.length && rows.length < size.height; row++) {
-        const line = own[row - spacing] ?? [];
-        rows.push(
-          index === this.#viewport.get().picked && row === spacing
-            ? restyle(line, { inverse: true })
-            : line,
-        );
+        rows.push(this.#marked(own[row - spacing] ?? [], { index, row: row - spacing }));
         this.#owners.push(row < spacing ? -1 : index);
       }
     }
@@ -79,7 +82,7 @@ export class LogView {
   }
 
   toEnd(): void {
-    this.#update({ top: undefined, picked: undefined });
+    this.#update({ top: undefined, picked: undefined, opened: undefined });
   }
 
   /** Marks the previous or the next tool call. Past the last one, it follows the end again. */
@@ -106,12 +109,64 @@ export class LogView {
     if (index >= 0) this.#toggleEntry(index);
   }
 
+  /** Shows the newest row that has the text, and says whether there is one. */
+  search(query: string): boolean {
+    this.#update({ query, found: undefined, opened: undefined });
+    return query !== '' && this.findNext(-1);
+  }
+
+  /** Goes to an earlier or a later row that has the text, and says whether there was one. */
+  findNext(direction: -1 | 1): boolean {
+    const { query = '', found: from = { index: this.#entries.length, row: 0 } } =
+      this.#viewport.get();
+    const pattern = searchPattern(query);
+    for (let { index } = from; index >= 0 && index <= this.#entries.length; index += direction) {
+      if (!mentions(this.#entries[index], pattern)) continue;
+      const { rows, opens } = this.#matchingRows(index, pattern);
+      const ahead = rows.filter((row) => index !== from.index || (row - from.row) * direction > 0);
+      const row = ahead.at(direction < 0 ? -1 : 0);
+      if (row === undefined) continue;
+      this.#update({ found: { index, row }, opened: opens ? index : undefined });
+      this.#moveTo(this.#step({ index, row }, -Math.floor(this.#size.height / 2)));
+      return true;
+    }
+    return false;
+  }
+
+  /** Removes the marks, and stays where the search has led. */
+  endSearch(): void {
+    this.#update({ query: undefined, found: undefined });
+  }
+
+  #matchingRows(index: number, pattern: RegExp): { rows: number[]; opens: boolean } {
+    const matching = (expanded: boolean) =>
+      this.#ownRows(index, expanded).flatMap((row, y) =>
+        matchesIn(row, pattern).length > 0 ? [y] : [],
+      );
+    const [folded, whole] = [matching(this.#isExpandedByUser(index)), matching(true)];
+    const opens = whole.length > folded.length;
+    return { rows: opens ? whole : folded, opens };
+  }
+
+  #marked(line: Line, { index, row }: Place): Line {
+    const { picked, query, found } = this.#viewport.get();
+    if (index === picked && row === 0) return restyle(line, { inverse: true });
+    if (!query) return line;
+    const isFound = index === found?.index && row === found.row;
+    const style = isFound ? theme.found : { inverse: true };
+    return restyleRanges(line, matchesIn(line, searchPattern(query)), {
+      ...style,
+      tint: undefined,
+    });
+  }
+
   /** The entry's first row stays in sight, and where it is if it can. */
   #toggleEntry(index: number): void {
     const top = this.#top ?? this.#lastPage();
-    const { toggled } = this.#viewport.get();
+    const { toggled, opened } = this.#viewport.get();
     const others = toggled.filter((other) => other !== index);
-    this.#update({ toggled: toggled.includes(index) ? others : [...others, index] });
+    if (opened === index) this.#update({ opened: undefined });
+    else this.#update({ toggled: toggled.includes(index) ? others : [...others, index] });
     const first = { index, row: 0 };
     const onlyScrollsALittle = this.following && !isBefore(first, this.#lastPage());
     if (!onlyScrollsALittle) this.#moveTo(this.following || top.index >= index ? first : top);
@@ -148,15 +203,20 @@ export class LogView {
   /** A blank row sets entries apart, but one-line calls stand together. */
   #spacing(index: number): number {
     const [previous, entry] = [this.#entries[index - 1], this.#entries[index]];
-    const together =
-      previous?.type === 'call' && entry?.type === 'call' && this.#ownRows(index - 1).length === 1;
+    const together = isCall(previous) && isCall(entry) && this.#ownRows(index - 1).length === 1;
     return previous && !together && this.#ownRows(index).length > 0 ? 1 : 0;
   }
 
-  #ownRows(index: number): readonly Line[] {
+  #isExpandedByUser(index: number): boolean {
+    const { expanded, toggled } = this.#viewport.get();
+    return expanded !== toggled.includes(index);
+  }
+
+  #ownRows(
+    index: number,
+    expanded = this.#isExpandedByUser(index) || index === this.#viewport.get().opened,
+  ): readonly Line[] {
     const entry = this.#entries[index];
-    const { expanded: all, toggled } = this.#viewport.get();
-    const expanded = all !== toggled.includes(index);
     return entry
       ? this.#rows.get(index, entry, { width: this.#size.width, expanded, now: this.#now })
       : [];

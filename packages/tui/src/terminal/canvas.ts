@@ -1,7 +1,8 @@
 import blessed from 'blessed';
 import { Duplex, PassThrough } from 'node:stream';
-import { toCells, type Frame, type Line, type Size } from '../text/line.js';
-import type { Style } from '../text/theme.js';
+import { glyphs, glyphWidth } from '../text/glyphs.js';
+import type { Frame, Line, Size, Span } from '../text/line.js';
+import type { Palette } from './palette.js';
 
 type BlessedCell = [attributes: number, text: string];
 type BlessedRow = BlessedCell[] & { dirty?: boolean };
@@ -29,6 +30,8 @@ interface Screen {
 const DEFAULT_COLOR = 0x1ff;
 /** Equal to no cell's text, so the cell is sent again. */
 const UNKNOWN = '\0';
+/** Ends what `Palette.extras` began. */
+const END_EXTRAS = '\x1b[29;49m';
 const BLANK = (DEFAULT_COLOR << 9) | DEFAULT_COLOR;
 
 /** blessed would answer each of these by ending the process, ahead of the host. */
@@ -38,11 +41,12 @@ const HIJACKED = ['uncaughtException', 'SIGINT', 'SIGTERM', 'SIGQUIT'];
 export class Canvas {
   readonly #screen: Screen;
   readonly #write: (text: string) => void;
-  readonly #colors = !process.env.NO_COLOR;
+  readonly #palette: Palette;
   #unsent = '';
   #cursor = '';
 
-  constructor(size: Size, write: (text: string) => void) {
+  constructor(size: Size, palette: Palette, write: (text: string) => void) {
+    this.#palette = palette;
     this.#write = write;
     const sink = new Duplex({
       decodeStrings: false,
@@ -87,25 +91,35 @@ export class Canvas {
   #setRow(y: number, line: Line): void {
     const { lines, olines, program } = this.#screen;
     const row: BlessedRow = [];
-    for (const { text, style, width } of toCells(line)) {
-      if (row.length + width > program.cols) break;
-      const attributes = this.#attributes(style);
-      if (width > 0) row.push(...glyphCells(attributes, text, width, row.length));
-    }
+    for (const part of line) row.push(...this.#cells(part, row.length));
     while (row.length < program.cols) row.push([BLANK, ' ']);
 
     const shown = olines[y] ?? [];
     row.dirty = row.some(([style, text], x) => style !== shown[x]?.[0] || text !== shown[x][1]);
-    // blessed steps over unchanged cells by counting them, which half a wide glyph would upset.
-    if (row.dirty && row.some(([, text]) => text.length > 1))
+    // blessed steps over unchanged cells, which would skip escape codes and miscount wide glyphs.
+    if (row.dirty && [...row, ...shown].some(([, text]) => text.length > 1))
       shown.forEach((cell) => (cell[1] = UNKNOWN));
     lines[y] = row;
   }
 
-  #attributes({ color, bold, underline, inverse }: Style): number {
-    const flags = (bold ? 1 : 0) | (underline ? 2 : 0) | (inverse ? 8 : 0);
-    const foreground = this.#colors ? (color ?? DEFAULT_COLOR) : DEFAULT_COLOR;
-    return (flags << 18) | (foreground << 9) | DEFAULT_COLOR;
+  #cells({ text, style }: Span, x: number): BlessedCell[] {
+    const palette = this.#palette;
+    const flags =
+      (style.bold ? 1 : 0) | (palette.isUnderlined(style) ? 2 : 0) | (style.inverse ? 8 : 0);
+    const attributes =
+      (flags << 18) | ((palette.foreground(style) ?? DEFAULT_COLOR) << 9) | DEFAULT_COLOR;
+    const cells: BlessedCell[] = [];
+    for (const glyph of glyphs(text)) {
+      const [at, width] = [x + cells.length, glyphWidth(glyph)];
+      if (at + width > this.#screen.program.cols) break;
+      if (width > 0) cells.push(...glyphCells(attributes, glyph, width, at));
+    }
+    const [first, last, extras] = [cells[0], cells.at(-1), palette.extras(style)];
+    if (first && last && extras) {
+      first[1] = extras + first[1];
+      last[1] += END_EXTRAS;
+    }
+    return cells;
   }
 
   #flush(): void {

@@ -1,5 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { characterName, ESC, readOldMouse, readSequence, type Input } from './keys.js';
+import type { Rgb } from './palette.js';
 
 const PASTE_START = `${ESC}[200~`;
 const PASTE_END = `${ESC}[201~`;
@@ -9,10 +10,12 @@ const ESCAPE_MS = 30;
 /** How long a paste or a longer sequence may stall on a slow link before it counts as ended. */
 const STALL_MS = 2000;
 
-// These three match what follows an ESC.
+// These match what follows an ESC.
 const OLD_MOUSE = /^\[M([^]{3})/;
 const SEQUENCE = /^[[O]([0-?]*)[ -/]*([@-~])/;
-const UNFINISHED = /^(\[M[^]{0,2}|[[O][0-?]*[ -/]*)?$/;
+const UNFINISHED = /^(\[M[^]{0,2}|[[O][0-?]*[ -/]*|\](1|11|11;[\w:/]*\p{Cc}?)?)?$/u;
+/** The terminal's answer when asked for its background. It ends with BEL, or with ESC and `\`. */
+const BACKGROUND = /^\]11;([\w:/]*)(?:\cG|\p{Cc}\\)/u;
 
 /**
  * Turns a terminal's bytes into keys, text, pastes and mouse actions. `node:readline` would split
@@ -21,11 +24,13 @@ const UNFINISHED = /^(\[M[^]{0,2}|[[O][0-?]*[ -/]*)?$/;
 export class InputDecoder {
   readonly #utf8 = new StringDecoder('utf8');
   readonly #emit: (input: Input) => void;
+  readonly #onBackground?: (color: Rgb) => void;
   #unread = '';
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(emit: (input: Input) => void) {
+  constructor(emit: (input: Input) => void, onBackground?: (color: Rgb) => void) {
     this.#emit = emit;
+    this.#onBackground = onBackground;
   }
 
   write(chunk: Buffer | string): void {
@@ -45,6 +50,7 @@ export class InputDecoder {
       if (!next) return this.#awaitRest();
       this.#unread = this.#unread.slice(next.length);
       if (next.input) this.#emit(next.input);
+      if (next.background) this.#onBackground?.(next.background);
     }
   }
 
@@ -59,6 +65,7 @@ export class InputDecoder {
 interface Reading {
   length: number;
   input?: Input;
+  background?: Rgb;
 }
 
 /** The first input in `data`, or nothing while more of it may be on the way. */
@@ -80,6 +87,8 @@ function readPaste(data: string, overdue: boolean): Reading | undefined {
 }
 
 function readEscape(rest: string, overdue: boolean): Reading | undefined {
+  const [answer, color = ''] = BACKGROUND.exec(rest) ?? [];
+  if (answer) return { length: 1 + answer.length, background: readColor(color) };
   if (UNFINISHED.test(rest)) {
     if (!overdue) return undefined;
     // Half a mouse report must not pass for Escape, which would interrupt the run.
@@ -90,6 +99,15 @@ function readEscape(rest: string, overdue: boolean): Reading | undefined {
   const [sequence, parameters = '', final = ''] = SEQUENCE.exec(rest) ?? [];
   if (sequence) return { length: 1 + sequence.length, input: readSequence(parameters, final) };
   return readAlt(rest) ?? { length: 1, input: { type: 'key', name: 'escape' } };
+}
+
+/** Reads `rgb:ffff/8000/0000`, where a level may have one to four digits. */
+function readColor(text: string): Rgb | undefined {
+  const levels = /^rgba?:(\w+)\/(\w+)\/(\w+)/.exec(text)?.slice(1) ?? [];
+  const [red, green = 0, blue = 0] = levels.map(
+    (hex) => parseInt(hex.repeat(2).slice(0, 2), 16) || 0,
+  );
+  return red === undefined ? undefined : [red, green, blue];
 }
 
 /** Alt is an ESC before a key. Before a run of text, it is the Escape key and then typing. */

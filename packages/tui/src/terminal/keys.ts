@@ -3,7 +3,9 @@ export type Input =
   | { type: 'key'; name: string }
   | { type: 'text'; text: string }
   | { type: 'paste'; text: string }
-  | MouseInput;
+  | MouseInput
+  /** A click on text that has a `target`, such as `tab Help`: its first word, and the rest. */
+  | { type: 'click'; on: string; value: string };
 
 export interface MouseInput {
   type: 'mouse';

@@ -1,7 +1,8 @@
-import type { Frame, Size } from '../text/line.js';
+import { lineText, span, truncate, type Frame, type Size } from '../text/line.js';
 import { Canvas } from './canvas.js';
 import { InputDecoder } from './input-decoder.js';
 import type { Input } from './keys.js';
+import { Palette } from './palette.js';
 import { ProcessHooks } from './process-hooks.js';
 
 export interface TerminalInput extends NodeJS.ReadableStream {
@@ -31,6 +32,15 @@ const AUTO_WRAP = [7];
 /** Has the terminal show a frame all at once. */
 const SYNCHRONIZED = [2026];
 
+const SAVE_TITLE = '\x1b[22;0t';
+const RESTORE_TITLE = '\x1b[23;0t';
+const BELL = '\x07';
+const LONGEST_LABEL = 200;
+
+/** A request to the terminal itself, which draws nothing. */
+const osc = (request: string): string => `\x1b]${request}${BELL}`;
+const label = (text: string): string => lineText(truncate([span(text)], LONGEST_LABEL));
+
 const modes = (numbers: number[], on: boolean): string =>
   numbers.map((mode) => `\x1b[?${mode}${on ? 'h' : 'l'}`).join('');
 
@@ -42,13 +52,25 @@ export class Terminal {
   readonly #decoder: InputDecoder;
   readonly #hooks = new ProcessHooks(this);
   #canvas: Canvas | undefined;
+  readonly #palette = new Palette();
   #mouse = true;
+  #title = '';
+  #askedBackground = false;
+  /** True while another program has the terminal. */
+  #away = false;
+  #closed = false;
 
   constructor(input: TerminalInput, output: TerminalOutput, listener: TerminalListener) {
     this.#input = input;
     this.#output = output;
     this.#listener = listener;
-    this.#decoder = new InputDecoder((decoded) => listener.onInput(decoded));
+    this.#decoder = new InputDecoder(
+      (decoded) => listener.onInput(decoded),
+      (background) => {
+        this.#palette.background = background;
+        listener.onStale();
+      },
+    );
     input.on('data', this.#onData).on('end', this.#onGone).on('error', this.#onGone);
     output.on('resize', this.repaint).on('error', this.#onGone);
   }
@@ -58,13 +80,18 @@ export class Terminal {
   }
 
   enter(): void {
+    if (this.#away || this.#closed) return;
+    this.#title = '';
     this.#input.setRawMode?.(true);
     this.#input.resume();
-    this.#canvas = new Canvas(this.size, (text) => {
+    this.#canvas = new Canvas(this.size, this.#palette, (text) => {
       this.#output.write(modes(SYNCHRONIZED, true) + text + modes(SYNCHRONIZED, false));
     });
     this.#output.write(
-      modes(BRACKETED_PASTE, true) + modes(AUTO_WRAP, false) + modes(MOUSE, this.#mouse),
+      SAVE_TITLE +
+        modes(BRACKETED_PASTE, true) +
+        modes(AUTO_WRAP, false) +
+        modes(MOUSE, this.#mouse),
     );
     this.#listener.onStale();
   }
@@ -73,6 +100,8 @@ export class Terminal {
     const canvas = this.#canvas;
     if (!canvas) return;
     this.#canvas = undefined;
+    // An empty title first, for a terminal that saves none.
+    this.#output.write(osc('2;') + RESTORE_TITLE);
     this.#output.write(modes([...BRACKETED_PASTE, ...MOUSE], false) + modes(AUTO_WRAP, true));
     canvas.close();
     this.#input.setRawMode?.(false);
@@ -81,6 +110,39 @@ export class Terminal {
 
   draw(frame: Frame): void {
     this.#canvas?.draw(frame);
+    if (!this.#palette.needsBackground || this.#askedBackground) return;
+    this.#askedBackground = true;
+    this.#output.write(osc('11;?'));
+  }
+
+  setTitle(title: string): void {
+    if (!this.#canvas || title === this.#title) return;
+    this.#title = title;
+    this.#output.write(osc(`2;${label(title)}`));
+  }
+
+  /** Rings, and asks for a desktop notification. Some terminals know both ways, so one is used. */
+  notify(text: string): void {
+    const { TERM = '', VTE_VERSION, KONSOLE_VERSION, TMUX } = process.env;
+    const knows777 = VTE_VERSION || KONSOLE_VERSION || /^(rxvt|foot)/.test(TERM);
+    const request = osc(
+      knows777 ? `777;notify;Longhaul;${label(text)}` : `9;Longhaul: ${label(text)}`,
+    );
+    // tmux drops a request that it does not know, unless asked to pass it on.
+    this.#output.write(BELL + (TMUX ? `\x1bPtmux;\x1b${request}\x1b\\` : request));
+  }
+
+  /** Gives the terminal to another program until `use` has settled. */
+  async lend<T>(use: () => Promise<T>): Promise<T> {
+    if (this.#input !== process.stdin) throw new Error('No other program can use this terminal.');
+    this.leave();
+    this.#away = true;
+    try {
+      return await use();
+    } finally {
+      this.#away = false;
+      this.enter();
+    }
   }
 
   readonly repaint = (): void => {
@@ -97,7 +159,7 @@ export class Terminal {
 
   /** Asks the terminal to set the clipboard, which works over SSH too. */
   copy(text: string): void {
-    this.#output.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
+    this.#output.write(osc(`52;c;${Buffer.from(text).toString('base64')}`));
   }
 
   /** Any other terminal than the process's own has no shell to go back to. */
@@ -106,6 +168,7 @@ export class Terminal {
   }
 
   close(): void {
+    this.#closed = true;
     this.leave();
     this.#hooks.dispose();
     this.#decoder.dispose();

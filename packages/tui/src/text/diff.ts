@@ -1,60 +1,49 @@
-import { hang, muted, span, type Line } from './line.js';
-import { theme, type Style } from './theme.js';
-import { wrapCode } from './wrap.js';
-
 export interface DiffLine {
   /** `@` stands between hunks, and for whatever else is not a line of the file. */
   sign: '+' | '-' | ' ' | '@';
   text: string;
   number?: number;
+  /** True if the text is the path of the file that follows, in a diff of several. */
+  isPath?: true;
 }
 
-const HUNK = /^@@ -(\d+)(?:,\d+)? \+(\d+)/;
-const FILE_HEADER = /^(--- |\+\+\+ |diff |index |Index: |=+$)/;
-const STYLES: Record<DiffLine['sign'], Style> = {
-  '+': theme.good,
-  '-': theme.danger,
-  ' ': theme.muted,
-  '@': theme.muted,
-};
+const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?/;
+const FILE_HEADER = /^(--- |\+\+\+ |diff |index |Index: |=+$|(new|deleted) file mode )/;
+const HEADER_PATH = /^(?:--- (?:a\/)?|\+\+\+ (?:b\/)?)(?!\/dev\/null)([^\t]+)/;
 
-/** Reads a unified diff of one file. */
+/** Reads a unified diff. */
 export function parseDiff(diff: string): DiffLine[] {
   const lines: DiffLine[] = [];
-  let next: { old: number; new: number } | undefined;
+  let path: string | undefined;
+  let [old, next, oldEnd, nextEnd] = [0, 0, 0, 0];
   for (const line of diff.replace(/\r?\n$/, '').split(/\r?\n/)) {
     const hunk = HUNK.exec(line);
     const [sign, text] = [line.charAt(0), line.slice(1)];
     if (hunk) {
-      if (next) lines.push({ sign: '@', text: '⋮' });
-      next = { old: Number(hunk[1]), new: Number(hunk[2]) };
-    } else if (!next && FILE_HEADER.test(line)) {
-      continue;
+      if (path) lines.push({ sign: '@', text: path, isPath: true });
+      else if (oldEnd + nextEnd > 0) lines.push({ sign: '@', text: '⋮' });
+      path = undefined;
+      [old, next] = [Number(hunk[1]), Number(hunk[3])];
+      [oldEnd, nextEnd] = [old + Number(hunk[2] ?? 1), next + Number(hunk[4] ?? 1)];
+    } else if (old >= oldEnd && next >= nextEnd && FILE_HEADER.test(line)) {
+      path = HEADER_PATH.exec(line)?.[1] ?? path;
     } else if (sign === '+' || sign === '-' || sign === ' ') {
-      lines.push({ sign, text, number: sign === '-' ? next?.old : next?.new });
-      if (next && sign !== '+') next.old++;
-      if (next && sign !== '-') next.new++;
+      lines.push({
+        sign,
+        text,
+        number: oldEnd + nextEnd > 0 ? (sign === '-' ? old : next) : undefined,
+      });
+      if (sign !== '+') old++;
+      if (sign !== '-') next++;
     } else if (line) {
       lines.push({ sign: '@', text: line });
     }
   }
-  return lines;
+  const isOneFile = lines.filter(({ isPath }) => isPath).length === 1;
+  return isOneFile ? lines.filter(({ isPath }) => !isPath) : lines;
 }
 
-export function diffRows(lines: readonly DiffLine[], width: number): Line[] {
-  const digits = String(lines.reduce((most, { number = 0 }) => Math.max(most, number), 0)).length;
-  return lines.flatMap(({ sign, text, number = '' }) => {
-    const style = STYLES[sign];
-    const rows = wrapCode([span(text, style)], width - digits - 3);
-    const signed = hang(span(sign === '@' ? '  ' : `${sign} `, style), rows);
-    return hang(muted(`${String(number).padStart(digits)} `), signed);
-  });
-}
-
-/** `+3 -1`. */
-export function diffStat(lines: readonly DiffLine[]): Line {
-  return (['+', '-'] as const).flatMap((sign) => {
-    const count = lines.filter((line) => line.sign === sign).length;
-    return count > 0 ? [span(` ${sign}${count}`, STYLES[sign])] : [];
-  });
+export function countChanges(lines: readonly DiffLine[]): { added: number; removed: number } {
+  const count = (wanted: string) => lines.filter(({ sign }) => sign === wanted).length;
+  return { added: count('+'), removed: count('-') };
 }

@@ -1,5 +1,3 @@
-import type { Usage } from '@longhaul/core';
-
 /** 950, 4.1k, 41k, 1.2M. */
 export function formatTokens(tokens: number): string {
   if (tokens < 1000) return String(Math.round(tokens));
@@ -23,9 +21,9 @@ export function formatClock(ms: number): string {
   return `${Math.floor(minutes / 60)}h ${twoDigits(minutes)}m`;
 }
 
-export function formatCost({ cost }: Usage): string {
-  if (cost === undefined) return '';
-  return `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`;
+/** Nothing for 0, which is what some servers report for a model that they have no price for. */
+export function formatCost({ cost }: { cost?: number }): string {
+  return cost ? `$${cost.toFixed(cost < 0.01 ? 4 : 2)}` : '';
 }
 
 export const share = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);

@@ -9,6 +9,8 @@ export interface Span {
 
 export type Line = readonly Span[];
 
+export type Range = [start: number, end: number];
+
 export interface Point {
   x: number;
   y: number;
@@ -43,6 +45,24 @@ export const lineWidth = (line: Line): number =>
 
 export function restyle(line: Line, change: Style): Line {
   return line.map(({ text, style }) => ({ text, style: { ...style, ...change } }));
+}
+
+/** Restyles the parts of a line that lie in these ranges of its text. */
+export function restyleRanges(line: Line, ranges: readonly Range[], change: Style): Line {
+  let offset = 0;
+  return line.flatMap(({ text, style }) => {
+    const start = offset;
+    offset += text.length;
+    const parts: Span[] = [];
+    let done = 0;
+    for (const [from, to] of ranges) {
+      if (to <= start || from >= offset) continue;
+      const at = Math.max(0, from - start);
+      parts.push({ text: text.slice(done, at), style });
+      parts.push({ text: text.slice(at, (done = to - start)), style: { ...style, ...change } });
+    }
+    return [...parts, { text: text.slice(done), style }].filter((part) => part.text);
+  });
 }
 
 export function toCells(line: Line): Cell[] {

@@ -1,6 +1,7 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import { highlight, unescapeHtml } from './highlight.js';
-import { gap, hang, indent, muted, span, type Line } from './line.js';
+import { box, BOX } from './layout.js';
+import { hang, indent, muted, span, type Line } from './line.js';
 import { Memo } from './memo.js';
 import { table } from './table.js';
 import { bold, theme, type Style } from './theme.js';
@@ -46,8 +47,9 @@ function block(token: MarkedToken, width: number): Line[] {
     case 'text':
       return wrap(inline(token.tokens ?? [token], theme.plain), width);
     case 'code': {
-      const code = highlight(token.text, token.lang?.split(/\s/)[0] ?? '');
-      return indent(gap(2), wrapCode(code, width - 2));
+      const language = token.lang?.split(/\s/)[0] ?? '';
+      const rows = wrapCode(highlight(token.text, language), width - BOX.width);
+      return [...box(language, { rows }, width, theme.muted).rows];
     }
     case 'blockquote':
       return indent(muted('│ '), blocks(token.tokens, width - 2, true));
@@ -83,6 +85,11 @@ function inline(tokens: Token[], style: Style): Line {
         return inline(token.tokens, bold(style));
       case 'em':
         return inline(token.tokens, { ...style, underline: true });
+      case 'del':
+        // One tilde means "about" or the home folder far more often than a deletion.
+        if (!token.raw.startsWith('~~'))
+          return [span('~', style), ...inline(token.tokens, style), span('~', style)];
+        return inline(token.tokens, { ...style, strike: true });
       case 'codespan':
         return [span(token.text, { ...style, ...theme.teal })];
       case 'link': {

@@ -4,6 +4,12 @@ export interface Style {
   readonly bold?: boolean;
   readonly underline?: boolean;
   readonly inverse?: boolean;
+  readonly strike?: boolean;
+  /** The background of a line in a diff, which is deeper where the text has `changed`. */
+  readonly tint?: 'added' | 'removed';
+  readonly changed?: boolean;
+  /** What a click on this text means, such as `tab Help`. */
+  readonly target?: string;
 }
 
 /**
@@ -17,6 +23,7 @@ export const theme = {
   accent: { color: 32 },
   title: { color: 32, bold: true },
   selected: { color: 32, bold: true, inverse: true },
+  found: { color: 136, bold: true, inverse: true },
   good: { color: 64 },
   warning: { color: 136 },
   danger: { color: 167 },

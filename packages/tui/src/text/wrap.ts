@@ -1,7 +1,5 @@
 import { glyphs, glyphWidth } from './glyphs.js';
-import { lineText, lineWidth, type Line, type Span } from './line.js';
-
-type Range = [start: number, end: number];
+import { lineText, lineWidth, type Line, type Range, type Span } from './line.js';
 
 /** Breaks prose into rows, between words where it can. */
 export function wrap(line: Line, width: number): Line[] {
@@ -13,7 +11,7 @@ export function wrapCode(line: Line, width: number): Line[] {
   return splitLines(line).flatMap((part) => fold(part, width, false));
 }
 
-function splitLines(line: Line): Line[] {
+export function splitLines(line: Line): Line[] {
   let current: Span[] = [];
   const lines = [current];
   for (const { text, style } of line) {

@@ -1,15 +1,16 @@
-import { SLASH_COMMANDS, usage } from '../input/slash-commands.js';
-import { fit, gap, hang, muted, span, type Line } from '../text/line.js';
+import { usage, type SlashCommand } from '../input/slash-commands.js';
+import { fill, type Hint } from '../text/layout.js';
+import { fit, gap, hang, indent, muted, span, truncate, type Line } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
-import { fill, type Hint } from '../widgets/layout.js';
 
-const SECTIONS: Record<string, Hint[]> = {
-  Commands: [
-    ...SLASH_COMMANDS.map((command): Hint => [usage(command), command.about]),
-    ['!command', 'Run a shell command'],
-    ['@file', 'Complete the path of a file'],
-  ],
+const PREFIXES: Hint[] = [
+  ['@file', 'Attach a file or an image'],
+  ['!command', 'Run a shell command, and tell the model'],
+  ['!!command', 'Run a shell command, and do not tell the model'],
+];
+
+const KEYS: Record<string, Hint[]> = {
   Control: [
     ['Enter', 'Send; during a run, queue for the next step'],
     ['↑', 'Take a queued message back'],
@@ -20,6 +21,7 @@ const SECTIONS: Record<string, Hint[]> = {
   ],
   Reading: [
     ['Tab', 'Next tab'],
+    ['Ctrl+F', 'Search the log, when the input is empty'],
     ['PgUp PgDn, wheel', 'Scroll'],
     ['Home End', 'First and last line, when the input is empty'],
     ['Shift+↑ Shift+↓', 'Mark a tool call'],
@@ -31,6 +33,8 @@ const SECTIONS: Record<string, Hint[]> = {
     ['Ctrl+J, Alt+Enter', 'New line'],
     ['↑ ↓', 'Move by line, then through history'],
     ['Ctrl+R', 'Search the history'],
+    ['Tab', 'Complete a path'],
+    ['Ctrl+G', 'Write in your own editor'],
     ['Ctrl+A Ctrl+E', 'Start and end of the line'],
     ['Alt+B Alt+F', 'Back and forward by word'],
     ['Ctrl+W Alt+D', 'Cut the word before or after'],
@@ -42,11 +46,12 @@ const KEY_WIDTH = 19;
 const COLUMN_WIDTH = 72;
 
 /** Every key and command, in two columns where there is room. */
-export function helpPage(width: number): Line[] {
-  const sections = Object.entries(SECTIONS);
+export function helpPage(commands: readonly SlashCommand[], width: number): Line[] {
+  const listed = commands.map((command): Hint => [usage(command), command.about]);
+  const sections = Object.entries({ Commands: [...listed, ...PREFIXES], ...KEYS });
   if (width < 2 * COLUMN_WIDTH) return column(sections, width);
-  const left = column(sections.slice(0, 2), COLUMN_WIDTH);
-  const right = column(sections.slice(2), COLUMN_WIDTH);
+  const left = column(sections.slice(0, 1), COLUMN_WIDTH);
+  const right = column(sections.slice(1), COLUMN_WIDTH);
   return fill(left, Math.max(left.length, right.length)).map((row, y) => [
     ...fit(row, COLUMN_WIDTH),
     ...(right[y] ?? []),
@@ -54,8 +59,11 @@ export function helpPage(width: number): Line[] {
 }
 
 function column(sections: [string, Hint[]][], width: number): Line[] {
+  const text = (action: string) => wrap([span(action)], width - KEY_WIDTH - 2);
   const item = ([key, action]: Hint) =>
-    hang(span(key.padEnd(KEY_WIDTH), theme.accent), wrap([span(action)], width - KEY_WIDTH - 2));
+    key.length < KEY_WIDTH
+      ? hang(span(key.padEnd(KEY_WIDTH), theme.accent), text(action))
+      : [truncate([span(key, theme.accent)], width - 2), ...indent(gap(KEY_WIDTH), text(action))];
   return sections
     .flatMap(([title, hints]): Line[] => [
       [],
@@ -67,9 +75,9 @@ function column(sections: [string, Hint[]][], width: number): Line[] {
 
 const FIRST_HINTS: Hint[] = [
   ['/', 'commands'],
-  ['@', 'files'],
+  ['@', 'attach a file'],
   ['!', 'a shell command'],
-  ['Tab', 'what the context holds'],
+  ['Tab', 'the context, the changes and the keys'],
 ];
 
 /** What an empty log shows. The hints wait until there is a session to use them in. */

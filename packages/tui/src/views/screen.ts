@@ -3,11 +3,21 @@ import type { Composer } from '../input/composer.js';
 import type { Session } from '../session.js';
 import type { Store } from '../store.js';
 import { clamp } from '../text/format.js';
+import {
+  faultRows,
+  fill,
+  hintLine,
+  lastRows,
+  rule,
+  stack,
+  withSides,
+  type Hint,
+} from '../text/layout.js';
 import { gap, muted, span, spread, type Frame, type Line, type Size } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
-import { faultRows, fill, rule, stack, withSides, type Hint } from '../widgets/layout.js';
-import { hintRow, phaseRule, usageRow } from './status-bar.js';
+import type { RunList } from './run-list.js';
+import { hintRow, phaseRule, settingsRule, usageRow } from './status-bar.js';
 import type { Tabs } from './tabs.js';
 
 /** All that a frame is drawn from. */
@@ -16,6 +26,7 @@ export interface Scene {
   tabs: Tabs;
   composer: Composer;
   dialogs: DialogQueue;
+  runList: RunList;
   store: Store;
 }
 
@@ -32,53 +43,87 @@ export function screenFrame(scene: Scene, size: Size, now: number): Frame {
     return { rows: wrap([muted(`The window is too small: ${needed} is the least.`)], size.width) };
   }
   try {
-    return compose(scene, size, now);
+    const inner = { ...size, width: size.width - 2 };
+    const frame = scene.runList.isShown
+      ? runListFrame(scene, inner)
+      : sessionFrame(scene, inner, now);
+    return withSides(frame, [gap(1)], inner.width);
   } catch (error) {
     return { rows: faultRows('the screen (Ctrl+C twice quits)', error, size.width) };
   }
 }
 
 /** The lower parts take the rows that they need, and the page has the rest. */
-function compose(scene: Scene, size: Size, now: number): Frame {
+function sessionFrame(scene: Scene, size: Size, now: number): Frame {
   const { session, tabs, dialogs } = scene;
-  const width = size.width - 2;
-  const message = scene.store.statusMessage.get();
+  const { width } = size;
   const status = [
     usageRow(session.state, width),
-    message ? [span(message, theme.warning)] : hintRow(session.state, hintsFor(scene), width),
+    statusMessage(scene) ?? hintRow(session.state, hintsFor(scene), width),
   ];
   const room = size.height - PAGE_TOP - status.length;
-  const dialog = dialogs.frame({ width, height: Math.max(room - 2, Math.min(room, 9)) });
-  const controls = dialog
-    ? stack([session.state.session.id ? phaseRule(session, width, now) : []], dialog)
-    : inputFrame(scene, { width, height: room }, now);
-  const height = Math.max(0, room - controls.rows.length - 1);
-  const page = height > 0 ? fill(tabs.page(session, { width, height }, now), height) : [];
   const above = [
-    tabs.header(session.state.session.cwd, width),
-    [],
-    ...page,
-    scrollNote(scene, width),
+    ...queueRows(session, width),
+    session.state.session.id || !dialogs.current ? phaseRule(session, width, now) : [],
   ];
-  const left = size.height - controls.rows.length - status.length;
-  return withSides(stack(fill(above, left), controls, status), [gap(1)], width);
+  const dialogHeight = Math.max(room - above.length, Math.min(room, 9));
+  const controls = dialogs.current?.frame({ width, height: dialogHeight });
+  const placeholder = session.state.running ? 'Steer the next step' : 'Describe a task';
+  const lower = lastRows(
+    controls
+      ? stack(above, controls)
+      : inputFrame(
+          scene,
+          { width, height: room },
+          above,
+          placeholder,
+          settingsRule(session, width),
+        ),
+    room + 1,
+  );
+  const left = size.height - lower.rows.length - status.length;
+  const height = left - PAGE_TOP - 1;
+  const page = height > 0 ? fill(tabs.page(session, { width, height }, now), height) : [];
+  const upper = [tabs.header(session, width), [], ...page, scrollNote(scene, width)];
+  return stack(fill(upper, left), lower, status);
 }
 
-function inputFrame({ session, composer }: Scene, { width, height }: Size, now: number): Frame {
-  const placeholder = session.state.running ? 'Steer the next step' : 'Describe a task';
+function runListFrame(scene: Scene, { width, height }: Size): Frame {
+  const { runList, dialogs } = scene;
+  const room = { width, height: height - PAGE_TOP - 1 };
+  const edge = rule([], [], width);
+  const placeholder = `Write to ${runList.marked?.name ?? 'all runs'}`;
+  const lower = lastRows(
+    dialogs.current?.frame(room) ?? inputFrame(scene, room, [edge], placeholder, edge),
+    room.height,
+  );
+  const left = height - lower.rows.length - 1;
+  const header = spread([span(' Runs ', theme.selected)], [muted(runList.summary)], width);
+  const upper = [header, [], ...runList.rows({ width, height: left - PAGE_TOP })];
+  return stack(fill(upper, left), lower, [
+    statusMessage(scene) ?? hintLine(hintsFor(scene), width),
+  ]);
+}
+
+function inputFrame(
+  { composer }: Scene,
+  { width, height }: Size,
+  above: Line[],
+  placeholder: string,
+  below: Line,
+): Frame {
   const editor = composer.frame(
     { width, height: Math.max(1, Math.floor(height / 3)) },
     placeholder,
   );
-  const queue = queueRows(session, width);
-  const spare = height - editor.rows.length - queue.length - 2;
-  return stack(
-    composer.suggestionRows({ width, height: clamp(spare, 1, SUGGESTION_ROWS) }),
-    queue,
-    [phaseRule(session, width, now)],
-    editor,
-    [rule([], [], width)],
-  );
+  const spare = height - editor.rows.length - above.length - 1;
+  const suggestions = composer.suggestionRows({ width, height: clamp(spare, 1, SUGGESTION_ROWS) });
+  return stack(suggestions, above, editor, [below]);
+}
+
+function statusMessage({ store }: Scene): Line | undefined {
+  const message = store.statusMessage.get();
+  return message ? [span(message, theme.warning)] : undefined;
 }
 
 function queueRows({ facts }: Session, width: number): Line[] {
@@ -100,23 +145,35 @@ function scrollNote({ session, tabs, composer }: Scene, width: number): Line {
   return spread([], [span('↓ more below', theme.accent), muted(` · ${key} to follow`)], width);
 }
 
-const GENERAL = { '^O': 'expand', tab: 'context', '/help': 'keys' };
+const GENERAL = { '^O': 'expand', tab: 'next tab', '/help': 'keys' };
 
 /** The keys that matter most just now, first to last. */
 function hintsFor(scene: Scene): readonly Hint[] {
-  const { current, isReady, userIsTyping } = scene.dialogs;
-  if (!current) return Object.entries(inputHints(scene));
-  if (isReady) return current.hints;
-  return userIsTyping ? [['Stop typing', 'to answer; your text is kept']] : [];
+  const hints = scene.dialogs.current?.hints ?? Object.entries(inputHints(scene));
+  const returns = scene.runList.exists;
+  return hints.map(([key, action]) => [
+    key,
+    returns && action === 'interrupt' ? 'all runs' : action,
+  ]);
 }
 
-function inputHints({ session, tabs, composer }: Scene): Record<string, string> {
+function inputHints({ session, tabs, composer, runList }: Scene): Record<string, string> {
   const { running, phase } = session.state;
+  const { pausing, queued } = session.facts;
+  const { isEmpty } = composer.editor;
   if (composer.isSuggesting) return { tab: 'complete', '↑↓': 'choose', esc: 'close' };
+  if (runList.isShown) {
+    const pause = runList.addressed.every((run) => run.phase === 'paused') ? 'resume' : 'pause';
+    const enter = isEmpty ? runList.marked && 'open' : 'send';
+    return { '↑↓': 'choose', ...(enter && { enter }), '^P': pause, '^C^C': 'quit' };
+  }
+  if (tabs.current === 'Changes')
+    return { esc: 'back', '↑↓': 'file', 'PgUp PgDn': 'scroll', tab: 'next tab' };
   if (tabs.current !== 'Activity') return { esc: 'back', tab: 'next tab', '↑↓': 'scroll' };
   if (phase === 'paused') return { '^P': 'resume', esc: 'interrupt', ...GENERAL };
-  if (running)
-    return { esc: 'interrupt', '^P': session.facts.pausing ? 'cancel' : 'pause', ...GENERAL };
-  if (composer.editor.isEmpty) return { ...GENERAL, '^C^C': 'quit' };
-  return { enter: 'send', '^J': 'new line', '^C': 'clear' };
+  if (running) return { esc: 'interrupt', '^P': pausing ? 'cancel' : 'pause', ...GENERAL };
+  if (!isEmpty) return { enter: 'send', '^J': 'new line', '^G': 'editor', '^C': 'clear' };
+  if (queued.some(({ source }) => source === 'direct'))
+    return { enter: 'send what is queued', ...GENERAL };
+  return { ...(runList.exists && { esc: 'all runs' }), ...GENERAL, '^C^C': 'quit' };
 }

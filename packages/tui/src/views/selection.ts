@@ -8,8 +8,8 @@ import {
   type Point,
 } from '../text/line.js';
 
-/** What the log draws at the start of a row, which is no part of the text. */
-const GUTTER = /^ *[│┃┆] ?/;
+/** What the log draws at the start and the end of a row, which is no part of the text. */
+const GUTTER = /^ *[│┃┆] ?| │ *$/g;
 
 /** Text being selected with the mouse. It keeps the rows of the press, which would slide away. */
 export interface Selection {

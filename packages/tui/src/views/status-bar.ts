@@ -12,12 +12,12 @@ import {
   share,
   spinner,
 } from '../text/format.js';
-import { gap, lineWidth, muted, span, spread, truncate, type Line } from '../text/line.js';
+import { hintLine, rule, type Hint } from '../text/layout.js';
+import { gap, join, lineWidth, muted, span, spread, truncate, type Line } from '../text/line.js';
 import { bold, theme, type Style } from '../text/theme.js';
-import { hintLine, rule, type Hint } from '../widgets/layout.js';
 
 /** A phase with no mark of its own gets a spinner. */
-const PHASES: Record<Phase, [label: string, style: Style, mark?: string]> = {
+export const PHASES: Record<Phase, [label: string, style: Style, mark?: string]> = {
   idle: ['Idle', theme.muted, '●'],
   thinking: ['Thinking', theme.accent],
   executing: ['Executing', theme.accent],
@@ -33,9 +33,10 @@ export const isAnimated = (phase: Phase): boolean => phase in PHASES && !PHASES[
 export function phaseRule(session: Session, width: number, now: number): Line {
   const { phase, running, currentTool, step, maxSteps, progress } = session.state;
   const [label, style, mark = spinner(now)] = PHASES[phase];
+  const writesCall = phase === 'thinking' && session.log.hasArrivingCall;
   const elapsed = session.elapsed(now);
   const doing = [
-    span(`${mark} ${label}`, bold(style)),
+    span(`${mark} ${writesCall ? 'Writing a call' : label}`, bold(style)),
     span(phase === 'executing' && currentTool ? ` ${currentTool}` : '', style),
     muted(
       elapsed === undefined
@@ -46,6 +47,19 @@ export function phaseRule(session: Session, width: number, now: number): Line {
   ];
   const steps = [muted(`step ${step}/${maxSteps} `), ...meter(progress, 8, '▰▱', theme.accent)];
   return rule(doing, maxSteps > 0 ? steps : [], width);
+}
+
+/** The line under the input: how the agent is set to work, and where. */
+export function settingsRule({ state }: Session, width: number): Line {
+  const { id, branch } = state.session;
+  const place = join(
+    [
+      branch ? truncate([span(branch, theme.teal)], Math.floor(width / 4)) : [],
+      id ? [muted(id)] : [],
+    ].filter((part) => part.length > 0),
+    muted(' · '),
+  );
+  return rule([], place, width);
 }
 
 /** The context gauge, what has been spent, and the model. */
@@ -84,7 +98,7 @@ function gauge({ context, session }: AgentSnapshot, width: number): Line {
   ];
 }
 
-function meter(fraction: number, cells: number, glyphs: string, style: Style): Line {
+export function meter(fraction: number, cells: number, glyphs: string, style: Style): Line {
   const full = clamp(Math.round(fraction * cells), fraction > 0 ? 1 : 0, cells);
   return [span(glyphs.charAt(0).repeat(full), style), muted(glyphs.charAt(1).repeat(cells - full))];
 }

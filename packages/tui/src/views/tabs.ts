@@ -1,67 +1,104 @@
-import type { ReactiveState } from '@longhaul/core';
+import type { CustomCommand, ReactiveState } from '@longhaul/core';
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
 import { contextPage } from '../context/context-page.js';
+import { allCommands } from '../input/slash-commands.js';
 import type { Session } from '../session.js';
-import { gap, lineWidth, muted, span, spread, type Line, type Size } from '../text/line.js';
+import {
+  gap,
+  lineWidth,
+  muted,
+  span,
+  spread,
+  truncate,
+  type Line,
+  type Size,
+} from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { Pager, type Scrollable } from '../widgets/pager.js';
+import { ChangesPage, type Changes } from './changes-page.js';
 import { helpPage, welcomePage } from './help-page.js';
 
-const TABS = ['Activity', 'Context', 'Help'] as const;
+const TABS = ['Activity', 'Context', 'Changes', 'Help'] as const;
 export type Tab = (typeof TABS)[number];
 
-const label = (tab: Tab) => ` ${tab} `;
+interface TabStates {
+  tab: ReactiveState<Tab>;
+  pageScroll: ReactiveState<number>;
+  changes: ReactiveState<Changes>;
+  customCommands: ReactiveState<readonly CustomCommand[]>;
+}
 
 /** The top row, and the page under it. */
 export class Tabs {
-  readonly #tab: ReactiveState<Tab>;
+  readonly changes: ChangesPage;
+  readonly #states: TabStates;
   readonly #pager: Pager;
-  /** The height of the page, as last drawn. */
-  height = 1;
+  /** The rows that a page scrolls by, as last drawn. */
+  #pageRows = 1;
 
-  constructor(tab: ReactiveState<Tab>, scroll: ReactiveState<number>) {
-    this.#tab = tab;
-    this.#pager = new Pager(scroll);
-    tab.subscribe(() => this.#pager.toStart());
+  constructor(states: TabStates) {
+    this.#states = states;
+    this.#pager = new Pager(states.pageScroll);
+    this.changes = new ChangesPage(states.changes, this.#pager);
+    states.tab.subscribe(() => this.#pager.toStart());
   }
 
   get current(): Tab {
-    return this.#tab.get();
+    return this.#states.tab.get();
   }
 
-  show(tab: Tab): void {
-    this.#tab.set(tab);
+  get pageRows(): number {
+    return Math.max(1, this.current === 'Activity' ? this.#pageRows - 2 : this.#pager.shown - 1);
+  }
+
+  /** A name that is no tab's changes nothing. */
+  show(name: string): void {
+    this.#states.tab.set(TABS.find((tab) => tab === name) ?? this.current);
   }
 
   next(direction: -1 | 1): void {
     this.show(TABS.at((TABS.indexOf(this.current) + direction) % TABS.length) ?? 'Activity');
   }
 
-  clickAt(x: number): void {
-    let edge = 0;
-    this.show(TABS.find((tab) => x < (edge += label(tab).length)) ?? this.current);
-  }
-
   scrollable(session: Session): Scrollable {
     return this.current === 'Activity' ? session.view : this.#pager;
   }
 
-  header(cwd: string | undefined, width: number): Line {
+  header({ state }: Session, width: number): Line {
+    const { cwd, name } = state.session;
     const tabs = TABS.map((tab) =>
-      span(label(tab), tab === this.current ? theme.selected : theme.muted),
+      span(` ${tab} `, {
+        ...(tab === this.current ? theme.selected : theme.muted),
+        target: `tab ${tab}`,
+      }),
     );
-    const place = cwd ? [muted(shorten(cwd, width - lineWidth(tabs) - 2))] : [];
-    return spread([...tabs, gap(1)], place, width);
+    const room = width - lineWidth(tabs) - 2;
+    const title = name ? truncate([span(name, theme.strong)], room) : [];
+    const place = cwd && shorten(cwd, room - lineWidth(title) - (name ? 3 : 0));
+    return spread(
+      [...tabs, gap(1)],
+      [...title, muted(name && place ? ` · ${place}` : place || '')],
+      width,
+    );
   }
 
   page(session: Session, size: Size, now: number): readonly Line[] {
-    this.height = size.height;
-    if (this.current === 'Help') return this.#pager.window(helpPage(size.width), size.height);
-    if (this.current === 'Context')
-      return this.#pager.window(contextPage(session, size), size.height);
-    if (session.log.entries.length > 0) return session.view.rows(size, now);
-    return welcomePage(session.state.session.id !== undefined);
+    this.#pageRows = size.height;
+    switch (this.current) {
+      case 'Help':
+        return this.#pager.window(
+          helpPage(allCommands(this.#states.customCommands.get()), size.width),
+          size.height,
+        );
+      case 'Context':
+        return this.#pager.window(contextPage(session, size), size.height);
+      case 'Changes':
+        return this.changes.rows(size);
+      case 'Activity':
+        if (session.log.entries.length > 0) return session.view.rows(size, now);
+        return welcomePage(session.state.session.id !== undefined);
+    }
   }
 }
 

@@ -1,6 +1,17 @@
 import type { Menu, ReactiveState } from '@longhaul/core';
+import type { Input } from '../terminal/keys.js';
 import { clamp } from '../text/format.js';
-import { fit, gap, lineWidth, muted, span, spread, type Line, type Size } from '../text/line.js';
+import {
+  fit,
+  gap,
+  lineWidth,
+  muted,
+  restyle,
+  span,
+  spread,
+  type Line,
+  type Size,
+} from '../text/line.js';
 import { theme } from '../text/theme.js';
 
 export type Choice = Menu['options'][number];
@@ -48,23 +59,31 @@ export class ChoiceList {
     return next !== undefined;
   }
 
+  /** Marks the choice that was clicked, and says whether this was such a click. */
+  click(input: Input): boolean {
+    if (input.type !== 'click' || input.on !== 'choice') return false;
+    this.#state.update(({ choices }) => ({ choices, index: Number(input.value) }));
+    return true;
+  }
+
   rows({ width, height }: Size): Line[] {
     const { choices, index } = this.#state.get();
     const count = choices.length;
     this.#top = clamp(this.#top, Math.max(0, index - height + 1), index);
     const column = Math.min(this.#labelWidth, Math.floor(width * 0.55));
-    return choices.slice(this.#top, this.#top + height).map((choice) => {
+    return choices.slice(this.#top, this.#top + height).map((choice, y) => {
       const isCurrent = choice === this.current;
       const label = [span(choice.label, isCurrent ? theme.title : theme.plain)];
       const text = choice.detail ? [...fit(label, column), gap(2), muted(choice.detail)] : label;
       const position = isCurrent && count > height ? [muted(`${index + 1}/${count}`)] : [];
-      return spread([span(isCurrent ? '▸ ' : '  ', theme.title), ...text], position, width);
+      const row = spread([span(isCurrent ? '▸ ' : '  ', theme.title), ...text], position, width);
+      return restyle(row, { target: `choice ${this.#top + y}` });
     });
   }
 }
 
 /** Where a key moves the mark in a list, if it is one that does. */
-function indexAfter(key: string, index: number, length: number): number | undefined {
+export function indexAfter(key: string, index: number, length: number): number | undefined {
   const count = Math.max(1, length);
   if (key === 'up') return (index + count - 1) % count;
   if (key === 'down') return (index + 1) % count;

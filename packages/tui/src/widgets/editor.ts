@@ -74,6 +74,11 @@ export class Editor {
     this.#replace(this.#wordStart(), this.cursor, toUnits(text));
   }
 
+  /** Replaces all of the text, as one step to undo. Nothing is folded. */
+  setText(text: string): void {
+    this.set(toUnits(text));
+  }
+
   paste(text: string): void {
     const lines = text.trimEnd().split('\n').length;
     if (lines <= FOLD_LINES && text.length <= FOLD_CHARS) return this.insert(text);

@@ -12,6 +12,8 @@ export interface Scrollable {
 export class Pager implements Scrollable {
   readonly #top: ReactiveState<number>;
   #lastTop = 0;
+  /** How many rows were in sight, as last drawn. */
+  shown = 1;
 
   constructor(top: ReactiveState<number>) {
     this.#top = top;
@@ -20,6 +22,7 @@ export class Pager implements Scrollable {
 
   window(rows: readonly Line[], height: number): readonly Line[] {
     const shown = rows.length <= height ? rows.length : Math.max(1, height - 1);
+    this.shown = shown;
     this.#lastTop = rows.length - shown;
     this.scroll(0);
     if (shown === rows.length) return rows;

@@ -8,13 +8,19 @@ const opened = [];
 afterEach(() => opened.splice(0).forEach((dashboard) => dashboard.close()));
 
 /** A dashboard on an emulated terminal, with a session begun and its commands kept in `sent`. */
-export function open({ session = SESSION, ...size } = {}) {
+export function open({ session = SESSION, options = {}, ...size } = {}) {
   const screen = new StreamTerminal(size);
   const failures = [];
   const events = new EventBus({ onError: (error) => failures.push(error) });
   const sent = [];
   const { input, output } = screen;
-  const dashboard = openDashboard({ events, send: (command) => sent.push(command), input, output });
+  const dashboard = openDashboard({
+    events,
+    send: (command) => sent.push(command),
+    input,
+    output,
+    ...options,
+  });
   opened.push(dashboard);
 
   const publish = (...drafts) => {
@@ -32,7 +38,9 @@ export function find(screen, text) {
   const x = screen.lines[y].indexOf(text);
   const cell = screen.xterm.buffer.active.getLine(y).getCell(x);
   const color = cell.isFgDefault() ? undefined : cell.getFgColor();
-  return { x, y, color, bold: !!cell.isBold(), inverse: !!cell.isInverse() };
+  const background = cell.isBgDefault() ? undefined : cell.getBgColor();
+  const lines = { underline: !!cell.isUnderline(), strike: !!cell.isStrikethrough() };
+  return { x, y, color, background, ...lines, bold: !!cell.isBold(), inverse: !!cell.isInverse() };
 }
 
 export const mouse = {
@@ -42,6 +50,11 @@ export const mouse = {
   wheelUp: '\x1b[<64;5;5M',
   wheelDown: '\x1b[<65;5;5M',
 };
+
+export function click(screen, text) {
+  const place = find(screen, text);
+  screen.type(mouse.press(place), mouse.release(place));
+}
 
 /** What the dashboard last asked the terminal to put on the clipboard. */
 export function clipboard(screen) {

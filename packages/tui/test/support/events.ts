@@ -39,6 +39,7 @@ export const started = (tool, args, more = {}) => ({
   args,
   ...more,
 });
+export const arriving = (tool, text) => ({ type: 'tool.delta', step: 1, index: 0, tool, text });
 export const printed = (text) => ({ type: 'tool.output', ...CALL, text });
 export const completed = (more = {}) => ({
   type: 'tool.completed',
@@ -62,6 +63,25 @@ export const DIFF = `--- a/cart.ts
 +  return round(sum(items));
  }
 `;
+
+export const file = (path, more = {}) => ({
+  path,
+  kind: 'modified',
+  added: 1,
+  removed: 1,
+  patch: DIFF,
+  ...more,
+});
+export const diffed = (...files) => ({ type: 'files.diffed', files });
+
+export const run = (id, more = {}) => ({
+  id,
+  name: `Task ${id}`,
+  phase: 'thinking',
+  activity: '',
+  ...more,
+});
+export const listed = (...runs) => ({ type: 'runs.listed', runs });
 
 export const request = (more = {}) => ({
   type: 'permission.requested',

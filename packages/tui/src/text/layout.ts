@@ -1,16 +1,6 @@
-import {
-  fit,
-  gap,
-  join,
-  lineWidth,
-  muted,
-  span,
-  truncate,
-  type Frame,
-  type Line,
-} from '../text/line.js';
-import { bold, theme, type Style } from '../text/theme.js';
-import { wrap } from '../text/wrap.js';
+import { fit, gap, join, lineWidth, muted, span, truncate, type Frame, type Line } from './line.js';
+import { bold, theme, type Style } from './theme.js';
+import { wrap } from './wrap.js';
 
 export type Hint = readonly [key: string, action: string];
 
@@ -38,6 +28,16 @@ export function withSides(
   return {
     rows: rows.map((row) => [...left, ...fit(row, width), ...right]),
     cursor: cursor && { x: cursor.x + lineWidth(left), y: cursor.y },
+  };
+}
+
+/** The end of a frame that is too tall, which is where the keys go. */
+export function lastRows({ rows, cursor }: Frame, height: number): Frame {
+  const cut = Math.max(0, rows.length - height);
+  const inSight = cursor && cursor.y >= cut;
+  return {
+    rows: rows.slice(cut),
+    cursor: inSight ? { x: cursor.x, y: cursor.y - cut } : undefined,
   };
 }
 
@@ -70,7 +70,7 @@ export function box(title: string, content: Frame, width: number, style: Style):
     [span(left, style), ...rule(label, [], width - 2, style), span(right, style)],
   ];
   return stack(
-    edge('╭', [span(title, bold(style))], '╮'),
+    edge('╭', title ? [span(title, bold(style))] : [], '╮'),
     withSides(content, [span('│ ', style)], width - BOX.width, [span(' │', style)]),
     edge('╰', [], '╯'),
   );
