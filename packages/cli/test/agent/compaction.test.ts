@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { CANNED_SUMMARY, waitFor } from '@longhaul/testkit';
 import { longTask, TASK } from '../support/long-task.js';
-import { call, project, promptOf } from '../support/project.js';
+import { project } from '../support/in-process.js';
+import { call, promptOf } from '../support/project.js';
 
 const steps = (server) => server.requests.filter(({ isSummary }) => !isSummary);
 const summaries = (server) => server.requests.filter(({ isSummary }) => isSummary);

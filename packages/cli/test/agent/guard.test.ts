@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { longTask } from '../support/long-task.js';
-import { bash, call, project, promptOf } from '../support/project.js';
+import { project } from '../support/in-process.js';
+import { bash, call, promptOf } from '../support/project.js';
 
 const files = { 'a.txt': 'a\n', 'b.txt': 'b\n' };
 

@@ -68,6 +68,13 @@ test("a key in the URL's query is hidden like any other, and a stand-in mangles 
   expect(resumeCommand('longhaul', 'id', { baseUrl: url })).not.toContain('s3cret');
 });
 
+test('the resume command keeps a query that holds no key', () => {
+  const baseUrl = 'http://localhost:1/v1?api-version=2';
+  expect(resumeCommand('longhaul', 'id', { baseUrl })).toBe(
+    `longhaul --session id --base-url '${baseUrl}'`,
+  );
+});
+
 const SAMPLE = 'model = "modèle"\n\n[behavior]\nmax_steps = 7\n';
 const utf16 = Buffer.from(`\ufeff${SAMPLE.replaceAll('\n', '\r\n')}`, 'utf16le');
 

@@ -2,7 +2,8 @@ import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
 import { longTask, TASK } from '../support/long-task.js';
 import { isRunning } from '../support/processes.js';
-import { bash, project } from '../support/project.js';
+import { project } from '../support/in-process.js';
+import { bash } from '../support/project.js';
 
 const endless = (_, i) => bash(`echo ${i}`);
 const PRICES = '[prices."gpt-4o"]\ninput = 10\ncached_input = 1\noutput = 100';
@@ -50,7 +51,7 @@ test('a server that reports no usage still runs into a budget', async () => {
 
 test('a cost limit with no known price is refused at the start', async () => {
   const p = await project({ script: endless });
-  const { code, stderr } = await p.run('go', '--max-cost', '1');
+  const { code, stderr } = await p.longhaul('run', 'go', '--max-cost', '1');
   expect([code, p.server.requests, p.ids()]).toEqual([2, [], []]);
   expect(stderr).toContain('[prices."gpt-4o"]');
 });
@@ -61,10 +62,11 @@ test('--max-time ends a tool or a wait, and the run can be resumed', async () =>
   const p = await project({ script: () => turn });
   const run = p.run('go', '--max-time', '3s');
   const pid = await waitFor(() => Number(p.read('pid')));
+  p.clock.advance(3000);
   expect([(await run).code, isRunning(pid)]).toEqual([4, false]);
 
   turn = wait;
-  expect((await p.run('--continue', '--max-time', '1s')).code).toBe(4);
+  expect((await p.longhaul('run', '--continue', '--max-time', '1s')).code).toBe(4);
   turn = 'Done.';
   expect([(await p.run('--continue')).code, p.server.refused]).toEqual([0, []]);
 });
@@ -80,5 +82,5 @@ test('an endpoint that goes down is waited for, up to retry_time', async () => {
   expect((await patient.exited).code).toBe(143);
 
   p.configure('[behavior]\nretry_time = "1s"');
-  expect((await p.run('--continue')).code).toBe(1);
+  expect((await p.longhaul('run', '--continue')).code).toBe(1);
 });

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { longTask, TASK } from '../support/long-task.js';
-import { bash, call, project, promptOf } from '../support/project.js';
+import { project } from '../support/in-process.js';
+import { bash, call, promptOf } from '../support/project.js';
 
 const CHECK = 'test -f done || { echo "still missing after $$ms"; exit 1; }';
 const nudges = (run) => run.events('message.added').filter(({ source }) => source === 'nudge');

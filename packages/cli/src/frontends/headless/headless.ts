@@ -7,7 +7,7 @@ import type { Job } from '../job.js';
 import { jsonPrinter } from './json-printer.js';
 import { textPrinter } from './text-printer.js';
 
-const EXIT_CODES: Record<EndReason, number> = {
+export const EXIT_CODES: Record<EndReason, number> = {
   done: 0,
   error: 1,
   loop: 3,
