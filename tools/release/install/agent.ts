@@ -42,7 +42,10 @@ export async function tryAgent(folder: string, compilerOptions: object): Promise
   const server = await startStrictServer({ script });
   try {
     const env = { PATH: USER_ENV.PATH, HOME: scratchDir() };
-    assert.equal(await run([process.execPath, 'use.mjs', server.url], folder, env), '44\nDone. 2\n');
+    assert.equal(
+      await run([process.execPath, 'use.mjs', server.url], folder, env),
+      '44\nDone. 2\n',
+    );
     assert.match(JSON.stringify(server.requests[0]?.tools), /The number/);
   } finally {
     await server.close();

@@ -3,13 +3,17 @@ import { spawnSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import { packageNamed } from '../packages.js';
 import { run, USER_ENV } from '../run.js';
+import { tryAgent } from './agent.js';
 import { tryCommand } from './command.js';
 import { gitUrl, NPM_INSTALL, projectWith } from './consumer.js';
+import { STRICT } from './libraries.js';
 
 const LOCAL_BIN = 'node_modules/.bin/longhaul';
 
 export async function checkCliTarball(): Promise<void> {
-  await tryCommand(join(await projectWith(packageNamed('cli').tarball), LOCAL_BIN));
+  const folder = await projectWith(packageNamed('cli').tarball);
+  await tryCommand(join(folder, LOCAL_BIN));
+  await tryAgent(folder, STRICT.compilerOptions);
 }
 
 export async function checkGitDependency(): Promise<void> {

@@ -51,7 +51,7 @@ const LIBRARIES: Library[] = [
   },
 ];
 
-const STRICT = {
+export const STRICT = {
   compilerOptions: {
     strict: true,
     exactOptionalPropertyTypes: true,

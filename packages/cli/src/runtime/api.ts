@@ -2,6 +2,8 @@
 // it imports nothing but core.
 import type { AgentCommand, AgentEvent, EventBus } from '@longhaul/core';
 
+export type { AgentCommand, AgentEvent };
+
 /** Every setting of the config, in camel case. An option beats the environment and both files. */
 export interface SettingOptions {
   provider?: string;
