@@ -33,8 +33,8 @@ export class Calls {
 
   async #runOne({ id, function: fn }: ToolCall, signal: AbortSignal) {
     const { session, guard } = this;
-    const { args, tool, mistake } = this.tools.resolve(fn);
-    const call = { tool: fn.name, args, step: session.state.step };
+    const { name, args, tool, mistake } = this.tools.resolve(fn);
+    const call = { tool: name, args, step: session.state.step };
     const record = new CallRecord(session, id, call.tool).start(args);
     session.count({ toolCalls: 1 });
 

@@ -1,35 +1,69 @@
 import type * as z from 'zod';
-import type { FileChange } from '../workspace/file-change.js';
+import { messageOf } from '../base/errors.js';
+import { plural } from '../base/format.js';
+import { applyChanges, type FileChange } from '../workspace/file-change.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { defineTool } from './define.js';
-import type { Tool } from './tool.js';
+import type { Tool, ToolOutcome } from './tool.js';
+
+export interface Plan {
+  changes: FileChange[];
+  /** What the model should know of how its call was taken. */
+  notes?: (string | undefined)[];
+  /** Runs once the changes are made. */
+  onApplied?(): void;
+}
 
 interface ChangeSpec<Schema extends z.ZodObject> {
   name: string;
   description: string;
   schema: Schema;
   files(args: z.output<Schema>): string[];
-  plan(args: z.output<Schema>): Promise<FileChange>;
+  plan(args: z.output<Schema>): Promise<Plan>;
 }
 
-/** A tool that changes one file. Its preview and its run come from the same plan. */
-export function defineChange<Schema extends z.ZodObject>(spec: ChangeSpec<Schema>): Tool {
-  const { plan, ...rest } = spec;
+const VERBS = { create: 'Created', change: 'Changed', delete: 'Deleted' };
+
+/** A tool that changes files. Its preview and its run come from the same plan. */
+export function defineChange<Schema extends z.ZodObject>(
+  workspace: Workspace,
+  { plan, ...spec }: ChangeSpec<Schema>,
+): Tool {
   return defineTool({
-    ...rest,
+    ...spec,
     access: 'write',
-    async preview(args) {
-      const { kind, diff } = await plan(args);
-      return kind === 'none' ? undefined : diff.text;
-    },
+    preview: async (args) => outcomeOf(await plan(args)).diff,
     async run(args) {
-      const { name, kind, diff, apply } = await plan(args);
-      if (kind === 'none') {
-        return { output: `No change: ${name} already has this content.`, summary: 'no change' };
-      }
-      await apply();
-      const lines = `+${diff.added} -${diff.removed} lines`;
-      const output = `${kind === 'create' ? 'Created' : 'Changed'} ${name} (${lines}).`;
-      return { output, summary: kind === 'create' ? `created, ${lines}` : lines, diff: diff.text };
+      const planned = await plan(args);
+      await applyChanges(workspace, planned.changes);
+      planned.onApplied?.();
+      return outcomeOf(planned);
     },
   });
+}
+
+/** Words what `work` throws as "a.txt is unchanged: the cause." */
+export async function orUnchanged<T>(name: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new Error(`${name} is unchanged: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+function outcomeOf({ changes, notes = [] }: Plan): ToolOutcome {
+  const lines = changes.map(({ kind, name, diff }) =>
+    kind === 'none'
+      ? `No change: ${name} already has this content.`
+      : `${VERBS[kind]} ${name} (+${diff.added} -${diff.removed} lines).`,
+  );
+  const output = [...lines, ...notes.filter(Boolean)].join('\n');
+  const made = changes.filter(({ kind }) => kind !== 'none');
+  if (!made[0]) return { output, summary: 'no change' };
+
+  const sum = (side: 'added' | 'removed') => made.reduce((all, { diff }) => all + diff[side], 0);
+  const what = { create: 'created, ', delete: 'deleted, ', change: '', none: '' }[made[0].kind];
+  const lead = made.length > 1 ? `${plural(made.length, 'file')}, ` : what;
+  const diff = made.map((change) => change.diff.text).join('');
+  return { output, summary: `${lead}+${sum('added')} -${sum('removed')} lines`, diff };
 }

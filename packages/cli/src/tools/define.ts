@@ -6,10 +6,19 @@ import type { Effects, Tool, ToolContext, ToolOutcome } from './tool.js';
 const MAX_PROBLEMS = 5;
 export const SUMMARY_WIDTH = 120;
 
+/** Text that the system can take as a path or an argument. */
+export const plainText = z.string().refine((text) => !text.includes('\0'), 'holds a NUL character');
+export const filePath = plainText.min(1);
+/** Half a surrogate pair would be saved as a stray byte. */
+export const fileText = z.string().overwrite((text) => text.toWellFormed());
+export const count = z.number().int().nonnegative();
+
 interface ToolSpec<Schema extends z.ZodObject> {
   name: string;
   description: string;
   schema: Schema;
+  /** Arguments that models send from habit. They work, but cost no tokens in the definition. */
+  unlisted?: (keyof z.output<Schema> & string)[];
   access?: Effects['access'];
   files?(args: z.output<Schema>): string[];
   /** What it throws becomes a failed outcome, so the message should help the model. */
@@ -19,15 +28,17 @@ interface ToolSpec<Schema extends z.ZodObject> {
 
 /** A tool that checks its arguments and never rejects. */
 export function defineTool<Schema extends z.ZodObject>(spec: ToolSpec<Schema>): Tool {
-  const { name, description, access, files, preview } = spec;
-  // Ignoring an argument such as `cwd` or `append` would do something other than what was meant.
+  const { name, description, access, files, preview, unlisted = [] } = spec;
+  // Ignoring an argument such as `append` would do something other than what was meant.
   const schema = spec.schema.strict();
 
   function parse(args: unknown): z.output<Schema> {
-    const parsed = schema.safeParse(withoutNulls(args ?? {}), { error: wordMissing });
+    const parsed = schema.safeParse(args ?? {}, { error: wordMissing });
     if (parsed.success) return parsed.data as z.output<Schema>;
     const problems = parsed.error.issues.slice(0, MAX_PROBLEMS).map(describeIssue).join('; ');
-    const expected = Object.keys(schema.shape).join(', ');
+    const expected = Object.keys(schema.shape)
+      .filter((key) => !unlisted.includes(key))
+      .join(', ');
     throw new Error(`Bad arguments for ${name}: ${problems}. It takes: ${expected}.`);
   }
 
@@ -40,11 +51,12 @@ export function defineTool<Schema extends z.ZodObject>(spec: ToolSpec<Schema>): 
   }
 
   const tool: Tool = {
+    accepts: z.toJSONSchema(schema, { io: 'input' }),
     access,
     files: files && filesOf,
     definition: {
       type: 'function',
-      function: { name, description, parameters: parametersOf(spec.schema) },
+      function: { name, description, parameters: parametersOf(spec.schema, unlisted) },
     },
     async run(args, context) {
       try {
@@ -65,7 +77,7 @@ export function failure(output: string): ToolOutcome {
 }
 
 /** The plain subset of JSON Schema that every provider takes; the rest is checked here. */
-function parametersOf(schema: z.ZodObject): Record<string, unknown> {
+function parametersOf(schema: z.ZodObject, unlisted: string[]): Record<string, unknown> {
   const { $schema, ...parameters } = z.toJSONSchema(schema, {
     io: 'input',
     override({ jsonSchema }) {
@@ -77,13 +89,8 @@ function parametersOf(schema: z.ZodObject): Record<string, unknown> {
       delete jsonSchema.minItems;
     },
   });
+  for (const name of unlisted) delete parameters.properties?.[name];
   return parameters;
-}
-
-/** Models often send null for an argument that they mean to leave out. */
-function withoutNulls(args: unknown): unknown {
-  if (typeof args !== 'object' || args === null || Array.isArray(args)) return args;
-  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
 }
 
 function wordMissing(issue: z.core.$ZodRawIssue): string | undefined {

@@ -1,45 +1,58 @@
 import * as z from 'zod';
-import { planChange } from '../workspace/file-change.js';
-import { replaceExact } from '../workspace/replace.js';
+import { replace } from '../workspace/editing/replace.js';
+import { openTarget, planChange } from '../workspace/file-change.js';
+import { suggestionFor } from '../workspace/lookalike.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { filePath, flag, parseIfJson } from './arguments.js';
-import { defineChange } from './change.js';
+import { defineChange, orUnchanged } from './change.js';
+import { filePath, fileText } from './define.js';
+import { assertNotEchoed, assertNotElided } from './lost-text.js';
 import type { Tool } from './tool.js';
 
 const editSchema = z.strictObject({
-  old_text: z.string().min(1),
-  new_text: z.string(),
-  replace_all: flag,
+  old_text: z.string().min(1, 'is empty; to create a file, use write_file'),
+  new_text: fileText,
+  replace_all: z.boolean().optional(),
 });
 
-const editsSchema = z.preprocess(
-  parseIfJson,
-  z.array(editSchema, 'expected a list of { old_text, new_text }').min(1),
-);
-
 export function editFileTool(workspace: Workspace): Tool {
-  return defineChange({
+  return defineChange(workspace, {
     name: 'edit_file',
     description:
       'Replace exact text in a file. Edits apply in order, all or none. ' +
-      'old_text has no line numbers, and must occur once unless replace_all is set.',
-    schema: z.object({ path: filePath, edits: editsSchema }),
+      'old_text must occur once unless replace_all is set.',
+    schema: z.object({
+      path: filePath,
+      edits: z.array(editSchema, 'expected a list of { old_text, new_text }').min(1),
+    }),
     files: ({ path }) => [path],
-    plan: ({ path, edits }) =>
-      planChange(workspace, path, (text) => applyEdits(workspace.nameOf(path), text, edits)),
+    async plan({ path, edits }) {
+      const target = await openTarget(workspace, path);
+      const { name, old } = target;
+      if (!old) {
+        const advice = suggestionFor(target.path) ?? 'use write_file';
+        throw new Error(`Cannot edit ${name}: no such file; ${advice}.`);
+      }
+      const { text, notes } = await orUnchanged(name, () => applyEdits(workspace, old.text, edits));
+      return { changes: [await planChange(target, text)], notes };
+    },
   });
 }
 
-function applyEdits(
-  name: string,
-  original: string | undefined,
-  edits: z.infer<typeof editsSchema>,
+async function applyEdits(
+  workspace: Workspace,
+  original: string,
+  edits: z.infer<typeof editSchema>[],
 ) {
-  if (original === undefined) throw new Error(`Cannot edit ${name}: no such file; use write_file.`);
-  return edits.reduce((text, edit, index) => {
-    const result = replaceExact(text, edit.old_text, edit.new_text, edit.replace_all);
-    if (result.ok) return result.text;
-    const which = edits.length > 1 ? `in edit ${index + 1} of ${edits.length}, ` : '';
-    throw new Error(`${name} is unchanged: ${which}${result.problem}`);
-  }, original);
+  let text = original;
+  const notes = [];
+  for (const [index, { old_text, new_text, replace_all }] of edits.entries()) {
+    const which = edits.length > 1 ? `edit ${index + 1} of ${edits.length}` : '';
+    const result = await replace(text, old_text, new_text, replace_all);
+    if (!result.ok) throw new Error(`${which && `in ${which}, `}${result.problem}`);
+    assertNotEchoed(workspace, result.inserted, text);
+    if (result.note) notes.push(`${which && `In ${which}, `}old_text ${result.note}.`);
+    text = result.text;
+  }
+  assertNotElided(original, text);
+  return { text, notes };
 }

@@ -1,6 +1,9 @@
+import { respell } from '../workspace/lookalike.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { applyPatchTool } from './apply-patch.js';
 import { bashTool } from './bash.js';
 import { editFileTool } from './edit-file.js';
+import { isObject } from './habits.js';
 import { listFilesTool } from './list-files.js';
 import { readFileTool } from './read-file.js';
 import { globTool, grepTool } from './search.js';
@@ -11,6 +14,7 @@ const BUILTIN = [
   readFileTool,
   writeFileTool,
   editFileTool,
+  (workspace: Workspace) => ({ ...applyPatchTool(workspace), isOffered: () => false }),
   listFilesTool,
   globTool,
   grepTool,
@@ -21,17 +25,30 @@ export function builtinTools(workspace: Workspace): Tool[] {
   return BUILTIN.map((create) => contained(create(workspace), workspace));
 }
 
-/** Whatever a tool gives back is free of keys and within the output limit. */
+/** Whatever a tool gives back is well formed, free of keys, within the limit, and noted as seen. */
 export function contained(tool: Tool, workspace: Workspace): Tool {
-  const { redact } = workspace;
+  const redact = (text: string) => workspace.redact(text).toWellFormed();
   const { preview } = tool;
   return {
     ...tool,
+    mend: (args) => withRespelledPath(args, workspace),
     async run(args, context) {
       const { output, summary, diff, ...rest } = await tool.run(args, context);
-      const outcome = { ...rest, output: await workspace.fit(output), summary: redact(summary) };
+      const outcome = {
+        ...rest,
+        output: await workspace.fit(output.toWellFormed()),
+        summary: redact(summary),
+      };
+      workspace.seen.noteText(outcome.output, tool.definition.function.name === 'read_file');
       return diff ? { ...outcome, diff: redact(diff) } : outcome;
     },
     ...(preview && { preview: (args) => preview(args).then((diff) => diff && redact(diff)) }),
   };
+}
+
+function withRespelledPath(args: unknown, workspace: Workspace): unknown {
+  if (!isObject(args) || typeof args.path !== 'string') return args;
+  const given = workspace.resolve(args.path);
+  const found = respell(given);
+  return found === given ? args : { ...args, path: workspace.nameOf(found) };
 }

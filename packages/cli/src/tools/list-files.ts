@@ -5,16 +5,15 @@ import * as z from 'zod';
 import { plural } from '../base/format.js';
 import { attempt } from '../workspace/file-errors.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { searchPath } from './arguments.js';
-import { defineTool } from './define.js';
+import { defineTool, plainText } from './define.js';
 import { Page } from './page.js';
 import type { Tool } from './tool.js';
 
 export function listFilesTool(workspace: Workspace): Tool {
   return defineTool({
     name: 'list_files',
-    description: 'List what is directly in a folder. Folders end in /.',
-    schema: z.object({ path: searchPath }),
+    description: 'List what is directly in a folder.',
+    schema: z.object({ path: plainText.optional() }),
     access: 'read',
     async run({ path = '.' }) {
       const folder = workspace.resolve(path);

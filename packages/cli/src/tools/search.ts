@@ -6,8 +6,7 @@ import { assertRegular, attempt } from '../workspace/file-errors.js';
 import { MAX_SEARCH_SECONDS } from '../workspace/limits.js';
 import { ripgrep, walkFiles, type SearchEnd } from '../workspace/ripgrep.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { count, flag, plainText, searchPath } from './arguments.js';
-import { defineTool } from './define.js';
+import { count, defineTool, plainText } from './define.js';
 import { Page } from './page.js';
 import type { Tool, ToolOutcome } from './tool.js';
 
@@ -15,20 +14,25 @@ const IGNORED_HINT = 'Ignored folders are searched only when given as path.';
 const MAX_FILES = 500;
 const NOTHING = `No files match. Folders never do: use list_files, or FOLDER/**. ${IGNORED_HINT}`;
 
+const limit = count.min(1).optional();
+
 export function globTool(workspace: Workspace): Tool {
   return defineTool({
     name: 'glob',
     description: 'Find files by name, such as *.ts or src/**/*.{js,css}. Honours .gitignore.',
-    schema: z.object({ pattern: plainText.min(1), path: searchPath }),
+    schema: z.object({ pattern: plainText.min(1), path: plainText.optional(), limit }),
+    unlisted: ['limit'],
     access: 'read',
-    async run({ pattern, path = '.' }, { signal }) {
+    async run({ pattern, path = '.', limit = MAX_FILES }, { signal }) {
       const { root } = await searchRoot(workspace, path);
       const isWanted = await globFilter(workspace, root, pattern);
       const page = new Page(workspace.outputLimit());
       const end = await walkFiles(
         workspace,
         { root, signal },
-        (file) => !isWanted(file) || (page.length < MAX_FILES && page.add(workspace.nameOf(file))),
+        (file) =>
+          !isWanted(file) ||
+          (page.length < Math.min(limit, MAX_FILES) && page.add(workspace.nameOf(file))),
       );
       return {
         output: page.text(noteOn(end)) || NOTHING,
@@ -53,10 +57,13 @@ const FORMAT = [
 
 const schema = z.object({
   pattern: plainText.min(1),
-  path: searchPath,
+  path: plainText.optional(),
   glob: plainText.optional().describe('Only files like this, such as *.py'),
-  ignore_case: flag,
+  ignore_case: z.boolean().optional(),
   context: count.optional().describe('Lines around each match'),
+  literal: z.boolean().optional(),
+  files_only: z.boolean().optional(),
+  limit,
 });
 
 export function grepTool(workspace: Workspace): Tool {
@@ -64,6 +71,7 @@ export function grepTool(workspace: Workspace): Tool {
     name: 'grep',
     description: 'Search file contents for a regular expression (ripgrep). Honours .gitignore.',
     schema,
+    unlisted: ['literal', 'files_only', 'limit'],
     access: 'read',
     run: (args, { signal }) => grep(workspace, args, signal),
   });
@@ -71,12 +79,15 @@ export function grepTool(workspace: Workspace): Tool {
 
 async function grep(
   workspace: Workspace,
-  { pattern, path = '.', glob, ignore_case, context = 0 }: z.infer<typeof schema>,
+  { pattern, path = '.', glob, limit = MAX_MATCHES, ...options }: z.infer<typeof schema>,
   signal: AbortSignal,
 ): Promise<ToolOutcome> {
   const { root, isFile } = await searchRoot(workspace, path);
   const isWanted = glob && !isFile ? await globFilter(workspace, root, glob) : () => true;
-  const args = [...FORMAT, `--context=${context}`, ...(ignore_case ? ['-i'] : []), '-e', pattern];
+  const { ignore_case, literal, files_only, context = 0 } = options;
+  const extent = files_only ? '--max-count=1' : `--context=${context}`;
+  const flags = [extent, ignore_case && '-i', literal && '-F'].flatMap((flag) => flag || []);
+  const args = [...FORMAT, ...flags, '-e', pattern];
 
   const page = new Page(workspace.outputLimit());
   const withheld = new Set<string>();
@@ -101,8 +112,9 @@ async function grep(
     if (line === undefined) return !isFile || page.add('The file is binary, and it matches.');
     if (!mayShow(file)) return true;
     const isMatch = /^\d+:/.test(line);
-    if (isMatch && matches === MAX_MATCHES) return false;
-    if (!page.add(`${workspace.nameOf(file)}${isMatch ? ':' : '-'}${line}`)) return false;
+    if (isMatch && matches === Math.min(limit, MAX_MATCHES)) return false;
+    const detail = files_only ? '' : `${isMatch ? ':' : '-'}${line}`;
+    if (!page.add(workspace.nameOf(file) + detail)) return false;
     if (isMatch) matches++;
     return true;
   }
@@ -111,7 +123,9 @@ async function grep(
   const leftOut = `Left out: matches in ${plural(withheld.size, 'protected file')}.`;
   const nothing = unwanted
     ? `No matches in files that fit the glob. Others have some, such as ${unwanted}.`
-    : ['No matches.', slipIn(pattern), !isFile && IGNORED_HINT].filter(Boolean).join(' ');
+    : ['No matches.', !literal && slipIn(pattern), !isFile && IGNORED_HINT]
+        .filter(Boolean)
+        .join(' ');
   return {
     output: page.text(noteOn(end), withheld.size > 0 && leftOut) || nothing,
     summary: plural(matches, 'matching line') + (end === 'enough' ? ' and more' : ''),
@@ -141,7 +155,11 @@ function searchRoot(workspace: Workspace, path: string) {
 async function globFilter(workspace: Workspace, root: string, glob: string) {
   const { default: picomatch } = await import('picomatch');
   const isNegated = /^!(?!\()/.test(glob);
-  const matches = picomatch(isNegated ? glob.slice(1) : glob, { dot: true, posix: true });
+  const pattern = isNegated ? glob.slice(1) : glob;
+  // Brackets may be part of a name, as in app/[slug]/(auth): in the folders alone, or throughout.
+  const literally = (brackets: RegExp) => pattern.replace(brackets, '\\$&');
+  const readings = [pattern, literally(/(?<!\\)[[\]()](?=.*\/)/g), literally(/(?<!\\)[[\]()]/g)];
+  const matches = picomatch([...new Set(readings)], { dot: true, posix: true });
   const formsOf = (path: string) => {
     if (!glob.includes('/')) return [basename(path)];
     return isAbsolute(glob) ? [path] : [relative(root, path), workspace.nameOf(path)];

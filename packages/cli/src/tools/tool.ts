@@ -29,6 +29,12 @@ export interface Effects {
 
 export interface Tool extends Effects {
   definition: ToolDefinition;
+  /** The JSON Schema of all that it takes, if that is more than its definition lists. */
+  accepts?: object;
+  /** Whether the model is told of it; by default it is. It can be called either way. */
+  isOffered?(): boolean;
+  /** The arguments as they were meant, for what only this tool can know. It runs before permissions. */
+  mend?(args: unknown): unknown;
   /** `args` is whatever the model sent. Never rejects: a failure is an outcome. */
   run(args: unknown, context: ToolContext): Promise<ToolOutcome>;
   /** The diff that `run` would make, for a permission dialog. */

@@ -1,30 +1,31 @@
 import * as z from 'zod';
-import { planChange } from '../workspace/file-change.js';
-import { splitLines, withLineEndsOf } from '../workspace/text-file.js';
+import { openTarget, planChange, type Target } from '../workspace/file-change.js';
+import { withLinesOf } from '../workspace/text-file.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { filePath } from './arguments.js';
-import { defineChange } from './change.js';
+import { defineChange, orUnchanged } from './change.js';
+import { filePath, fileText } from './define.js';
+import { assertNotEchoed, assertNotElided, checkOverwrite } from './lost-text.js';
 import type { Tool } from './tool.js';
 
 export function writeFileTool(workspace: Workspace): Tool {
-  return defineChange({
+  return defineChange(workspace, {
     name: 'write_file',
     description: 'Create a file and its folders, or replace all of its content.',
-    schema: z.object({ path: filePath, content: z.string() }),
+    schema: z.object({ path: filePath, content: fileText }),
     files: ({ path }) => [path],
-    plan: ({ path, content }) =>
-      planChange(workspace, path, (old = '') => {
-        if (!wouldLoseKey(old, content, workspace)) return withLineEndsOf(old, content);
-        const name = workspace.nameOf(path);
-        throw new Error(`${name} holds a key that is hidden from you. Keep it by using edit_file.`);
-      }),
+    async plan({ path, content }) {
+      const target = await openTarget(workspace, path);
+      const note = await orUnchanged(target.name, () => checkWrite(workspace, target, content));
+      const change = await planChange(target, withLinesOf(target.old?.text ?? '', content));
+      const onApplied = () => workspace.seen.noteVersion(target.path, change.next!.bytes, true);
+      return { changes: [change], notes: [note], onApplied };
+    },
   });
 }
 
-/** The model reads a stand-in for a key, and may copy that back in the key's place. */
-function wouldLoseKey(old: string, content: string, { redact }: Workspace): boolean {
-  if (redact(old) === old) return false;
-  return splitLines(old).some(
-    (line) => redact(line) !== line && content.includes(redact(line).trim()),
-  );
+/** Throws if the content, as the file's whole text, would lose any. May return a note. */
+export function checkWrite(workspace: Workspace, target: Target, content: string) {
+  assertNotEchoed(workspace, content, target.old?.text);
+  assertNotElided(target.old?.text ?? '', content);
+  return checkOverwrite(workspace, target, content);
 }

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
-import { access, open, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
+import { access, open, readdir, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { ifMissing } from './file-errors.js';
 
 const MAX_HOPS = 40;
+const DRAFT = /^\.longhaul-[\da-f-]{36}\.tmp$/;
 
 /**
  * Replaces a file in one step, keeping its mode and owner: a crash or a full disk leaves the old
@@ -30,6 +31,16 @@ export async function writeAtomically(path: string, data: Buffer | string, mode 
     throw error;
   } finally {
     await file.close();
+  }
+}
+
+/** Removes what a write to the path left beside it when its process was killed. Never rejects. */
+export async function removeDrafts(path: string): Promise<void> {
+  try {
+    const folder = dirname(await followLinks(path));
+    for (const name of await readdir(folder)) if (DRAFT.test(name)) await rm(join(folder, name));
+  } catch {
+    // The write never got as far as its folder.
   }
 }
 

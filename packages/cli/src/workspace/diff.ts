@@ -12,17 +12,18 @@ export interface Diff {
   removed: number;
 }
 
-/** `before` is undefined for a new file. */
-export async function diffOf(name: string, before: string | undefined, after: string) {
+/** `before` is undefined for a new file, and `after` for one that goes. */
+export async function diffOf(name: string, before?: string, after?: string) {
   const { structuredPatch } = await import('diff');
-  const [old, next] = [withUnixLineEnds(before ?? ''), withUnixLineEnds(after)];
+  const [old, next] = [withUnixLineEnds(before ?? ''), withUnixLineEnds(after ?? '')];
   const options = { context: 3, maxEditLength: MAX_CHANGED_LINES };
   const hunks = structuredPatch('', '', old, next, '', '', options)?.hunks ?? [whole(old, next)];
   const body = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
     ...lines,
   ]);
-  const header = `--- ${before === undefined ? '/dev/null' : `a/${name}`}\n+++ b/${name}\n`;
+  const label = (side: string, text?: string) => (text === undefined ? '/dev/null' : side + name);
+  const header = `--- ${label('a/', before)}\n+++ ${label('b/', after)}\n`;
   return {
     text: shorten(`${header}${body.join('\n')}\n`),
     added: body.filter((line) => line.startsWith('+')).length,

@@ -1,50 +1,102 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, rm, rmdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { messageOf } from '../base/errors.js';
 import { writeAtomically } from './atomic-write.js';
 import { diffOf, type Diff } from './diff.js';
 import { attempt, ifMissing } from './file-errors.js';
-import { formatBytes, MAX_FILE_BYTES } from './limits.js';
-import { bytesOf, readTextFile } from './text-file.js';
+import { formatBytes, MAX_FILE_BYTES, MAX_LINE_CHARACTERS } from './limits.js';
+import { bytesOf, readTextFile, splitLines, type TextFile } from './text-file.js';
 import type { Workspace } from './workspace.js';
 
-/** A change to one file that is worked out and not yet made. */
-export interface FileChange {
+/** A file that may be written, as it is now. */
+export interface Target {
   name: string;
-  kind: 'create' | 'change' | 'none';
-  diff: Diff;
-  /** Writes atomically, in the file's own encoding, and so that it can be undone. */
-  apply(): Promise<void>;
+  /** Absolute, with links followed. */
+  path: string;
+  old?: TextFile & { mode: number };
 }
 
-/** `rewrite` gets the file's text, or undefined if there is no such file, and gives the new text. */
-export async function planChange(
-  workspace: Workspace,
-  requested: string,
-  rewrite: (text: string | undefined) => string,
-): Promise<FileChange> {
-  const name = workspace.nameOf(requested);
-  const writing = <T>(operation: () => Promise<T>) => attempt(`write ${name}`, operation);
+/** A change to one file that is worked out and not yet made. */
+export interface FileChange extends Target {
+  kind: 'create' | 'change' | 'delete' | 'none';
+  next?: { text: string; bytes: Buffer; mode?: number };
+  diff: Diff;
+}
 
-  const path = await writing(() => workspace.locate(requested, 'write'));
-  const old = await writing(() => readTextFile(path).catch(ifMissing));
-  const text = rewrite(old?.text);
-  const bytes = await writing(async () => {
+/** Every write by a file tool begins here, where the environment can refuse it. */
+export function openTarget(workspace: Workspace, requested: string): Promise<Target> {
+  const name = workspace.nameOf(requested);
+  return attempt(`write ${name}`, async () => {
     if (requested.endsWith('/')) throw new Error('the path names a folder');
-    const encoded = bytesOf(text, old);
+    const path = await workspace.locate(requested, 'write');
+    const file = await readTextFile(path).catch(ifMissing);
+    return { name, path, old: file && { ...file, mode: (await stat(path)).mode } };
+  });
+}
+
+/** With no text, the file is to go. It gets the encoding and mode of `like`. */
+export async function planChange(
+  target: Target,
+  text: string | undefined,
+  like = target.old,
+): Promise<FileChange> {
+  const { name, old } = target;
+  const diff = await diffOf(name, old?.text, text);
+  if (text === undefined) return { ...target, diff, kind: old ? 'delete' : 'none' };
+  const bytes = await attempt(`write ${name}`, async () => {
+    const encoded = bytesOf(text, like);
     if (encoded.length <= MAX_FILE_BYTES) return encoded;
     throw new Error(`it would pass the limit of ${formatBytes(MAX_FILE_BYTES)}`);
   });
   const kind = !old ? 'create' : old.bytes.equals(bytes) ? 'none' : 'change';
+  return { ...target, diff, kind, next: { text, bytes, mode: like?.mode } };
+}
 
-  async function apply(): Promise<void> {
-    if (kind === 'none') return;
+/** Makes all of the changes or none, each atomically, and so that they can be undone. */
+export async function applyChanges(workspace: Workspace, planned: FileChange[]): Promise<void> {
+  // Removals come last, so that not even a kill in the middle of a move loses the text.
+  const changes = planned
+    .filter(({ kind }) => kind !== 'none')
+    .sort((a, b) => Number(!a.next) - Number(!b.next));
+  for (const { path, name, old, next } of changes) {
     await attempt(`save ${name} for undo, so it is unchanged`, () =>
-      workspace.undo.record({ path, name }, old?.bytes, bytes),
+      workspace.undo.record({ path, name }, old?.bytes, next?.bytes),
     );
-    await writing(async () => {
-      await mkdir(dirname(path), { recursive: true });
-      await writeAtomically(path, bytes);
-    });
   }
-  return { name, kind, diff: await diffOf(name, old?.text, text), apply };
+  const reversals: (() => Promise<void>)[] = [];
+  try {
+    for (const { path, name, old, next } of changes) {
+      await attempt(`${next ? 'write' : 'delete'} ${name}`, async () => {
+        const first = next && (await mkdir(dirname(path), { recursive: true }));
+        if (first) reversals.unshift(() => removeFolders(dirname(path), first));
+        await put(path, next);
+      });
+      reversals.unshift(() => attempt(`put ${name} back`, () => put(path, old)));
+    }
+  } catch (error) {
+    const failures = [error];
+    for (const reverse of reversals) await reverse().catch((also) => failures.push(also));
+    throw new Error(failures.map(messageOf).join(' '), { cause: error });
+  }
+  for (const change of changes) noteAsSeen(workspace, change);
+}
+
+function put(path: string, content: { bytes: Buffer; mode?: number } | undefined): Promise<void> {
+  return content ? writeAtomically(path, content.bytes, content.mode) : rm(path);
+}
+
+async function removeFolders(innermost: string, outermost: string): Promise<void> {
+  for (let folder = innermost; folder.startsWith(outermost); folder = dirname(folder)) {
+    await rmdir(folder).catch(() => {});
+  }
+}
+
+/** The model knows as much of the file as it did, and the lines that it has just written. */
+function noteAsSeen({ seen }: Workspace, { path, old, next }: FileChange): void {
+  if (!next) return;
+  const before = new Set(splitLines(old?.text ?? ''));
+  const isOwn = (line: string) => !before.has(line) && line.length <= MAX_LINE_CHARACTERS;
+  const known = old ? seen.of(path, old.bytes) : next.mode === undefined ? 'whole' : 'never';
+  if (known !== 'whole') seen.noteText(splitLines(next.text).filter(isOwn).join('\n'));
+  if (known === 'whole' || known === 'part') seen.noteVersion(path, next.bytes, known === 'whole');
 }

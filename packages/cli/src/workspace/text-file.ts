@@ -76,6 +76,30 @@ export function withLineEndsOf(model: string, text: string): string {
   return text.replace(/\r?\n/g, windows > all / 2 ? '\r\n' : '\n');
 }
 
+/** New content for a file, in which each line that the file had keeps its end and its stray bytes. */
+export function withLinesOf(old: string, content: string): string {
+  const asShown = (line: string) => withUnixLineEnds(line).toWellFormed();
+  const linesOf = (text: string) => text.split(/(?<=\n)/);
+  const originals = new Map<string, string[]>();
+  for (const line of linesOf(old).reverse()) {
+    const key = asShown(line);
+    (originals.get(key) ?? originals.set(key, []).get(key))?.push(line);
+  }
+  return linesOf(withLineEndsOf(old, content))
+    .map((line) => originals.get(asShown(line))?.pop() ?? line)
+    .join('');
+}
+
+/** Text as a model tends to type it: with straight quotes and hyphens, and accents composed. */
+export function withPlainPunctuation(text: string): string {
+  return text
+    .toWellFormed()
+    .normalize()
+    .replace(/[‘’‚‛]/g, "'")
+    .replace(/[“”„‟]/g, '"')
+    .replace(/[\u2010-\u2015\u2212]/g, '-');
+}
+
 /** The lines without their ends. A final line end starts no further line. */
 export function splitLines(text: string): string[] {
   const lines = text.split(/\r?\n/);

@@ -9,6 +9,8 @@ import { readBytes } from './text-file.js';
 
 const VERSION = 1;
 const MANIFEST = 'turn.json';
+/** In the place of a hash. */
+const DELETED = '';
 
 const changeSchema = z.object({
   /** Absolute, with links followed. */
@@ -45,7 +47,7 @@ export class UndoHistory {
   }
 
   /** Call before the write, so that no crash leaves a change that cannot be undone. */
-  async record(file: { path: string; name: string }, before: Buffer | undefined, after: Buffer) {
+  async record(file: { path: string; name: string }, before: Buffer | undefined, after?: Buffer) {
     this.#turn ??= { folder: await this.#newTurnFolder(), changes: [] };
     const { folder, changes } = this.#turn;
     let change = changes.find(({ path }) => path === file.path);
@@ -55,7 +57,7 @@ export class UndoHistory {
       change = { ...file, before: hash, written: [], folders: missingFolders(dirname(file.path)) };
       changes.push(change);
     }
-    change.written.push(hashOf(after));
+    change.written.push(after ? hashOf(after) : DELETED);
     await saveTurn(folder, changes);
   }
 
@@ -97,7 +99,7 @@ async function undoTurn(folder: string): Promise<UndoResult> {
   for (const change of (await loadTurn(folder)).reverse()) {
     const current = await currentHash(change.path);
     if (current === change.before) continue;
-    if (current && change.written.includes(current)) {
+    if (current !== undefined && change.written.includes(current ?? DELETED)) {
       await restore(change, folder);
       restored.push(change.name);
     } else {

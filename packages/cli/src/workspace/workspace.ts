@@ -5,6 +5,7 @@ import type { Environment } from './environment.js';
 import { Host } from './host.js';
 import { walkFiles } from './ripgrep.js';
 import { SavedOutput } from './saved-output.js';
+import { Seen } from './seen.js';
 import { takeSnapshot } from './snapshot.js';
 import { UndoHistory } from './undo.js';
 
@@ -34,6 +35,7 @@ export class Workspace {
   readonly mayRead: WorkspaceOptions['mayRead'];
   readonly outputLimit: WorkspaceOptions['outputLimit'];
   readonly undo: UndoHistory;
+  readonly seen: Seen;
   /** For Longhaul's own programs, such as git on a store of its own. */
   readonly host: Environment = new Host();
   /** For all that the model or the project has a say in. It may change between steps. */
@@ -48,6 +50,7 @@ export class Workspace {
     this.mayRead = options.mayRead;
     this.outputLimit = options.outputLimit;
     this.undo = new UndoHistory(join(this.dataDir, 'undo'));
+    this.seen = new Seen(join(this.dataDir, 'seen.jsonl'));
   }
 
   /** `~` is the home folder, as it is to the permissions that judged the path. */

@@ -85,7 +85,6 @@ test.each([
     'function total(item) {\n\treturn sum(item) * 2;',
     /match:\n3\tfunction total.*\n4\t\treturn.*$/,
   ],
-  ['  return sum(items) * 2;', /only in white space:\n4\t/],
   ['sum(items) * 3', /match:\n4\t/],
   ['SELECT 1 FROM q', /Nothing in the file is like it/],
   ['items', /occurs 2 times \(line 3, 4\)/],
@@ -124,10 +123,9 @@ test('a file is not rewritten with the stand-in for its key, though the key may 
 test('rewriting a long file whole gives a bounded diff with true counts', async () => {
   const lines = (word: string) =>
     Array.from({ length: 30_000 }, (_, n) => `${word} ${n}\n`).join('');
-  const outcome = await scratch({ a: lines('old') }).call('write_file', {
-    path: 'a',
-    content: lines('new'),
-  });
+  const { call } = scratch();
+  await call('write_file', { path: 'a', content: lines('old') });
+  const outcome = await call('write_file', { path: 'a', content: lines('new') });
   expect(outcome.summary).toBe('+30000 -30000 lines');
   expect(outcome.diff?.length).toBeLessThan(101_000);
 });

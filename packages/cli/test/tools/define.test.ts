@@ -4,7 +4,9 @@ import { get_encoding } from 'tiktoken';
 import { scratch } from '../workspace/scratch.js';
 
 test('the seven definitions take under 900 tokens, even as JSON', () => {
-  const definitions = scratch().tools.map(({ definition }) => definition);
+  const definitions = scratch()
+    .tools.filter((tool) => tool.isOffered?.() ?? true)
+    .map(({ definition }) => definition);
   expect(definitions).toHaveLength(7);
   expect(get_encoding('cl100k_base').encode(JSON.stringify(definitions)).length).toBeLessThan(900);
 });
@@ -15,15 +17,17 @@ test('definitions say what is required, in the JSON Schema that all providers ta
     required: ['path', 'edits'],
     properties: { edits: { type: 'array', items: { required: ['old_text', 'new_text'] } } },
   });
-  expect(JSON.stringify(tools)).not.toMatch(/\$schema|\$ref|anyOf|additionalProperties/);
+  expect(JSON.stringify(tools.map(({ definition }) => definition))).not.toMatch(
+    /\$schema|\$ref|anyOf|additionalProperties/,
+  );
 });
 
 test.each([
-  ['read_file', { file_path: 'a' }, /path: missing; .*"file_path".* It takes: path, offset, limit/],
-  ['bash', { command: 'true', cwd: '/' }, /"cwd"/],
-  ['bash', 'ls', /expected object/],
+  ['read_file', { name: 'a' }, /path: missing; .*"name".* It takes: path, offset, limit/],
+  ['bash', { command: 'true', user: 'root' }, /"user"/],
+  ['edit_file', 'a', /expected object/],
   ['edit_file', { path: 'a', edits: [{ old_text: 'a' }] }, /edits\.0\.new_text: missing/],
-  ['edit_file', { path: 'a', old_text: 'a', new_text: '' }, /a list of \{ old_text, new_text \}/],
+  ['edit_file', { path: 'a' }, /a list of \{ old_text, new_text \}/],
   ['write_file', { path: 'a\0', content: '' }, /NUL/],
 ])('%s names what is wrong with %j', async (name, args, problem) => {
   expect(await scratch().call(name, args)).toMatchObject({

@@ -4,6 +4,7 @@ import { afterEach } from '@jest/globals';
 import { scratchDir } from '@longhaul/testkit';
 import { builtinTools } from '../../src/tools/index.js';
 import type { ToolContext } from '../../src/tools/tool.js';
+import { Toolbox } from '../../src/tools/toolbox.js';
 import { Workspace, type WorkspaceOptions } from '../../src/workspace/workspace.js';
 
 export const KEY = 'sk-test-0123456789abcdef';
@@ -42,6 +43,9 @@ export function scratch(
     if (!found) throw new Error(`No tool ${name}`);
     return found;
   };
+  const toolbox = new Toolbox(tools);
+  const resolve = (name: string, args: unknown) =>
+    toolbox.resolve({ name, arguments: JSON.stringify(args) ?? '' });
   workspaces.push(workspace);
   return {
     root,
@@ -53,8 +57,12 @@ export function scratch(
     at,
     write,
     read: (path: string) => readFileSync(at(path), 'utf8'),
-    call: (name: string, args: unknown, context: Partial<ToolContext> = {}) =>
-      tool(name).run(args, { signal: new AbortController().signal, ...context }),
+    resolve,
+    /** As the agent makes a call: by what it means. */
+    async call(name: string, given: unknown, context: Partial<ToolContext> = {}) {
+      const { tool, args, mistake } = resolve(name, given);
+      return tool ? tool.run(args, { signal: new AbortController().signal, ...context }) : mistake;
+    },
   };
 }
 

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { decodeSaved, encode } from '../../src/base/decode.js';
+import { replace } from '../../src/workspace/editing/replace.js';
 import { LineBuffer } from '../../src/workspace/line-buffer.js';
-import { replaceExact } from '../../src/workspace/replace.js';
 import { SavedOutput } from '../../src/workspace/saved-output.js';
 import { bytesOf, textFileOf } from '../../src/workspace/text-file.js';
 import { KEY, savedPath, scratch } from './scratch.js';
@@ -22,12 +22,12 @@ test('whatever is read as text is written back as the same bytes', () => {
   );
 });
 
-test('a replacement leaves all else as it was, however line ends are mixed', () => {
+test('a replacement leaves all else as it was, however line ends are mixed', async () => {
   const text = textOf('a', '\n', '\r\n');
-  fc.assert(
-    fc.property(text, text, text, (before, inside, after) => {
+  await fc.assert(
+    fc.asyncProperty(text, text, text, async (before, inside, after) => {
       const old = `<${inside.replaceAll('\r', '')}>`;
-      expect(replaceExact(`${before}<${inside}>${after}`, old, 'new')).toEqual({
+      expect(await replace(`${before}<${inside}>${after}`, old, 'new')).toMatchObject({
         ok: true,
         text: `${before}new${after}`,
       });

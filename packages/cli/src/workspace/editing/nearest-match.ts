@@ -1,4 +1,4 @@
-import { numberLine, splitLines } from './text-file.js';
+import { numberLine, splitLines } from '../text-file.js';
 
 /** Only the longest few lines of the wanted text are compared, which keeps the search linear. */
 const PROBES = 6;

@@ -1,0 +1,137 @@
+// Fits a model's arguments to a tool's JSON Schema, by the table in habits.ts. It changes only what
+// has one plain reading. The rest is left as it came, for the tool to refuse.
+import { isDeepStrictEqual } from 'node:util';
+import { ARGUMENT_NAMES, DEFAULTS, isObject, REMARKS, VALUE_NAMES, type Args } from './habits.js';
+
+/** The part of JSON Schema that matters here. Another program's may hold anything. */
+interface Schema {
+  type?: unknown;
+  enum?: unknown;
+  anyOf?: unknown;
+  oneOf?: unknown;
+  items?: unknown;
+  properties?: unknown;
+  required?: unknown;
+  additionalProperties?: unknown;
+  patternProperties?: unknown;
+}
+
+/** Where an object stands for the JSON text of a file or a message. */
+const TAKES_JSON = /^(contents?|text|body)$/;
+
+const objectOf = (value: unknown): Args => (isObject(value) ? value : {});
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** A name without its case and separators. A flag such as `-C` is not `-c`. */
+export const plainName = (name: string) =>
+  name.startsWith('-') ? name : name.toLowerCase().replace(/[-_. ]/g, '');
+
+/** The one of `names` that `given` is, in another spelling or by the table. */
+export function meantName(given: string, names: string[], groups: string[][]): string | undefined {
+  if (names.includes(given)) return given;
+  const among = (spellings: string[]) =>
+    names.filter((name) => spellings.map(plainName).includes(plainName(name)));
+  const synonyms = groups.filter((group) => group.map(plainName).includes(plainName(given)));
+  return [among([given]), among(synonyms.flat())].find((found) => found.length === 1)?.[0];
+}
+
+/** The arguments as one object: they may come as JSON text, or as the one value that is needed. */
+export function asArguments(args: unknown, schema: unknown): unknown {
+  const parsed = parseIfJson(args ?? {});
+  const [only, ...others] = listOf(objectOf(schema).required);
+  if (isObject(parsed)) return parsed;
+  return typeof only === 'string' && others.length === 0 ? { [only]: args } : args;
+}
+
+export function conform(value: unknown, given: unknown, key = ''): unknown {
+  const schema = soleForm(given);
+  const types = [schema.type].flat();
+  if (typeof value === 'string' && Array.isArray(schema.enum)) {
+    const choices = schema.enum.filter((choice) => typeof choice === 'string');
+    if (choices.length > 0) return meantName(value, choices, VALUE_NAMES) ?? value;
+  }
+  const takes = (it: unknown) =>
+    types.includes(Array.isArray(it) ? 'array' : it === null ? 'null' : typeof it) ||
+    (types.includes('integer') && Number.isInteger(it));
+  const typed = takes(value) ? value : (readingsOf(value, key).find(takes) ?? value);
+  if (Array.isArray(typed)) return typed.map((item) => conform(item, schema.items));
+  return isObject(typed) && isObject(schema.properties) ? conformObject(typed, schema) : typed;
+}
+
+/** What a value of the wrong type may stand for, the likeliest first. */
+function readingsOf(value: unknown, key: string): unknown[] {
+  if (typeof value === 'string') {
+    const parsed = parseIfJson(/^(True|False)$/.test(value) ? value.toLowerCase() : value);
+    // A long id would lose digits, and text that only begins like a list is no item of one.
+    if (typeof parsed === 'number' && Math.abs(parsed) > Number.MAX_SAFE_INTEGER) return [[value]];
+    return value.trimStart().startsWith('[')
+      ? [parsed]
+      : [parsed, [isObject(parsed) ? parsed : value]];
+  }
+  if (value === null) return [];
+  if (typeof value !== 'object') return [String(value), [value]];
+  // A list of strings may as well be a file's lines.
+  const isLines = Array.isArray(value) && value.some((item) => typeof item === 'string');
+  return [
+    [value],
+    ...(TAKES_JSON.test(key) && !isLines ? [`${JSON.stringify(value, null, 2)}\n`] : []),
+  ];
+}
+
+function conformObject(given: Args, schema: Schema): Args {
+  const properties = objectOf(schema.properties);
+  const names = Object.keys(properties);
+  // Such a schema gives a meaning to names that it does not list.
+  const isOpen = Boolean(schema.additionalProperties || schema.patternProperties) || !names.length;
+  const isLeftOut = ([key, value]: [string, unknown]) =>
+    value === null && (names.includes(key) ? !takesNull(properties[key]) : !isOpen);
+  const args = new Map(Object.entries(given).filter((entry) => !isLeftOut(entry)));
+  const unknown = () => (isOpen ? [] : [...args.keys()].filter((key) => !names.includes(key)));
+
+  for (const key of unknown()) {
+    const [name, value] = [meantName(key, names, ARGUMENT_NAMES), args.get(key)];
+    if (name && !args.has(name)) args.set(name, value);
+    // Only a schema that refuses other names shows that a remark means nothing to its tool.
+    const canGo = schema.additionalProperties === false && isIdle(key, value);
+    if (name ? isDeepStrictEqual(args.get(name), value) : canGo) args.delete(key);
+  }
+  // One item of a list, given at the top level.
+  for (const name of names.filter((it) => !args.has(it) && listOf(schema.required).includes(it))) {
+    const fields = Object.keys(objectOf(soleForm(soleForm(properties[name]).items).properties));
+    const keys = unknown().filter((key) => meantName(key, fields, ARGUMENT_NAMES));
+    if (keys.length > 0) args.set(name, [Object.fromEntries(keys.map((it) => [it, args.get(it)]))]);
+    for (const key of keys) args.delete(key);
+  }
+  return Object.fromEntries(
+    [...args].map(([key, value]) => [key, conform(value, properties[key], key)]),
+  );
+}
+
+function isIdle(key: string, value: unknown): boolean {
+  if (meantName(key, REMARKS, [])) return true;
+  const name = meantName(key, Object.keys(DEFAULTS), []);
+  return name !== undefined && plainName(String(value)) === plainName(String(DEFAULTS[name]));
+}
+
+const formsOf = (schema: Schema): Schema[] => listOf(schema.anyOf ?? schema.oneOf).map(objectOf);
+
+/** "This or null", as Python's servers write an optional value, is just this. */
+function soleForm(given: unknown): Schema {
+  const forms = formsOf(objectOf(given)).filter(({ type }) => type !== 'null');
+  return forms.length === 1 ? forms[0]! : objectOf(given);
+}
+
+function takesNull(given: unknown): boolean {
+  const schema: Schema = objectOf(given);
+  const forms = formsOf(schema);
+  if (forms.length > 0) return forms.some(takesNull);
+  return schema.type === undefined || [schema.type].flat().includes('null');
+}
+
+function parseIfJson(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}

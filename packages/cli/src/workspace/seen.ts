@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import { appendFileSync, readFileSync } from 'node:fs';
+import { splitLines } from './text-file.js';
+
+/** About as much as a large window holds. What was shown before that is forgotten by the model too. */
+const RECENT_CHARACTERS = 2_000_000;
+
+interface Version {
+  hash: string;
+  /** The model was shown, or wrote, every line of it. */
+  isWhole: boolean;
+}
+
+/** What the model knows of files, so that a write can tell what it would destroy unseen. */
+export class Seen {
+  readonly #journal: string;
+  #versions: Map<string, Version> | undefined;
+  readonly #recent: { text: string; isNumbered: boolean }[] = [];
+  #recentLength = 0;
+
+  /** The journal carries the versions over a resume. */
+  constructor(journal: string) {
+    this.#journal = journal;
+  }
+
+  /** How the model's last look at the file compares with these bytes. */
+  of(path: string, bytes: Buffer): 'never' | 'stale' | 'part' | 'whole' {
+    const version = this.#load().get(path);
+    if (!version) return 'never';
+    if (version.hash !== hashOf(bytes)) return 'stale';
+    return version.isWhole ? 'whole' : 'part';
+  }
+
+  noteVersion(path: string, bytes: Buffer, isWhole: boolean): void {
+    const [known, hash] = [this.#load().get(path), hashOf(bytes)];
+    if (known?.hash === hash && (known.isWhole || !isWhole)) return;
+    this.#load().set(path, { hash, isWhole });
+    try {
+      appendFileSync(this.#journal, `\n${JSON.stringify([path, hash, isWhole])}`, { mode: 0o600 });
+    } catch {
+      // After a resume, the file will have to be read again.
+    }
+  }
+
+  /** Text that the model was given or wrote, by any tool. */
+  noteText(text: string, isNumbered = false): void {
+    this.#recent.push({ text, isNumbered });
+    this.#recentLength += text.length;
+    while (this.#recentLength > RECENT_CHARACTERS)
+      this.#recentLength -= this.#recent.shift()!.text.length;
+  }
+
+  /** Whether one recent result held all of the text, as that of `cat` would. */
+  hasText(text: string): boolean {
+    return this.#recent.some((recent) => recent.text.includes(text));
+  }
+
+  /** The recent lines, trimmed. Those of `read_file` are there with and without their numbers. */
+  lines(): Set<string> {
+    const texts = this.#recent.flatMap(({ text, isNumbered }) =>
+      isNumbered ? [text, text.replace(/^\d+\t/gm, '')] : [text],
+    );
+    return new Set(texts.flatMap(splitLines).map((line) => line.trim()));
+  }
+
+  #load(): Map<string, Version> {
+    if (this.#versions) return this.#versions;
+    const entries = orNone(() => readFileSync(this.#journal, 'utf8').split('\n')).flatMap((line) =>
+      orNone((): [string, Version][] => {
+        const [path, hash, isWhole] = JSON.parse(line) as [string, string, boolean];
+        return [[path, { hash, isWhole }]];
+      }),
+    );
+    return (this.#versions = new Map(entries));
+  }
+}
+
+/** A journal that is missing, or a line of it that a crash tore, says nothing. */
+function orNone<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch {
+    return [];
+  }
+}
+
+const hashOf = (bytes: Buffer) => createHash('sha1').update(bytes).digest('base64');
