@@ -43,6 +43,11 @@ export function asArguments(args: unknown, schema: unknown): unknown {
   return typeof only === 'string' && others.length === 0 ? { [only]: args } : args;
 }
 
+export const hasRequired = (args: unknown, schema: unknown) =>
+  listOf(objectOf(schema).required).every(
+    (name) => typeof name !== 'string' || name in objectOf(args),
+  );
+
 export function conform(value: unknown, given: unknown, key = ''): unknown {
   const schema = soleForm(given);
   const types = [schema.type].flat();
@@ -118,7 +123,7 @@ const formsOf = (schema: Schema): Schema[] => listOf(schema.anyOf ?? schema.oneO
 /** "This or null", as Python's servers write an optional value, is just this. */
 function soleForm(given: unknown): Schema {
   const forms = formsOf(objectOf(given)).filter(({ type }) => type !== 'null');
-  return forms.length === 1 ? forms[0]! : objectOf(given);
+  return objectOf(forms.length === 1 ? forms[0] : given);
 }
 
 function takesNull(given: unknown): boolean {

@@ -50,8 +50,9 @@ export function defineTool<Schema extends z.ZodObject>(spec: ToolSpec<Schema>): 
     }
   }
 
+  let accepted: object | undefined;
   const tool: Tool = {
-    accepts: z.toJSONSchema(schema, { io: 'input' }),
+    accepts: () => (accepted ??= z.toJSONSchema(schema, { io: 'input' })),
     access,
     files: files && filesOf,
     definition: {

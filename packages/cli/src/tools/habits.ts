@@ -150,7 +150,7 @@ function withGrepFlags(args: Args): Args {
 function withBareSteps(args: Args): Args {
   if (!Array.isArray(args.plan)) return args;
   const bare = ({ id, priority, activeForm, ...step }: Args) => step;
-  return { ...args, plan: args.plan.map((step) => (isObject(step) ? bare(step) : step)) };
+  return { ...args, plan: args.plan.map((step: unknown) => (isObject(step) ? bare(step) : step)) };
 }
 
 /** A bare `timeout` is in milliseconds for some agents, and in seconds for others. */
@@ -180,7 +180,8 @@ const PATCH_COMMAND =
 
 /** The patch, if applying it is all that a command does. Its paths are from the working folder. */
 function patchIn({ command, cwd = '' }: Args): string | undefined {
-  const isArgv = isWords(command) && command.length === 2 && /^apply_?patch$/.test(command[0]!);
+  const isArgv =
+    isWords(command) && command.length === 2 && /^apply_?patch$/.test(command[0] ?? '');
   const script = isWords(command) ? scriptOf(command) : command;
   const match = typeof script === 'string' ? PATCH_COMMAND.exec(script) : null;
   const [, single, double, bare, , delimiter = '', body] = match ?? [];

@@ -121,7 +121,7 @@ export function checkOverwrite(workspace: Workspace, target: Target, content: st
   }
   throw new Error(
     `${plural(lost.length, 'line')} that you have not seen whole would be lost, from line ` +
-      `${lines.indexOf(lost[0]!) + 1}. Read them first, or use edit_file. To replace the file ` +
+      `${lines.indexOf(lost[0] ?? '') + 1}. Read them first, or use edit_file. To replace the file ` +
       'unseen, delete it first.',
   );
 }

@@ -30,7 +30,7 @@ export interface Effects {
 export interface Tool extends Effects {
   definition: ToolDefinition;
   /** The JSON Schema of all that it takes, if that is more than its definition lists. */
-  accepts?: object;
+  accepts?(): object;
   /** Whether the model is told of it; by default it is. It can be called either way. */
   isOffered?(): boolean;
   /** The arguments as they were meant, for what only this tool can know. It runs before permissions. */

@@ -1,7 +1,7 @@
 import { messageOf } from '../base/errors.js';
 import type { ToolCall, ToolDefinition } from '../base/messages.js';
 import { oneLine } from '../base/printable.js';
-import { asArguments, conform, meantName } from './conform.js';
+import { asArguments, conform, hasRequired, meantName, plainName } from './conform.js';
 import { failure } from './define.js';
 import { isObject, OTHER_TOOLS, SHAPES, TOOL_NAMES } from './habits.js';
 import type { Tool, ToolOutcome } from './tool.js';
@@ -69,11 +69,13 @@ export class Toolbox {
       const call = isObject(givenArgs) ? translate?.(givenArgs) : undefined;
       return call && this.#understand(call.name, call.args);
     }
-    const schema = tool.accepts ?? tool.definition.function.parameters;
+    const schema = tool.accepts?.() ?? tool.definition.function.parameters;
     const named = conform(asArguments(givenArgs, schema), schema);
     const call = isObject(named) && Object.hasOwn(SHAPES, name) ? SHAPES[name]?.(named) : undefined;
     if (call && call.name !== name) return this.#understand(call.name, call.args);
     const args = call ? conform(call.args, schema) : named;
+    // Another name with other arguments too is more likely another tool.
+    if (plainName(name) !== plainName(bare) && !hasRequired(args, schema)) return undefined;
     return { name, tool, args: tool.mend?.(args) ?? args };
   }
 }

@@ -17,7 +17,8 @@ export function writeFileTool(workspace: Workspace): Tool {
       const target = await openTarget(workspace, path);
       const note = await orUnchanged(target.name, () => checkWrite(workspace, target, content));
       const change = await planChange(target, withLinesOf(target.old?.text ?? '', content));
-      const onApplied = () => workspace.seen.noteVersion(target.path, change.next!.bytes, true);
+      const { next } = change;
+      const onApplied = () => next && workspace.seen.noteVersion(target.path, next.bytes, true);
       return { changes: [change], notes: [note], onApplied };
     },
   });

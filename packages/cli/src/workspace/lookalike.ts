@@ -14,7 +14,7 @@ export function respell(path: string): string {
   if (path.length > MAX_PATH || existsSync(path) || path === dirname(path)) return path;
   const [folder, name] = [respell(dirname(path)), basename(path)];
   const twins = namesIn(folder).filter((entry) => lookOf(entry) === lookOf(name));
-  return join(folder, twins.length === 1 ? twins[0]! : name);
+  return join(folder, (twins.length === 1 && twins[0]) || name);
 }
 
 /** For a missing file: the name beside it that was probably meant, as a clause of a message. */

@@ -47,7 +47,7 @@ export class Seen {
     this.#recent.push({ text, isNumbered });
     this.#recentLength += text.length;
     while (this.#recentLength > RECENT_CHARACTERS)
-      this.#recentLength -= this.#recent.shift()!.text.length;
+      this.#recentLength -= this.#recent.shift()?.text.length ?? 0;
   }
 
   /** Whether one recent result held all of the text, as that of `cat` would. */

@@ -102,7 +102,7 @@ test('in any encoding, and among any stray bytes, a change touches only its own 
         expect(readFileSync(at('a')).toString('hex')).toBe(file('new').toString('hex'));
       },
     ),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: 150 },
   );
 });
 

@@ -43,7 +43,9 @@ export function applyHunks(text: string, hunks: Hunk[]): { text: string; isLoose
     cursor = start + made.length - (trailing < hunk.lines.length ? trailing : 0);
   }
   const result = lines.join('');
-  return { text: isOpenEnded && result.endsWith(lineEnd) ? result.slice(0, -lineEnd.length) : result, isLoose };
+  const withoutEnd = (it: string) =>
+    text.endsWith('\r') ? it.slice(0, -lineEnd.length) : exact(it);
+  return { text: isOpenEnded ? withoutEnd(result) : result, isLoose };
 }
 
 const oldLinesOf = ({ lines }: Hunk) =>
@@ -93,18 +95,19 @@ function findAnchors(lines: string[], anchors: string[], from: number): number |
 /** Undefined if the depth of an added line is in doubt. */
 function newLinesOf(hunk: Hunk, found: string[], lineEnd: string): string[] | undefined {
   const pairs = oldLinesOf(hunk).flatMap((line, nth): IndentPair[] =>
-    line.trim() ? [[indentOf(line), indentOf(found[nth]!)]] : [],
+    line.trim() ? [[indentOf(line), indentOf(found[nth] ?? '')]] : [],
   );
   const reindent = reindenter(pairs);
   const made: string[] = [];
   let next = 0;
   for (const { sign, text } of hunk.lines) {
-    if (sign === ' ') made.push(found[next]!);
+    if (sign === ' ') made.push(found[next] ?? '');
     if (sign !== '+') next++;
     else {
       const indent = text.trim() ? reindent(indentOf(text)) : indentOf(text);
       if (indent === undefined) return undefined;
-      made.push(indent + text.slice(indentOf(text).length) + lineEnd);
+      const neighbour = found[next - 1] ?? found[0] ?? lineEnd;
+      made.push(withLineEndsOf(neighbour, `${indent}${text.slice(indentOf(text).length)}\n`));
     }
   }
   return made;

@@ -12,7 +12,8 @@ export function reindenter(pairs: IndentPair[]): (indent: string) => string | un
   const known = pairs.toSorted(([a], [b]) => a.length - b.length);
   const [writtenStep, actualStep] = stepsOf(known);
   return (indent) => {
-    const [from = '', to = ''] = known.findLast(([it]) => it.length <= indent.length) ?? known[0]!;
+    const [from = '', to = ''] =
+      known.findLast(([it]) => it.length <= indent.length) ?? known[0] ?? [];
     if (known.some(([written, actual]) => written === from && actual !== to)) return undefined;
     const steps = (indent.length - from.length) / writtenStep.length;
     if (!Number.isInteger(steps)) return steps > 0 ? to + indent.slice(from.length) : undefined;
@@ -24,7 +25,7 @@ export function reindenter(pairs: IndentPair[]): (indent: string) => string | un
 
 /** One level of indentation, on each side. */
 function stepsOf(known: IndentPair[]): IndentPair {
-  const [written, actual] = known[0]!;
+  const [written = '', actual = ''] = known[0] ?? [];
   const deeper = known.find(([a, b]) => a.length > written.length && b.length > actual.length);
   const step: IndentPair = deeper
     ? [deeper[0].slice(written.length), deeper[1].slice(actual.length)]

@@ -22,6 +22,8 @@ const tokenize = (text: string): Tokens => ({
   gaps: text.split(TOKEN),
 });
 
+const gapOf = ({ gaps }: Tokens, index: number) => gaps.at(index) ?? '';
+
 /** Where the text has the same words and marks as `wanted`, whatever its white space and quotes. */
 export function findLoosely(text: string, wanted: string): Span[] {
   const [file, sought] = [tokenize(text), tokenize(wanted)];
@@ -32,13 +34,13 @@ export function findLoosely(text: string, wanted: string): Span[] {
   const spans: Span[] = [];
   // The token that begins at `counted` in the haystack, and where the gap before it is in the text.
   let [counted, index, offset] = [0, 0, 0];
-  const lengthOf = (at: number) => file.gaps[at]!.length + file.tokens[at]!.length;
+  const lengthOf = (at: number) => gapOf(file, at).length + (file.tokens[at]?.length ?? 0);
   for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, at + 1)) {
     for (; counted < at; counted = haystack.indexOf(' ', counted + 1)) offset += lengthOf(index++);
     const last = index + sought.tokens.length;
-    const [before, after] = [file.gaps[index]!, file.gaps[last]!];
-    const lead = leadingPart(before, sought.gaps[0]!, index === 0);
-    const trail = trailingPart(after, sought.gaps.at(-1)!, last === file.tokens.length);
+    const [before, after] = [gapOf(file, index), gapOf(file, last)];
+    const lead = leadingPart(before, gapOf(sought, 0), index === 0);
+    const trail = trailingPart(after, gapOf(sought, -1), last === file.tokens.length);
     if (lead === undefined || trail === undefined) continue;
     const end = sought.tokens.reduce((sum, _, nth) => sum + lengthOf(index + nth), offset);
     const span = { start: offset + before.length - lead.length, end: end + trail.length };
@@ -87,7 +89,7 @@ export async function carryOver(text: string, span: Span, old: string, next: str
   const unused = new Set(from.gaps.keys());
 
   function gapAt(index: number): string | undefined {
-    const gap = to.gaps[index]!;
+    const gap = gapOf(to, index);
     const isLast = index === to.tokens.length;
     const left = index === 0 ? 0 : (origins[index - 1] ?? NaN) + 1;
     const right = isLast ? from.tokens.length : (origins[index] ?? NaN);
@@ -99,8 +101,8 @@ export async function carryOver(text: string, span: Span, old: string, next: str
 
     const startsLine = gap.includes('\n') || (index === 0 && from.gaps[0] !== '');
     if (!startsLine) return gap;
-    const keepsEnds = unused.has(left) && head(from.gaps[left]!) === head(gap);
-    const ends = keepsEnds && unused.delete(left) && head(file.gaps[left]!);
+    const keepsEnds = unused.has(left) && head(gapOf(from, left)) === head(gap);
+    const ends = keepsEnds && unused.delete(left) && head(gapOf(file, left));
     const indent = isLast && !tail(gap) ? '' : reindent(tail(gap));
     return indent === undefined ? undefined : (ends || withLineEndsOf(text, head(gap))) + indent;
   }
@@ -130,7 +132,7 @@ async function originsOf(old: string[], next: string[]): Promise<(number | undef
 /** `before` is what comes before the match on its first line. */
 function indentPairs(written: Tokens, actual: Tokens, before: string): IndentPair[] {
   const pairs = written.tokens.flatMap((_, index): IndentPair[] => {
-    const [a, b] = [written.gaps[index]!, actual.gaps[index]!];
+    const [a, b] = [gapOf(written, index), gapOf(actual, index)];
     const startsLine = index === 0 ? a !== '' : a.includes('\n') && b.includes('\n');
     return startsLine ? [[tail(a), tail(b)]] : [];
   });

@@ -46,8 +46,7 @@ export function parsePatch(patch: string): FilePatch[] {
 
   const files: FilePatch[] = [];
   for (let index = start + 1; index < end; index++) {
-    const line = lines[index]!;
-    const next = lines[index + 1]!;
+    const [line = '', next] = lines.slice(index, index + 2);
     // A blank line before a header or the end is spacing, and not a line of the file.
     if (!line && /^(\*\*\* |@@)/.test(next || (lines.slice(index).find(Boolean) ?? ''))) continue;
     if (/^\*\*\* (Begin|End) Patch\s*$/.test(line) || readLine(files, line)) continue;
@@ -74,10 +73,10 @@ function readLine(files: FilePatch[], line: string): boolean {
 
 function readHunkLine(hunks: Hunk[], line: string): boolean {
   const isAnchor = line.startsWith('@@');
-  if (hunks.length === 0 || (isAnchor && hunks.at(-1)!.lines.length > 0)) {
-    hunks.push({ anchors: [], lines: [], isAtEnd: false });
+  let hunk = hunks.at(-1);
+  if (!hunk || (isAnchor && hunk.lines.length > 0)) {
+    hunks.push((hunk = { anchors: [], lines: [], isAtEnd: false }));
   }
-  const hunk = hunks.at(-1)!;
   const sign = line[0] ?? ' ';
   if (isAnchor) {
     // The line numbers of a unified diff say nothing here.
