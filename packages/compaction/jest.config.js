@@ -1,1 +1,7 @@
-export { default } from '../../jest.preset.js';
+import preset from '../../jest.preset.js';
+
+export default {
+  ...preset,
+  moduleNameMapper: { ...preset.moduleNameMapper, '^\\./encodings\\.cjs$': './encodings.cts' },
+  transform: { '\\.c?ts$': preset.transform['\\.ts$'] },
+};

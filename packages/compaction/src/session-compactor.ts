@@ -1,4 +1,5 @@
 import { hasExactTokenizer } from './count/tokens.js';
+import { checkVocabularies } from './count/vocabulary.js';
 import { Anchor } from './history/anchor.js';
 import { isListOfObjects, type History } from './history/steps.js';
 import type { Message } from './messages.js';
@@ -12,6 +13,7 @@ import type {
   Prepared,
   PrepareOptions,
 } from './results.js';
+import { refuseForeignTool } from './shapes.js';
 import { parseState, type CompactorState, type State } from './state.js';
 import { compact, SELECTORS } from './strategy/compact.js';
 import { MAX_MEDIA_BYTES } from './strategy/draft.js';
@@ -39,6 +41,7 @@ export class SessionCompactor {
 
   constructor(options: CompactorOptions) {
     this.#settings = settingsOf(options);
+    checkVocabularies();
     const { model, contextWindow } = this.#settings;
     const state = options.state == null ? undefined : parseState(options.state);
     const isSameServer = state?.model === model && state.contextWindow === contextWindow;
@@ -201,4 +204,5 @@ export class SessionCompactor {
 function checkInput(history: unknown, tools: unknown): void {
   if (!Array.isArray(history)) throw new TypeError('history must be an array of chat messages.');
   if (!isListOfObjects(tools)) throw new TypeError('tools must be an array of tool definitions.');
+  for (const tool of (tools ?? []) as unknown[]) refuseForeignTool(tool, 'chat', 'A tool');
 }

@@ -18,7 +18,7 @@ interface Library {
 const LIBRARIES: Library[] = [
   {
     name: 'compaction',
-    brings: ['tiktoken', 'zod'],
+    brings: ['tiktoken'],
     use: `
       assert.equal(library.countTokens('hello world'), 2);
       const compactor = new library.SessionCompactor({ model: 'gpt-4o', contextWindow: 8000 });

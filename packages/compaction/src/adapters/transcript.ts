@@ -1,4 +1,3 @@
-import { inspect } from 'node:util';
 import { isSameList } from '../history/snapshot.js';
 import type { ContentPart, Message } from '../messages.js';
 
@@ -90,13 +89,26 @@ export const textView = (text: string): ContentPart => ({ type: 'text', text });
 
 /** An attachment as the counter knows it. `data` is bytes, base64 or a URL. */
 export function mediaView(mediaType: string, data: Uint8Array | URL | string = ''): ContentPart {
-  const text = ArrayBuffer.isView(data) ? Buffer.from(data).toString('base64') : String(data);
+  const text = ArrayBuffer.isView(data) ? base64Of(data) : String(data);
   const url = /^[a-z][\w+.-]{0,30}:/i.test(text) ? text : `data:${mediaType};base64,${text}`;
   if (mediaType.startsWith('image')) return { type: 'image_url', image_url: { url } };
   const part = mediaType.startsWith('audio')
     ? { type: 'input_audio', input_audio: { data: url } }
     : { type: 'file', file: { file_data: url } };
   return part;
+}
+
+function base64Of(bytes: Uint8Array): string {
+  // In slices, as a call takes only so many arguments.
+  let binary = '';
+  for (let at = 0; at < bytes.length; at += 8192) {
+    binary += Reflect.apply(
+      String.fromCharCode,
+      undefined,
+      bytes.subarray(at, at + 8192),
+    ) as string;
+  }
+  return btoa(binary);
 }
 
 /** JSON for counting and searching, from a value that a tool or a model made. */
@@ -108,6 +120,7 @@ export function jsonOf(value: unknown): string {
       ) ?? ''
     );
   } catch {
-    return inspect(value, { depth: null, maxArrayLength: null, maxStringLength: null });
+    // It has a circle, so no provider can be sent it either.
+    return '';
   }
 }

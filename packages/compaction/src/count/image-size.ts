@@ -10,33 +10,45 @@ const HEAD_CHARACTERS = 400_000;
 export function imageSize(url: string): Size | undefined {
   const prefix = /^data:[^,]{0,200};base64,/i.exec(url)?.[0].length;
   if (prefix === undefined) return undefined;
-  const head = Buffer.from(url.slice(prefix, prefix + HEAD_CHARACTERS), 'base64');
+  const base64 = url
+    .slice(prefix, prefix + HEAD_CHARACTERS)
+    .replaceAll('-', '+')
+    .replaceAll('_', '/');
+  const digits = base64.replace(/[^\w+/]/g, '');
+  // A single digit left over is no byte, and `atob` would throw.
+  const head = atob(digits.length % 4 === 1 ? digits.slice(0, -1) : digits);
   const [width = 0, height = 0] = head.length >= 30 ? dimensions(head) : [];
   return width > 0 && height > 0 ? { width, height } : undefined;
 }
 
-function dimensions(head: Buffer): number[] {
-  const has = (text: string, at: number) => head.toString('latin1', at, at + text.length) === text;
-  if (has('\x89PNG', 0)) return [head.readUInt32BE(16), head.readUInt32BE(20)];
-  if (has('GIF8', 0)) return [head.readUInt16LE(6), head.readUInt16LE(8)];
+/** `head` has a character for each byte. These read whole numbers from it, in either byte order. */
+const big = (head: string, at: number, size: number): number =>
+  size === 0 ? 0 : 256 * big(head, at, size - 1) + head.charCodeAt(at + size - 1);
+const little = (head: string, at: number, size: number): number =>
+  size === 0 ? 0 : head.charCodeAt(at) + 256 * little(head, at + 1, size - 1);
+
+function dimensions(head: string): number[] {
+  const has = (text: string, at: number) => head.startsWith(text, at);
+  if (has('\x89PNG', 0)) return [big(head, 16, 4), big(head, 20, 4)];
+  if (has('GIF8', 0)) return [little(head, 6, 2), little(head, 8, 2)];
   if (has('\xff\xd8', 0)) return jpegDimensions(head);
-  if (has('WEBPVP8X', 8)) return [head.readUIntLE(24, 3) + 1, head.readUIntLE(27, 3) + 1];
-  if (has('WEBPVP8 ', 8)) return [head.readUInt16LE(26) & 0x3fff, head.readUInt16LE(28) & 0x3fff];
+  if (has('WEBPVP8X', 8)) return [little(head, 24, 3) + 1, little(head, 27, 3) + 1];
+  if (has('WEBPVP8 ', 8)) return [little(head, 26, 2) & 0x3fff, little(head, 28, 2) & 0x3fff];
   if (has('WEBPVP8L', 8)) {
-    const bits = head.readUInt32LE(21);
+    const bits = little(head, 21, 4);
     return [(bits & 0x3fff) + 1, ((bits >> 14) & 0x3fff) + 1];
   }
   return [];
 }
 
 /** Steps from segment to segment until one starts a frame: C0 to CF, but for three tables. */
-function jpegDimensions(head: Buffer): number[] {
-  for (let at = 2; at + 9 <= head.length && head[at] === 0xff;) {
-    const marker = head.readUInt8(at + 1);
+function jpegDimensions(head: string): number[] {
+  for (let at = 2; at + 9 <= head.length && head[at] === '\xff';) {
+    const marker = head.charCodeAt(at + 1);
     if (marker >> 4 === 0xc && ![0xc4, 0xc8, 0xcc].includes(marker)) {
-      return [head.readUInt16BE(at + 7), head.readUInt16BE(at + 5)];
+      return [big(head, at + 7, 2), big(head, at + 5, 2)];
     }
-    at += marker === 0xff ? 1 : 2 + head.readUInt16BE(at + 2);
+    at += marker === 0xff ? 1 : 2 + big(head, at + 2, 2);
   }
   return [];
 }

@@ -37,7 +37,7 @@ export class Merger {
       const window = piece.subarray(start, start + this.#window);
       const isLast = start + window.length === piece.length;
       // In a run of one character the windows repeat, and the work need not.
-      const isRepeat = !isLast && merged !== undefined && Buffer.compare(window, merged) === 0;
+      const isRepeat = !isLast && merged?.every((byte, at) => byte === window[at]);
       const tokens = isRepeat ? 0 : this.#merge(window);
       merged = window;
 

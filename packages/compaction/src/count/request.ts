@@ -1,4 +1,5 @@
 import type { Message, Tool } from '../messages.js';
+import { refuseForeignMessage, refuseForeignRequest, refuseForeignTool } from '../shapes.js';
 import { countCalls } from './calls.js';
 import { countContent } from './content.js';
 import { profileOf } from './models.js';
@@ -26,10 +27,13 @@ const FORCED_CALL = 7;
  * definitions, calls and results, a response schema and images. An estimate for other providers.
  */
 export function countRequest<Request extends CountedRequest>(request: Request): number {
+  refuseForeignRequest(request, 'chat', 'The request');
   if (!Array.isArray((request as Partial<Request> | undefined)?.messages)) {
     throw new TypeError('countRequest takes a request: { model, messages, tools? }.');
   }
   const { model, messages } = request;
+  messages.forEach((message, index) => refuseForeignMessage(message, 'chat', `messages[${index}]`));
+  for (const tool of request.tools ?? []) refuseForeignTool(tool, 'chat', 'A tool');
   const [first] = messages;
   const hasSystem = first?.role === 'system' || first?.role === 'developer';
   let count = countOverhead({ ...request, system: hasSystem ? first : undefined });

@@ -27,7 +27,7 @@ export class Tokenizer {
   count(text: string): number {
     // A UTF-16 unit is at most three bytes. A lone surrogate becomes U+FFFD, as it does in tiktoken.
     const fits = text.length * 3 < SHARED_BYTES;
-    const { bytes, classes } = fits ? this.#shared : buffers(Buffer.byteLength(text) + 1);
+    const { bytes, classes } = fits ? this.#shared : buffers(this.#utf8.encode(text).length + 1);
     const { written } = this.#utf8.encodeInto(text, bytes);
     classify(bytes, written, classes);
 

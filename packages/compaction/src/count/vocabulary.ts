@@ -1,5 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import encodings from './encodings.cjs';
 
 export type EncodingName = 'o200k_base' | 'cl100k_base';
 
@@ -62,24 +61,25 @@ export function hashOf(bytes: Uint8Array, start: number, end: number): number {
   return hash ^ (hash >>> 15);
 }
 
-/** The tokens in order of rank, in base64, between blanks. Read as bytes, to make no strings. */
+/** The tokens in order of rank, in base64, between blanks. As bytes, to make no more strings. */
 function readTokenList(name: EncodingName): Uint8Array {
-  const path = pathOf(name);
-  const file = readFileSync(path);
-  const opening = '"bpe_ranks":"! 0 ';
-  const start = file.indexOf(opening) + opening.length;
-  if (start < opening.length) throw new Error(`${path} is not a vocabulary of tiktoken 1.x.`);
-  return file.subarray(start, file.indexOf('"', start));
+  const { bpe_ranks: list } = load(name) as { bpe_ranks?: string };
+  const opening = '! 0 ';
+  if (!list?.startsWith(opening)) throw new Error(`${name} is not a vocabulary of tiktoken 1.x.`);
+  return new TextEncoder().encode(list).subarray(opening.length);
 }
 
-function pathOf(name: EncodingName): string {
+/** Throws now what a count would throw much later, by loading a small file from beside the large ones. */
+export function checkVocabularies(): void {
+  load('registry');
+}
+
+function load(name: keyof typeof encodings): unknown {
   try {
-    return createRequire(import.meta.url).resolve(`tiktoken/encoders/${name}.json`);
+    return encodings[name]();
   } catch (cause) {
-    const hint = 'In a bundle, leave @longhaul/compaction external.';
-    throw new Error(`Cannot find the ${name} vocabulary in the tiktoken package. ${hint}`, {
-      cause,
-    });
+    const hint = 'Install it, and in a bundle do not leave it external.';
+    throw new Error(`Cannot load the vocabularies of the tiktoken package. ${hint}`, { cause });
   }
 }
 

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import type { Message } from '../messages.js';
+import { digestOf } from './digest.js';
 import { at, systemLength, type History } from './steps.js';
 import { fullTextOf } from './text.js';
 
@@ -56,11 +56,7 @@ export class Anchor {
 function chain(digest: string, history: History, from: number, to: number): string {
   for (let i = Math.max(from, systemLength(history)); i < to; i++) {
     const message = at(history, i);
-    digest = createHash('sha256')
-      .update(`${digest} ${i} ${message.role} `)
-      .update(fullTextOf(message))
-      .digest('base64url')
-      .slice(0, 22);
+    digest = digestOf(`${digest} ${i} ${message.role} ${fullTextOf(message)}`);
   }
   return digest;
 }

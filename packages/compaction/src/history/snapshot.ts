@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Message } from '../messages.js';
 import { inputOf } from './text.js';
 
@@ -15,7 +14,7 @@ export class Snapshot {
   /** True for the same message or an equal copy; false once it was edited in place. */
   matches(message: Message | undefined): boolean {
     const own = this.#message;
-    return isSameList(valuesOf(own), this.#values) && isDeepStrictEqual(message, own);
+    return isSameList(valuesOf(own), this.#values) && isEqual(message, own);
   }
 }
 
@@ -32,3 +31,17 @@ function valuesOf(message: Message): unknown[] {
 
 export const isSameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
   a.length === b.length && a.every((value, index) => value === b[index]);
+
+/** Compares arrays and plain objects by their fields, and anything else by identity. */
+export function isEqual(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (!isData(a) || !isData(b)) return false;
+  const keys = Reflect.ownKeys(a);
+  return (
+    keys.length === Reflect.ownKeys(b).length &&
+    keys.every((key) => key in b && isEqual(a[key], b[key]))
+  );
+}
+
+const isData = (value: unknown): value is Record<PropertyKey, unknown> =>
+  Array.isArray(value) || Object.prototype.toString.call(value) === '[object Object]';

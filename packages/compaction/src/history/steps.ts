@@ -1,4 +1,5 @@
 import type { Message } from '../messages.js';
+import { refuseForeignMessage } from '../shapes.js';
 import { inputOf } from './text.js';
 
 export type History = readonly Message[];
@@ -20,6 +21,7 @@ export const hasCalls = (message: Message | undefined): boolean =>
 /** The message at `index`, with a clear error if something else is there. */
 export function at(history: History, index: number): Message {
   const message = history[index];
+  refuseForeignMessage(message, 'chat', `history[${index}]`);
   if (typeof message?.role !== 'string') {
     throw new TypeError(`history[${index}] is not a chat message: it has no role.`);
   }

@@ -2,7 +2,8 @@
 import { fullTextOf, mediaBytesOf } from '../history/text.js';
 import type { Measure, Tools } from './meter.js';
 
-const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value ?? null));
+const bytesOf = (value: unknown): number =>
+  new TextEncoder().encode(JSON.stringify(value ?? null)).length;
 
 /** Other scripts, emoji and encoded data, for which an estimate would be far out. */
 const UNUSUAL = /[\u0370-\u1fff\u2e80-\udbff]|[a-zA-Z\d+/]{64}/;

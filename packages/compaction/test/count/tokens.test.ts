@@ -1,11 +1,6 @@
 import { afterAll, describe, expect, test } from '@jest/globals';
-import { scratchDir } from '@longhaul/testkit';
-import { buildSync } from 'esbuild';
 import fc from 'fast-check';
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { get_encoding } from 'tiktoken';
 import { Merger } from '../../src/count/merge.js';
 import { countTokens, hasExactTokenizer } from '../../src/count/tokens.js';
@@ -156,15 +151,4 @@ test.each([
 
 test('anything but a string is refused by name', () => {
   expect(() => countTokens(null)).toThrow('countTokens takes a string, and was given null.');
-});
-
-test('a CommonJS bundle says that the package must be left external', () => {
-  const outfile = join(scratchDir(), 'bundle.cjs');
-  const stdin = {
-    contents: "import { countTokens } from './tokens.js'; countTokens('Hello');",
-    resolveDir: fileURLToPath(new URL('../../src/count', import.meta.url)),
-  };
-  buildSync({ stdin, outfile, bundle: true, platform: 'node', logLevel: 'silent' });
-  const { stderr } = spawnSync(process.execPath, [outfile], { encoding: 'utf8' });
-  expect(stderr).toContain('leave @longhaul/compaction external');
 });

@@ -1,0 +1,39 @@
+// Bundles the sources, because loading their files one by one took longer than starting Node.
+// `tsc` writes the types beside them.
+import { build } from 'esbuild';
+import { appendFileSync, readFileSync, rmSync } from 'node:fs';
+
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const sourceOf = (entry) => entry.default.replace(/^\.\/dist(.*)\.js$/, 'src$1.ts');
+const common = { target: 'es2023', outbase: 'src', logLevel: 'warning' };
+
+rmSync('dist', { recursive: true, force: true });
+
+const { metafile } = await build({
+  ...common,
+  entryPoints: Object.values(manifest.exports).map(sourceOf),
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  // Importing a `node:` module fails the build, since not every runtime has them.
+  platform: 'neutral',
+  external: [...Object.keys(manifest.peerDependencies), './encodings.cjs'],
+  metafile: true,
+});
+await build({
+  ...common,
+  entryPoints: ['src/count/encodings.cts'],
+  outfile: 'dist/encodings.cjs',
+});
+
+// A library's licence goes with its code, in the kind of comment that later bundlers keep.
+for (const [path, { inputs }] of Object.entries(metafile.outputs)) {
+  const folders = Object.keys(inputs).flatMap(
+    (input) => input.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [],
+  );
+  for (const folder of new Set(folders)) {
+    const name = folder.replace(/.*node_modules\//, '');
+    appendFileSync(path, `\n/*! ${name}\n\n${readFileSync(`${folder}/LICENSE`, 'utf8')}*/\n`);
+  }
+}
