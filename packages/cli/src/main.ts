@@ -81,7 +81,7 @@ function program(onExit: (code: number) => void): Command {
     .action(run(async () => (await import('./commands/sessions.js')).exportSession));
   sessions
     .command('delete [id...]')
-    .description('delete sessions with their saved outputs')
+    .description('delete sessions with their saved outputs and checkpoints')
     .option('--older-than <time>', 'all that were last written before then, such as 30d')
     .action(run(async () => (await import('./commands/sessions.js')).deleteSessions));
 
@@ -106,6 +106,29 @@ function program(onExit: (code: number) => void): Command {
     .description('let a paused run go on')
     .option(...CWD)
     .action(run(async () => (await import('./commands/pause.js')).unpause));
+  const ofSession = (command: string) =>
+    root
+      .command(`${command} [id]`)
+      .option(...CWD)
+      .option('--worktree <name>', 'with no id, the latest session of this worktree');
+  const FORCE = ['--force', 'overwrite what you have changed since'] as const;
+  ofSession('diff')
+    .description("show a session's changes as a patch; with no id, the project's latest")
+    .option('--stat', 'list the files, with counts of lines')
+    .option('--from <step>', 'begin with the folder as this step left it')
+    .option('--to <step>', 'end with the folder as this step left it')
+    .option('--binary', 'include binary files, for git apply')
+    .action(run(async () => (await import('./commands/diff.js')).diff));
+  ofSession('undo')
+    .description("take back the changes of a session's last turn")
+    .option('--to <step>', 'return to the folder as this step left it; 0 takes back everything')
+    .option(...FORCE)
+    .action(run(async () => (await import('./commands/undo.js')).undo));
+  ofSession('redo')
+    .description('take back the latest undo')
+    .option(...FORCE)
+    .action(run(async () => (await import('./commands/undo.js')).redo));
+
   root
     .command('inspect [file|id]')
     .description("analyse any agent's transcript, or a session; needs no key")

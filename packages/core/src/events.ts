@@ -64,8 +64,11 @@ export interface RunReport extends Usage {
   toolCalls: number;
   compactions: number;
   loops: number;
+  /** After a resume, also those that the session changed before it. */
   filesChanged: string[];
   durationMs: number;
+  /** With `--worktree`. `commit` is the one that was made of what the run left uncommitted. */
+  worktree?: { folder: string; branch: string; commit?: string };
 }
 
 /** What a session did to one file. */

@@ -9,6 +9,9 @@ import type { Questions } from './questions.js';
 
 type Handler = (command: AgentCommand, signal: AbortSignal) => Promise<unknown>;
 
+/** These change nothing, and so do not wait for the step to end. */
+const QUERIES: AgentCommand['type'][] = ['files.diff'];
+
 /** Takes commands, from a program or the inbox, and does one thing at a time with a session. */
 export class Agent {
   readonly #session: Session;
@@ -76,7 +79,13 @@ export class Agent {
         return this.questions.answer(command);
       default: {
         const handle = this.handlers[command.type] as Handler | undefined;
-        if (handle) void this.#betweenSteps((signal) => handle(command, signal));
+        if (!handle) return;
+        if (!QUERIES.includes(command.type)) {
+          return void this.#betweenSteps((signal) => handle(command, signal));
+        }
+        handle(command, this.#control.signal).catch((error: unknown) => {
+          session.show({ type: 'error.occurred', message: messageOf(error) });
+        });
       }
     }
   }

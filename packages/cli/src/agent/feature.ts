@@ -1,4 +1,4 @@
-import type { AgentCommand, RunReport } from '@longhaul/core';
+import type { AgentCommand, AgentEvent, RunReport } from '@longhaul/core';
 import type { Tool } from '../tools/tool.js';
 
 /** Work that the user asks for by a command. It is done between two steps, or at once if idle. */
@@ -22,6 +22,8 @@ export interface Feature {
   commands?: CommandHandlers;
   /** A message from the user has entered the history. */
   onTurn?(): void;
+  /** Hears each event of the session, as it happens. */
+  onEvent?(event: AgentEvent): void;
   /** A call has been permitted, and runs once this resolves. */
   beforeCall?(tool: Tool): Promise<void>;
   /** The model has replied without a call. */

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { UsageError } from '../base/errors.js';
 import type { SettingFlags } from '../config/overrides.js';
 import { PROVIDER_NAMES } from '../model/providers.js';
 
@@ -11,11 +12,23 @@ export interface Flags extends SettingFlags {
   session?: string;
   until?: string;
   swarm?: boolean;
+  worktree?: string;
+  from?: string;
+  to?: string;
+  stat?: boolean;
+  binary?: boolean;
+  force?: boolean;
   all?: boolean;
   olderThan?: string;
 }
 
 export const CWD = ['--cwd <folder>', 'the folder to work in'] as const;
+
+export function stepFlag(name: string, value: string | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  if (/^\d+$/.test(value)) return Number(value);
+  throw new UsageError(`${name} must be the number of a step, or 0 for the start of the session.`);
+}
 
 export const EXAMPLES = `
 Examples:
@@ -25,6 +38,7 @@ Examples:
   longhaul run "port the parser" --yes --until "npm test" --max-time 2h
   longhaul run --continue --yes
   longhaul watch
+  longhaul diff --stat
 
 Exit codes:
   0 done, 1 error, 2 bad usage or configuration, 3 loop, 4 limit, 5 idle, 130 or 143 interrupted`;
@@ -51,6 +65,7 @@ export function addAgentFlags(command: Command): Command {
     .option('-y, --yes', 'answer yes to permission questions; deny rules still hold')
     .option('-c, --continue', "resume this project's latest session")
     .option('--session <id>', 'resume this session')
+    .option('--worktree <name>', 'work on the branch longhaul/NAME, in a folder of its own')
     .option('--until <command>', 'go on until this command passes')
     .option('--swarm', "exchange broadcasts with this project's other --swarm runs");
 }

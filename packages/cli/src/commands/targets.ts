@@ -1,18 +1,21 @@
-import { projectRoot } from '../base/project.js';
 import { stateDir, workingFolder } from '../config/paths.js';
 import { flagValues, type SettingFlags } from '../config/overrides.js';
 import type { AgentOptions } from '../runtime/api.js';
+import { latestSession } from '../runtime/place.js';
 import { findResumed } from '../runtime/setup.js';
+import { projectOf } from '../workspace/worktree.js';
 import type { Flags } from './flags.js';
 import { SessionStore, type StoredSession } from '../session/store.js';
 import { UsageError } from '../base/errors.js';
 
 export const userStore = () => new SessionStore(stateDir(process.env));
 
-export const projectSessions = ({ cwd }: Flags) =>
-  userStore().list(projectRoot(workingFolder(cwd)));
+export const projectSessions = ({ cwd }: Flags) => userStore().list(projectOf(workingFolder(cwd)));
 
 export const isLive = (session: StoredSession) => session.writer !== undefined;
+
+export const sessionOrLatest = (id: string | undefined, flags: Flags, purpose: string) =>
+  id === undefined ? latestSession(userStore(), flags, purpose) : userStore().find(id);
 
 /** The session with this id; with none, this project's only live run. */
 export function liveTarget(id: string | undefined, flags: Flags): StoredSession {

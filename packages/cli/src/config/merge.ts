@@ -16,7 +16,7 @@ export interface Merged {
 
 /** Settings that belong to one endpoint, and that must not follow the user to another. */
 const OF_ENDPOINT = ['provider', 'base_url', 'api_key_env', 'headers', 'extra_body'];
-export const SECTIONS = ['behavior', 'permissions', 'prices', 'mcp'];
+export const SECTIONS = ['behavior', 'permissions', 'prices', 'mcp', 'hooks'];
 
 /** Later layers win, key by key. Permission rules add up. */
 export function merge(layers: Layer[]): Merged {

@@ -10,6 +10,9 @@ export const userConfigFile = (env: NodeJS.ProcessEnv) =>
 export const stateDir = (env: NodeJS.ProcessEnv) =>
   join(xdg(env, env.XDG_STATE_HOME, '.local/state'), 'longhaul');
 
+export const dataDir = (env: NodeJS.ProcessEnv) =>
+  join(xdg(env, env.XDG_DATA_HOME, '.local/share'), 'longhaul');
+
 /** The XDG specification has relative paths ignored. */
 function xdg({ HOME }: NodeJS.ProcessEnv, value: string | undefined, fallback: string): string {
   return value && isAbsolute(value) ? value : join(HOME || homedir(), fallback);

@@ -88,6 +88,8 @@ export const configSchema = section({
   }).prefault({}),
 
   mcp: table(mcpServer).default({}),
+
+  hooks: section({ setup: text.optional() }).prefault({}),
 });
 
 export type Config = z.output<typeof configSchema>;

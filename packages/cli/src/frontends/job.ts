@@ -1,4 +1,5 @@
 import { maskedCredentials } from '../base/credentials.js';
+import { shellWord } from '../base/format.js';
 import type { Shutdown } from './shutdown.js';
 
 /** What a command asks of a front end, beside the agent's options. */
@@ -12,7 +13,7 @@ export interface Job {
 }
 
 /** The session itself remembers these. */
-const REMEMBERED = ['session', 'continue', 'until'];
+const REMEMBERED = ['session', 'continue', 'until', 'worktree'];
 
 /** The command that goes on with a session, repeating the flags that it does not remember. */
 export function resumeCommand(command: string, id: string, flags: object): string {
@@ -20,11 +21,7 @@ export function resumeCommand(command: string, id: string, flags: object): strin
     if (REMEMBERED.includes(name)) return [];
     const flag = `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
     if (typeof value !== 'string') return value ? flag : [];
-    return [flag, quoted(name === 'baseUrl' ? maskedCredentials(value) : value)];
+    return [flag, shellWord(name === 'baseUrl' ? maskedCredentials(value) : value)];
   });
   return [command, '--session', id, ...words].join(' ');
-}
-
-function quoted(word: string): string {
-  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

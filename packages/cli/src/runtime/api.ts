@@ -39,6 +39,8 @@ export interface SettingOptions {
   permissions?: { allow?: string[]; ask?: string[]; deny?: string[] };
   /** Servers by name, each as in the config. */
   mcp?: Record<string, object>;
+  /** Commands by event, as in the config. */
+  hooks?: { setup?: string };
 }
 
 /** `Args` has the type of each tool's arguments, and is inferred from their schemas. */
@@ -56,6 +58,8 @@ export interface AgentOptions<Args extends unknown[] = unknown[]> extends Settin
    * Otherwise nothing waits: a call that needs permission is skipped.
    */
   attended?: boolean;
+  /** Works on the branch `longhaul/NAME`, in a git worktree that is made if it is not there. */
+  worktree?: string;
   /** Resumes the session with this id. */
   session?: string;
   /** Resumes the project's latest session. */

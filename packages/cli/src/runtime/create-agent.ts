@@ -1,5 +1,6 @@
 import type { AgentEvent } from '@longhaul/core';
 import type { PermissionManager } from '@longhaul/loopguard';
+import { mkdirSync } from 'node:fs';
 import { Agent } from '../agent/agent.js';
 import { Budget } from '../agent/budget.js';
 import { abandonCalls, Calls } from '../agent/calls.js';
@@ -9,7 +10,6 @@ import { Questions } from '../agent/questions.js';
 import { systemPrompt } from '../agent/system-prompt.js';
 import { systemClock, type Clock } from '../base/clock.js';
 import { UsageError } from '../base/errors.js';
-import { projectRoot } from '../base/project.js';
 import { secretsOf } from '../config/secrets.js';
 import { secretVariables } from '../model/endpoint.js';
 import { readRecords } from '../session/log-reader.js';
@@ -50,13 +50,20 @@ export async function createAgent(
   const { clock = systemClock, signal = new AbortController().signal, listener } = injected;
   const { yes = false, attended = false, swarm = false } = options;
   const setup = setUp(options);
-  const { config, cwd, store } = setup;
+  const { config, cwd, project, worktree, store } = setup;
   const ownTools = (options.tools ?? []).map(adoptTool);
   let models = injected.models ?? (await connectModels(setup, signal));
   const { env, redactor } = secretsOf(secretVariables(endpointSettings(config)), config, setup.env);
 
+  if (worktree) {
+    const { createWorktree } = await import('../features/worktree/create.js');
+    await createWorktree(worktree, env, signal);
+    // The folder that the user is in may hold nothing that is committed.
+    mkdirSync(cwd, { recursive: true });
+  }
+
   const outlet = new Outlet((warning) => session.record(warning), listener);
-  const stored = setup.resumed ?? store.create(cwd, projectRoot(cwd));
+  const stored = setup.resumed ?? store.create(cwd, project, worktree?.name);
   const session: Session = await Session.open(stored, { bus: outlet, clock, redactor, swarm });
   const toClose: (() => unknown)[] = [() => session.close()];
   const release = async () => {
@@ -82,6 +89,7 @@ export async function createAgent(
     toClose.push(() => workspace.endProcesses());
     const features = await startFeatures(setup, options, { session, workspace, signal });
     toClose.push(() => Promise.all(features.map(async (feature) => feature.close?.())));
+    outlet.events.subscribe((event) => features.forEach((feature) => feature.onEvent?.(event)));
 
     const allTools = [
       ...builtinTools(workspace),

@@ -1,9 +1,12 @@
 import type { Feature } from '../agent/feature.js';
 import { userCommands } from '../agent/user-command.js';
-import { changes } from '../features/changes/changes.js';
+import { projectRoot } from '../base/project.js';
+import { Checkpoints } from '../features/checkpoints/checkpoints.js';
 import { goal } from '../features/goal/goal.js';
 import type { ServerConfig } from '../features/mcp/server.js';
+import { enterWorktree } from '../features/worktree/worktree.js';
 import type { Session } from '../session/session.js';
+import type { SessionStore } from '../session/store.js';
 import { broadcastTool } from '../tools/broadcast.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { AgentOptions } from './api.js';
@@ -11,13 +14,18 @@ import type { Setup } from './setup.js';
 
 /** The features that are in use, in the order in which the loop asks them. */
 export async function startFeatures(
-  { config, store }: Setup,
+  { config, store, worktree }: Setup,
   options: AgentOptions,
   { session, workspace, signal }: { session: Session; workspace: Workspace; signal: AbortSignal },
 ): Promise<Feature[]> {
   const runCommand = userCommands(session, workspace);
+  warnOfCompany(store, session, workspace.cwd);
   const features: Feature[] = [
-    changes(session, workspace),
+    // Before the checkpoints, whose last one then has what a commit's hooks change.
+    ...(worktree
+      ? [await enterWorktree(worktree, { session, workspace, signal, ...config.hooks })]
+      : []),
+    await Checkpoints.start(session, workspace),
     goal(session, runCommand, options.until),
     {
       commands: {
@@ -43,4 +51,21 @@ export async function startFeatures(
     features.push(servers);
   }
   return features;
+}
+
+/** Checkpoints cannot tell one run's changes from another's in the same checkout. */
+function warnOfCompany(store: SessionStore, session: Session, cwd: string): void {
+  const others = store
+    .live()
+    .filter(
+      ({ id, header }) => id !== session.stored.id && projectRoot(header.cwd) === projectRoot(cwd),
+    )
+    // A dashboard opens its next session before it closes the last.
+    .filter(({ writer }) => writer?.pid !== process.pid);
+  if (others.length === 0) return;
+  session.notice(
+    'warning',
+    `Another session is live in this folder (${others.map(({ id }) => id).join(', ')}). Each ` +
+      "will report and undo the other's changes as its own. To keep them apart, use --worktree NAME.",
+  );
 }

@@ -13,6 +13,8 @@ export interface LogHeader {
   cwd: string;
   /** The repository's root, or `cwd`: what "this project" means to the other commands. */
   project: string;
+  /** The name given to `--worktree`. `cwd` is then in that worktree, and `project` is not. */
+  worktree?: string;
 }
 
 /** What a resume needs and no event says. Subscribers never see these. */

@@ -98,6 +98,11 @@ export class Session {
     if (isEvent(record)) this.#options.bus.publish(record);
   }
 
+  /** An answer for the screen alone. It is not logged. */
+  show(draft: EventDraft): void {
+    this.#options.bus.publish(JSON.parse(this.#serialize(draft)) as EventDraft);
+  }
+
   /** Text for the screen alone, as it comes: a later record holds the whole. */
   stream(event: Streamed) {
     const { bus, clock, redactor } = this.#options;

@@ -9,7 +9,7 @@ import { LOG_VERSION, type LogHeader } from './records.js';
 
 export interface StoredSession {
   id: string;
-  /** Holds the log, the inbox, saved outputs and what `/undo` needs. */
+  /** Holds the log, the inbox, saved outputs and checkpoints. */
   dir: string;
   log: string;
   header: LogHeader & { rebuilt?: true };
@@ -26,11 +26,18 @@ export class SessionStore {
     this.#root = join(stateDir, 'sessions');
   }
 
-  create(cwd: string, project: string): StoredSession {
+  create(cwd: string, project: string, worktree?: string): StoredSession {
     const id = randomBytes(4).toString('hex');
     const dir = join(this.#root, id);
     const log = join(dir, 'log.jsonl');
-    const header: LogHeader = { type: 'log.opened', version: LOG_VERSION, id, cwd, project };
+    const header: LogHeader = {
+      type: 'log.opened',
+      version: LOG_VERSION,
+      id,
+      cwd,
+      project,
+      worktree,
+    };
     const timestamp = Date.now();
     try {
       mkdirSync(dir, { recursive: true, mode: 0o700 });
@@ -50,6 +57,18 @@ export class SessionStore {
       .flatMap((id) => this.#describe(id) ?? [])
       .filter(({ header }) => project === undefined || header.project === project)
       .sort((a, b) => b.updatedAt - a.updatedAt);
+  }
+
+  /** Those that some process is writing. It reads no other session's log. */
+  live(): StoredSession[] {
+    const isLive = (id: string) => {
+      try {
+        return writerOf(join(this.#root, id)) !== undefined;
+      } catch {
+        return false;
+      }
+    };
+    return this.#ids().flatMap((id) => (isLive(id) && this.#describe(id)) || []);
   }
 
   /** The whole of an id, from as much of its beginning as tells it apart. */

@@ -6,7 +6,7 @@ export interface Captured {
   stderr: string;
 }
 
-interface Capture extends Omit<Command, 'input'> {
+export interface Capture extends Omit<Command, 'input'> {
   input?: string;
   /** Stops the command, and makes the call reject. */
   signal?: AbortSignal;

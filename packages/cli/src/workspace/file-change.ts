@@ -58,9 +58,9 @@ export async function applyChanges(workspace: Workspace, planned: FileChange[]):
   const changes = planned
     .filter(({ kind }) => kind !== 'none')
     .sort((a, b) => Number(!a.next) - Number(!b.next));
-  for (const { path, name, old, next } of changes) {
-    await attempt(`save ${name} for undo, so it is unchanged`, () =>
-      workspace.undo.record({ path, name }, old?.bytes, next?.bytes),
+  for (const { path, name } of changes) {
+    await attempt(`save ${name} for undo, so it is unchanged`, async () =>
+      workspace.beforeWrite?.(path),
     );
   }
   const reversals: (() => Promise<void>)[] = [];

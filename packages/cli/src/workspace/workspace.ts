@@ -6,15 +6,13 @@ import { Host } from './host.js';
 import { walkFiles } from './ripgrep.js';
 import { SavedOutput } from './saved-output.js';
 import { Seen } from './seen.js';
-import { takeSnapshot } from './snapshot.js';
-import { UndoHistory } from './undo.js';
 
 const MAX_LISTING_MS = 5000;
 const TILDE = /^~(?=\/|$)/;
 
 export interface WorkspaceOptions {
   cwd: string;
-  /** The session's folder. `outputs/` and `undo/` are made in it on first need. */
+  /** The session's folder. `outputs/` is made in it on first need. */
   dataDir: string;
   /** The tools' environment, already free of keys. */
   env: NodeJS.ProcessEnv;
@@ -34,13 +32,13 @@ export class Workspace {
   readonly redact: WorkspaceOptions['redact'];
   readonly mayRead: WorkspaceOptions['mayRead'];
   readonly outputLimit: WorkspaceOptions['outputLimit'];
-  readonly undo: UndoHistory;
   readonly seen: Seen;
   /** For Longhaul's own programs, such as git on a store of its own. */
   readonly host: Environment = new Host();
   /** For all that the model or the project has a say in. It may change between steps. */
   environment = this.host;
-  #lastSnapshot: Map<string, string> | undefined;
+  /** A file tool awaits this before it writes or deletes a file. The path is as `locate` gave it. */
+  beforeWrite?: (path: string) => Promise<void>;
 
   constructor(options: WorkspaceOptions) {
     this.cwd = resolve(options.cwd);
@@ -49,7 +47,6 @@ export class Workspace {
     this.redact = options.redact;
     this.mayRead = options.mayRead;
     this.outputLimit = options.outputLimit;
-    this.undo = new UndoHistory(join(this.dataDir, 'undo'));
     this.seen = new Seen(join(this.dataDir, 'seen.jsonl'));
   }
 
@@ -80,11 +77,6 @@ export class Workspace {
     const search = { root: this.cwd, timeoutMs: MAX_LISTING_MS };
     await walkFiles(this, search, (path) => names.push(this.nameOf(path)) < limit).catch(() => {});
     return names.slice(0, limit);
-  }
-
-  /** A stamp for each file that is not ignored. Compare two with `changedFiles`. */
-  async snapshot(): Promise<Map<string, string>> {
-    return (this.#lastSnapshot = await takeSnapshot(this, this.#lastSnapshot));
   }
 
   /** `reserved` characters of the limit are kept for what the caller adds. */

@@ -52,7 +52,7 @@ export function folder(files = {}, overrides = {}) {
   const problems = [];
   const onUnscanned = (error) => problems.push(error.message);
   const options = { dir: join(home, 'sessions/1'), root, env, onUnscanned, ...overrides };
-  let step = 0;
+  let [step, turns] = [0, 0];
 
   const it = {
     home,
@@ -80,7 +80,7 @@ export function folder(files = {}, overrides = {}) {
       it.store.noteWork(++step);
       return typeof work === 'string' ? it.sh(work) : work();
     },
-    begin: () => it.store.take({ step, by: 'user', opens: true }),
+    begin: () => it.store.take({ step, by: 'user', opens: ++turns }),
     take: () => it.store.take({ step, by: 'agent' }),
     /** A turn with a checkpoint after each step. */
     async turn(...steps) {
@@ -98,6 +98,6 @@ export function folder(files = {}, overrides = {}) {
     redo: (request = {}) => it.undo({ action: 'redo', ...request }),
     changed: async (range?) => (await it.store.changes(range)).map(({ path }) => path),
   };
-  void it.reopen();
+  it.reopen();
   return it;
 }

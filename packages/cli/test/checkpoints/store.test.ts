@@ -86,7 +86,7 @@ test("leaves the user's repository as it is, and runs none of its hooks, filters
     appendFileSync(file, config);
   f.sh(`mkdir -p .git/hooks bin; cp ${mark} .git/hooks/post-index-change; cp ${mark} bin/git`);
   f.options.env.PATH = `${f.at('bin')}:bin:${process.env.PATH}`;
-  await f.reopen();
+  f.reopen();
   const before = [contentsOf(f.at('.git')), f.contents()];
 
   await f.turn('echo changed > a.txt; rm staged');
@@ -160,7 +160,7 @@ test('stops saving a large file that changes all the time', async () => {
 test("the sessions' own files are no change, even within the folder", async () => {
   const f = folder({ a: '' });
   f.options.dir = f.at('my [state]/1');
-  await f.reopen();
+  f.reopen();
   await f.turn('touch b');
   expect(await f.changed()).toEqual(['b']);
 });
@@ -196,9 +196,9 @@ test('goes on after a kill that tore the journal and left a lock', async () => {
   const store = join(f.options.dir, 'checkpoints');
   appendFileSync(join(store, 'timeline.jsonl'), '{"type":"checkpoint","id":2,"cha');
   writeFileSync(join(store, 'index.lock'), '');
-  await f.reopen();
+  f.reopen();
   await f.turn('touch b');
-  await f.reopen();
+  f.reopen();
   expect([await f.changed(), f.problems]).toEqual([['a', 'b'], []]);
 });
 

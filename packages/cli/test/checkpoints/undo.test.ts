@@ -151,7 +151,7 @@ test('if one file cannot be restored, none is', async () => {
   const after = f.contents();
   await expect(f.undo()).rejects.toThrow(/Cannot restore z: a folder .* Nothing was changed\./);
   expect(f.contents()).toEqual(after);
-  expect(await f.reopen()).toBeUndefined();
+  expect(f.reopen()).toBeUndefined();
   f.sh('rm z/kept.log');
   expect((await f.undo()).files).toEqual(['a', 'gone', 'new/b', 'z']);
 });
@@ -178,7 +178,7 @@ test("after a kill, the last step's changes are the agent's, and later ones the 
   const died = new Date(Date.now() - 1025);
   utimesSync(join(f.options.dir, 'checkpoints/timeline.jsonl'), died, died);
   f.sh('echo mine | tee a notes');
-  await f.reopen();
+  f.reopen();
   expect((await f.undo()).conflicts).toEqual(['a']);
   await f.undo({ force: true });
   expect(f.contents()).toEqual({ a: '1', b: '1', notes: 'mine\n' });
@@ -191,7 +191,7 @@ test('a restore that was killed halfway is finished, but for what has been chang
   const journal = join(f.options.dir, 'checkpoints/timeline.jsonl');
   writeFileSync(journal, readFileSync(journal, 'utf8').replace('{"type":"restored"}\n', ''));
   f.sh('printf 2 > b; printf mine > c; touch .longhaul-restoring');
-  expect(await f.reopen()).toMatchObject({ by: 'undo' });
+  expect(f.reopen()).toMatchObject({ by: 'undo' });
   expect(f.contents()).toEqual({ a: '1', b: '1', c: 'mine' });
   expect((await f.redo()).conflicts).toEqual(['c']);
 });

@@ -5,7 +5,7 @@ import { dashboard, HOLD } from './terminal.js';
 
 const write = (path, content) => ({ name: 'write_file', args: { path, content } });
 
-test('/undo restores the last turn, but not a file that has changed since', async () => {
+test('/undo restores the last turn, but nothing while a file has changed since', async () => {
   const shop = await project({
     files: { 'a.txt': 'old a\n', 'b.txt': 'old b\n' },
     script: [{ calls: [write('a.txt', 'new a\n'), write('b.txt', 'new b\n')] }, 'Both written.'],
@@ -14,8 +14,12 @@ test('/undo restores the last turn, but not a file that has changed since', asyn
   expect(await screen.shows('■ Done')).toMatch(/1 - old a\s+│ 1 \+ new a/);
   shop.write('b.txt', 'mine\n');
   screen.enter('/undo');
-  expect(await screen.shows('Restored a.txt')).toMatch(/Not restored.*b\.txt/);
-  expect([shop.read('a.txt'), shop.read('b.txt')]).toEqual(['old a\n', 'mine\n']);
+  await screen.shows(/Nothing was restored.*b\.txt/);
+  expect([shop.read('a.txt'), shop.read('b.txt')]).toEqual(['new a\n', 'mine\n']);
+  shop.write('b.txt', 'new b\n');
+  screen.enter('/undo');
+  await screen.shows('Restored a.txt, b.txt');
+  expect([shop.read('a.txt'), shop.read('b.txt')]).toEqual(['old a\n', 'old b\n']);
 });
 
 test('/compact shrinks the context, and /context shows the summary', async () => {
@@ -112,9 +116,9 @@ test('a command during a run says that it waits, and is done after the step', as
   const screen = await dashboard(shop, ['--yes', 'Do the work']);
   await screen.shows('│ holding');
   screen.enter('/undo');
-  expect(await screen.shows('Waiting for this step to end.')).not.toContain('nothing to undo');
+  expect(await screen.shows('Waiting for this step to end.')).not.toContain('Removed go');
   shop.write('go');
-  await screen.shows(/nothing to undo[^]*Finished\./);
+  await screen.shows(/Removed go[^]*Finished\./);
 });
 
 test.each(['/new', '/resume bad-id'])('%s cuts no !command short', async (command) => {

@@ -24,7 +24,7 @@ export function whyUnscanned(error: Error, root: string): string {
   if (error instanceof TooLarge) {
     return (
       `${root} is too large for checkpoints: ${error.message}. ${consequence} ` +
-      'Work in a smaller folder, or add to .gitignore.'
+      'Name in .gitignore what need not be kept.'
     );
   }
   return `A checkpoint of ${root} could not be taken: ${error.message}. ${consequence}`;
@@ -69,3 +69,6 @@ export function noteForModel(restores: Checkpoint[], nameOf: (path: string) => s
   });
   return `${lines.join('\n')}\nWhat you saw of these files before is out of date: read one again before you edit it.`;
 }
+
+export const aboutFinished = ({ by, changes }: Checkpoint, nameOf: (path: string) => string) =>
+  `Finished the ${by} that was cut short. ${aboutChanges(changes, nameOf)}`;

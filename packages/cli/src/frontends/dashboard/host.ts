@@ -117,6 +117,7 @@ class Host implements Backend {
       case 'context.compact':
       case 'session.restart':
       case 'files.undo':
+      case 'files.redo':
       case 'shell.run':
         this.#sayIfDeferred(agent);
         return agent.send(command);
@@ -146,7 +147,9 @@ class Host implements Backend {
       throw new UsageError(`That session is another project's: longhaul --session ${resumed.id}`);
     }
     const { continue: latest, until, ...lasting } = this.options;
-    const options = { ...lasting, session: resumed?.id, cwd: resumed?.header.cwd ?? setup.cwd };
+    const worktree = resumed ? undefined : setup.worktree?.name;
+    const cwd = resumed?.header.cwd ?? setup.cwd;
+    const options = { ...lasting, session: resumed?.id, cwd, worktree };
     const opening = this.#open(options, { models: models() }).then(async (next) => {
       await this.#close(old);
       return next;

@@ -1,4 +1,5 @@
 import type { AgentCommand, EventBus } from '@longhaul/core';
+import { readCheckpoints } from '../../features/checkpoints/stored.js';
 import { follow } from '../../session/follow.js';
 import { post } from '../../session/inbox.js';
 import { writerOf } from '../../session/lock.js';
@@ -38,6 +39,7 @@ export class Remote implements Backend {
 
   send(command: AgentCommand): void {
     if (command.type === 'files.list') return;
+    if (command.type === 'files.diff') return void this.#showDiff();
     if (NEEDS_OWN_AGENT.includes(command.type))
       return this.#tell('That cannot be done from `watch`.');
     const live = this.#isLive();
@@ -52,6 +54,16 @@ export class Remote implements Backend {
 
   async close(): Promise<void> {
     this.#stop?.();
+  }
+
+  async #showDiff(): Promise<void> {
+    try {
+      const session = { ...this.session, writer: writerOf(this.session.dir) };
+      const checkpoints = await readCheckpoints(session, process.env);
+      this.bus.publish({ type: 'files.diffed', files: await checkpoints.diffs() });
+    } catch (error) {
+      this.bus.publish({ type: 'error.occurred', message: messageOf(error) });
+    }
   }
 
   #checkLiveness(): void {

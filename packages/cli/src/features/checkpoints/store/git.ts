@@ -1,7 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
-import { capture } from '../../../workspace/capture.js';
-import { Host } from '../../../workspace/host.js';
+import { join, resolve } from 'node:path';
+import { GIT_NOT_FOUND, hostGit } from '../../../workspace/git.js';
 
 /** It outranks the project's `.gitattributes`, so that a file is stored byte for byte. */
 const ATTRIBUTES = '* -text -filter -ident !eol !working-tree-encoding !diff\n';
@@ -12,8 +11,6 @@ const SETTINGS = [
   'core.protectNTFS=false',
   'index.version=4',
 ].flatMap((setting) => ['-c', setting]);
-
-const NOT_FOUND = 127;
 
 export class GitMissing extends Error {}
 
@@ -31,19 +28,11 @@ interface Call {
  * so nothing can name a hook, a filter or a monitor for it to run.
  */
 export class Git {
-  readonly #host = new Host();
-  readonly #path: string;
-
   constructor(
     readonly store: string,
     readonly root: string,
-    private readonly env: NodeJS.ProcessEnv,
-  ) {
-    // `npx` puts the project's own programs on the path, and the agent can write those.
-    const isOutside = (folder: string) =>
-      isAbsolute(folder) && !`${folder}/`.startsWith(`${root}/`);
-    this.#path = (env.PATH ?? '').split(delimiter).filter(isOutside).join(delimiter);
-  }
+    readonly env: NodeJS.ProcessEnv,
+  ) {}
 
   /** Makes the store, or clears what a killed git left in it. Only the session's writer may. */
   async prepare(signal?: AbortSignal): Promise<void> {
@@ -56,11 +45,10 @@ export class Git {
   }
 
   async run(args: string[], { input, index, inFolder, signal }: Call = {}): Promise<Buffer> {
-    const { exitCode, stdout, stderr } = await capture(this.#host, {
-      argv: ['git', ...SETTINGS, ...args],
+    const { exitCode, stdout, stderr } = await hostGit(this.root, [...SETTINGS, ...args], {
       cwd: inFolder ? this.root : this.store,
       env: {
-        PATH: this.#path,
+        PATH: this.env.PATH,
         GIT_CONFIG_NOSYSTEM: '1',
         GIT_ATTR_NOSYSTEM: '1',
         GIT_DEFAULT_HASH: 'sha1',
@@ -72,7 +60,7 @@ export class Git {
       input,
       signal,
     });
-    if (exitCode === NOT_FOUND) throw new GitMissing('git is not installed');
+    if (exitCode === GIT_NOT_FOUND) throw new GitMissing('git is not installed');
     if (exitCode !== 0) throw new Error(`git ${args[0]} failed (${stderr.split('\n').at(-1)})`);
     return stdout;
   }
@@ -95,14 +83,12 @@ export class Git {
     return String(await this.run(['write-tree'], call)).trim();
   }
 
-  /** The file of patterns that the user has git ignore in every project. It need not exist. */
-  async usersIgnoreFile(): Promise<string> {
-    const { HOME = '', XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = this.env;
-    const { stdout } = await capture(this.#host, {
-      argv: ['git', 'config', '--global', '--includes', '--path', 'core.excludesFile'],
-      cwd: '/',
-      env: { PATH: this.#path, HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL },
-    });
-    return String(stdout).trim() || join(XDG_CONFIG_HOME || join(HOME, '.config'), 'git/ignore');
+  /** The file of patterns that the user has git ignore, beside the project's. It need not exist. */
+  async usersIgnoreFile(signal: AbortSignal): Promise<string> {
+    const { HOME = '', XDG_CONFIG_HOME } = this.env;
+    const args = ['config', '--path', 'core.excludesFile'];
+    const { stdout } = await hostGit(this.root, args, { cwd: this.root, env: this.env, signal });
+    const usual = join(XDG_CONFIG_HOME || join(HOME, '.config'), 'git/ignore');
+    return resolve(this.root, String(stdout).trim() || usual);
   }
 }

@@ -13,8 +13,8 @@ export interface Checkpoint {
   changes: Change[];
   /** The first step since the checkpoint before that may have changed something. */
   firstStep?: number;
-  /** A turn begins here. */
-  opens?: boolean;
+  /** The turn of this number, counted from 1, begins here. */
+  opens?: number;
   /** The checkpoint to which an undo, a redo or a rollback returned. */
   to?: number;
   /** The git tree of the whole folder, and the id of the rest of its scan, if one was made. */

@@ -170,3 +170,7 @@ function splitByFile(patch: string): string[] {
   }
   return [...files.values()];
 }
+
+/** Whether the session in this folder has any, of this version or the first. */
+export const hasCheckpoints = (dir: string) =>
+  ['checkpoints', 'undo'].some((name) => existsSync(join(dir, name)));

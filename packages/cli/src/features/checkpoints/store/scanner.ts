@@ -121,7 +121,7 @@ export class Scanner {
     const { git } = this;
     await git.prepare(signal);
     const { own, shared } = gitFolders(git.root);
-    const files = [await git.usersIgnoreFile(), join(shared, 'info/exclude')];
+    const files = [await git.usersIgnoreFile(signal), join(shared, 'info/exclude')];
     const patterns = await Promise.all(files.map((file) => readFile(file, 'utf8').catch(() => '')));
     const state = relative(git.root, this.stateDir).replace(/[\\*?[ ]/g, '\\$&');
     writeFileSync(join(git.store, 'info/exclude'), [...patterns, `/${state}/\n`].join('\n'));

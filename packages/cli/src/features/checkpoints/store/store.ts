@@ -48,6 +48,8 @@ export class CheckpointStore extends CheckpointReader {
   readonly #scanner: Scanner;
   readonly #closing = new AbortController();
   #scans = true;
+  /** The step at which the session was killed, while it still owes the checkpoint after it. */
+  #killedAt = this.timeline.working?.step;
   #heartbeat?: NodeJS.Timeout;
 
   constructor(options: WriterOptions) {
@@ -57,14 +59,10 @@ export class CheckpointStore extends CheckpointReader {
     this.#scanner = new Scanner(this.git, this.versions, dirname(options.dir), limits);
   }
 
-  /**
-   * Call it first. It takes over a version 1 record, takes the checkpoint that a killed session
-   * still owed, and finishes a restore that was killed, which it then gives.
-   */
-  async recover(lastStep: number): Promise<Checkpoint | undefined> {
-    const { restoring, working } = this.timeline;
+  /** Call it first. It takes over a version 1 record, and finishes and gives a killed restore. */
+  recover(lastStep: number): Checkpoint | undefined {
+    const { restoring } = this.timeline;
     if (this.history.length === 0) this.#convertVersion1(lastStep);
-    if (working) await this.#catchUp(working.step);
     if (!restoring) return undefined;
 
     // A file that is neither here nor there has been changed since, and the next checkpoint says so.
@@ -89,9 +87,12 @@ export class CheckpointStore extends CheckpointReader {
     timeline.append({ type: 'edit', path, before, permissions });
   }
 
-  async take(moment: Moment): Promise<Checkpoint> {
+  /** Only the first checkpoint to name a turn opens it. */
+  async take({ step, by, opens }: Moment): Promise<Checkpoint> {
+    if (this.#killedAt !== undefined) await this.#catchUp(this.#killedAt);
+    if (opens === this.history.findLast((it) => it.opens)?.opens) opens = undefined;
     const time = Date.now();
-    return this.#record({ ...moment, time, ...(await this.#look()) });
+    return this.#record({ time, step, by, opens, ...(await this.#look()) });
   }
 
   /** Returns files to a checkpoint: all of them, or none. Take a checkpoint just before. */
@@ -230,6 +231,7 @@ export class CheckpointStore extends CheckpointReader {
     }
     this.#record({ time, step, by: 'agent', changes: agents });
     this.#record({ time, step, by: 'user', changes: users, ...scan });
+    this.#killedAt = undefined;
   }
 
   /** Makes the changes of the restore that the journal has announced. If one fails, none stays. */

@@ -43,7 +43,7 @@ export function convertVersion1(
   for (const turn of turns.sort((a, b) => b - a)) {
     const records = readManifest(join(folder, String(turn), 'turn.json'));
     const [time, step] = [Date.now(), converted.length === 0 ? lastStep : 0];
-    const start: Converted = { time, step: 0, by: 'user', changes: [], opens: true };
+    const start: Converted = { time, step: 0, by: 'user', changes: [], opens: turn };
     const work: Converted = { time, step, firstStep: 1, by: 'agent', changes: [] };
     const since: Converted = { time, step, by: 'user', changes: [] };
     for (const record of records) {

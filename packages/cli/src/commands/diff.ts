@@ -1,0 +1,59 @@
+import { plural } from '../base/format.js';
+import { printable } from '../base/printable.js';
+import type { FileStat } from '../features/checkpoints/store/reader.js';
+import { lastStepOf, readCheckpoints } from '../features/checkpoints/stored.js';
+import { checkStep } from '../features/checkpoints/undo.js';
+import { aboutLeftOut, nameList } from '../features/checkpoints/wording.js';
+import { painterFor, print, table, type Paint, type Style } from '../frontends/streams.js';
+import { stepFlag, type Flags } from './flags.js';
+import { sessionOrLatest } from './targets.js';
+
+const STYLES: [RegExp, Style][] = [
+  [/^(diff --git|--- (a\/|"|\/dev)|\+\+\+ (b\/|"|\/dev))/, 'bold'],
+  [/^@@/, 'cyan'],
+  [/^\+/, 'green'],
+  [/^-/, 'red'],
+];
+
+export async function diff([id]: string[], flags: Flags): Promise<number> {
+  const steps = [stepFlag('--from', flags.from), stepFlag('--to', flags.to)];
+  const session = sessionOrLatest(id, flags, 'show');
+  const checkpoints = await readCheckpoints(session, process.env);
+  const [from, to] = steps.map((step) =>
+    step === undefined ? undefined : checkpoints.ofStep(checkStep(step, lastStepOf(session))),
+  );
+
+  const stats = await checkpoints.stat({ from, to });
+  const notes = [];
+  if (stats.length === 0) notes.push(`Session ${session.id} changed no files.`);
+  else if (flags.stat) print(statTable(stats));
+  else {
+    // A pipe gets the very bytes, so that `git apply` takes them.
+    const { stdout } = process;
+    const patch = await checkpoints.patch({ from, to }, { binary: flags.binary });
+    stdout.write(stdout.isTTY ? painted(String(patch), painterFor(stdout)) : patch);
+    const unseen = stats.filter(({ omitted }) => omitted === 'uncovered').map(({ path }) => path);
+    if (unseen.length > 0) notes.push(`Also changed, but not in the patch: ${nameList(unseen)}.`);
+  }
+  if (checkpoints.history.length > 0) notes.push(...aboutLeftOut(checkpoints.latestScan));
+  if (session.writer) notes.push('The session is live. This is as of its latest checkpoint.');
+  for (const note of notes) process.stderr.write(`${printable(note)}\n`);
+  return 0;
+}
+
+function statTable(stats: FileStat[]): string {
+  const rows = stats.map(({ path, kind, added, removed, omitted }) => [
+    kind,
+    printable(path).replace(/[\t\n]/g, ' '),
+    omitted === 'uncovered' ? 'left out' : (omitted ?? `+${added} -${removed}`),
+  ]);
+  const total = (side: 'added' | 'removed') => stats.reduce((sum, stat) => sum + stat[side], 0);
+  return `${table(rows)}\n${plural(stats.length, 'file')} changed, +${total('added')} -${total('removed')}`;
+}
+
+function painted(patch: string, paint: Paint): string {
+  return printable(patch).replace(/^.+$/gm, (line) => {
+    const style = STYLES.find(([start]) => start.test(line))?.[1];
+    return style ? paint(style, line) : line;
+  });
+}

@@ -1,0 +1,143 @@
+import type { RunReport } from '@longhaul/core';
+import type { Feature } from '../../agent/feature.js';
+import { messageOf } from '../../base/errors.js';
+import { formatDuration, shellWord } from '../../base/format.js';
+import { oneLine } from '../../base/printable.js';
+import type { Session } from '../../session/session.js';
+import { capture } from '../../workspace/capture.js';
+import { withoutRepository } from '../../workspace/git.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import type { Worktree } from '../../workspace/worktree.js';
+import { setStage, stageOf, whilePreparing } from './create.js';
+
+const SETUP_MS = 30 * 60_000;
+const GIT_MS = 10 * 60_000;
+const SUBJECT_WIDTH = 72;
+const OUTPUT_TAIL = 2000;
+const NOBODY = ['-c', 'user.name=Longhaul', '-c', 'user.email=longhaul@localhost'];
+
+interface Options {
+  session: Session;
+  workspace: Workspace;
+  /** `[hooks] setup`. */
+  setup?: string;
+  signal: AbortSignal;
+}
+
+/** Finishes preparing a new worktree, and commits what is left in it at the end of each run. */
+export async function enterWorktree(worktree: Worktree, options: Options): Promise<Feature> {
+  const { session, setup, signal } = options;
+  const { branch, folder } = worktree;
+  const run = runnerIn(folder, options.workspace);
+  const stage = stageOf(worktree);
+  const origin = stage === 'ready' ? '' : ' Changes that you have not committed are not there.';
+  session.notice('info', `Working on the branch ${branch}, in ${folder}.${origin}`);
+
+  if (stage !== 'ready') {
+    await whilePreparing(worktree, async () => {
+      if (stageOf(worktree) === 'filter') {
+        await run(['git', 'reset', '--quiet', '--hard', '--no-recurse-submodules'], { signal });
+        setStage(worktree, 'setup');
+      }
+      const isDone = !setup || stageOf(worktree) === 'ready' || (await setUp(setup));
+      if (isDone) setStage(worktree, 'ready');
+    });
+  }
+
+  async function setUp(command: string): Promise<boolean> {
+    session.notice('info', `Setting it up: ${command}`);
+    const { name, project } = worktree;
+    const input = `${JSON.stringify({ type: 'worktree.created', name, branch, folder, project })}\n`;
+    try {
+      await run(['sh', '-c', command], { input, signal, limitMs: SETUP_MS, as: `\`${command}\`` });
+      return true;
+    } catch (error) {
+      signal.throwIfAborted();
+      const content = `Setting up this worktree did not finish. ${messageOf(error)}`;
+      session.notice('warning', `${content}\nThe next run here will try it again.`);
+      if (!session.state.hasTask) session.record({ type: 'history.note', content });
+      return false;
+    }
+  }
+
+  let hasExplained = false;
+  return {
+    async report(): Promise<Partial<RunReport>> {
+      const commit = await commitAll(run, worktree, session).catch((error: unknown) => {
+        session.notice(
+          'warning',
+          `What is left in ${folder} is not committed. ${messageOf(error)}`,
+        );
+        return undefined;
+      });
+      const lines = commit ? [`Committed what was left as ${commit} on ${branch}.`] : [];
+      if (!hasExplained) lines.push(...nextSteps(worktree));
+      hasExplained = true;
+      if (lines.length > 0) session.notice('info', lines.join('\n'));
+      return { worktree: { folder, branch, commit } };
+    },
+  };
+}
+
+type Run = ReturnType<typeof runnerIn>;
+
+/** These commands can start the project's own programs, so they go where the agent's do. */
+function runnerIn(cwd: string, workspace: Workspace) {
+  interface Call {
+    input?: string;
+    signal?: AbortSignal;
+    limitMs?: number;
+    /** What to call it in an error. */
+    as?: string;
+  }
+  return async (argv: string[], { input, signal, limitMs = GIT_MS, as = 'Git' }: Call = {}) => {
+    const limit = AbortSignal.timeout(limitMs);
+    const { exitCode, stdout, stderr } = await capture(workspace.environment, {
+      argv,
+      cwd,
+      env: withoutRepository(workspace.env),
+      input,
+      signal: AbortSignal.any(signal ? [signal, limit] : [limit]),
+    }).catch((error: unknown) => {
+      throw limit.aborted
+        ? new Error(`${as} was stopped after ${formatDuration(limitMs)}.`)
+        : error;
+    });
+    const output = String(stdout).trim();
+    if (exitCode === 0) return output;
+    const tail = `${output}\n${stderr}`.trim().slice(-OUTPUT_TAIL);
+    throw new Error(`${as} exited with ${exitCode}${tail ? `:\n${tail}` : '.'}`);
+  };
+}
+
+/** Gives the commit, if there was anything to commit. */
+async function commitAll(run: Run, { branch }: Worktree, session: Session) {
+  const status = await run(['git', 'status', '--porcelain=v2', '--branch', '--untracked-files']);
+  const head = /^# branch\.head (.*)/m.exec(status)?.[1];
+  if (head !== branch) throw new Error(`It is no longer on ${branch}, but on ${head}.`);
+  if (/^u /m.test(status)) throw new Error('It has a merge conflict that is not resolved.');
+  if (!/^[^#]/m.test(status)) return undefined;
+
+  await run(['git', 'add', '--all']);
+  const identity = await run(['git', 'var', 'GIT_COMMITTER_IDENT']).then(
+    () => [],
+    () => NOBODY,
+  );
+  const task = session.state.history.findLast(
+    (message) => message.role === 'user' && !['nudge', 'swarm'].includes(message.source ?? ''),
+  )?.content;
+  const subject = oneLine((task ?? '').split('\n')[0] ?? '', SUBJECT_WIDTH);
+  const input = `${subject || 'Keep the work so far'}\n\nFrom Longhaul session ${session.stored.id}.\n`;
+  // Nobody is there to unlock a signing key.
+  await run(['git', ...identity, 'commit', '--quiet', '--no-gpg-sign', '--file=-'], { input });
+  return run(['git', 'rev-parse', '--short', 'HEAD']);
+}
+
+function nextSteps({ branch, folder, project }: Worktree): string[] {
+  return [
+    `In ${project}:`,
+    `  To review: git diff HEAD...${branch}`,
+    `  To merge:  git merge ${branch}`,
+    `  To remove: git worktree remove ${shellWord(folder)} && git branch -d ${branch}`,
+  ];
+}
