@@ -19,3 +19,5 @@ export function withoutNotes(text: string): string {
     from = end + CLOSE.length;
   }
 }
+
+export const isNote = (text: unknown): boolean => typeof text === 'string' && text.startsWith(OPEN);

@@ -7,7 +7,8 @@ import {
   type Runtime,
 } from 'langchain';
 import { isRecord } from '../detector/fingerprint/serialize.js';
-import { newStep, paragraphs, Run, type AdapterOptions } from './run.js';
+import { isNote } from '../note.js';
+import { newStep, paragraphs, Run, type AdapterOptions, type PastCall } from './run.js';
 
 /** The context is LangChain's runtime, with `configurable.thread_id` and `context`. */
 export type LoopGuardMiddlewareOptions = AdapterOptions<Runtime>;
@@ -35,7 +36,12 @@ export function loopGuardMiddleware(options: LoopGuardMiddlewareOptions = {}): A
     const [asked, reply] = [messages[at - 1], messages[at]];
     const known = reply && steps.get(reply);
     if (known) return known;
-    const step = { run: runOf(messages) ?? new Run(options, runtime), step: newStep() };
+    let run = runOf(messages);
+    if (!run) {
+      run = new Run(options, runtime);
+      run.catchUp(pastCalls(messages.slice(0, at)));
+    }
+    const step = { run, step: newStep() };
     if (asked?.type === 'human') step.run.guard.detector.recordUserMessage(wordsOf(asked));
     if (reply) steps.set(reply, step);
     return step;
@@ -70,17 +76,32 @@ export function loopGuardMiddleware(options: LoopGuardMiddlewareOptions = {}): A
         return failure(String(error));
       });
       const reply = replyIn(outcome, id);
-      const result = {
-        output: reply ? reply.content : outcome,
-        isError: reply?.status === 'error' || undefined,
-        durationMs: performance.now() - start,
-      };
+      const durationMs = performance.now() - start;
+      const result = { ...(reply ? resultIn(reply) : { output: outcome }), durationMs };
       const note = paragraphs(message, await run.after(call, result, runtime.signal));
       if (reply && note) append(reply, note);
       return outcome;
     },
   });
 }
+
+/** The calls since the user last spoke that have a result. */
+function pastCalls(messages: readonly BaseMessage[]): PastCall[] {
+  let [calls, step] = [[] as NonNullable<AIMessage['tool_calls']>, 0];
+  const spoke = messages.findLastIndex(({ type }) => type === 'human');
+  return messages.slice(spoke + 1).flatMap((message) => {
+    if (AIMessage.isInstance(message)) [calls, step] = [message.tool_calls ?? [], newStep()];
+    if (!ToolMessage.isInstance(message)) return [];
+    const call = calls.find(({ id }) => id === message.tool_call_id);
+    return call ? { tool: call.name, args: call.args, step, ...resultIn(message) } : [];
+  });
+}
+
+/** What the tool itself gave, without the block that a note may have added. */
+const resultIn = ({ content, status }: ToolMessage) => ({
+  output: typeof content === 'string' ? content : content.filter(({ text }) => !isNote(text)),
+  isError: status === 'error' || undefined,
+});
 
 /** An image is news too, so it must not read as an empty message. */
 const wordsOf = ({ text, content }: BaseMessage): string =>

@@ -1,6 +1,8 @@
 import type { ToolCall, ToolResult } from '../call.js';
+import { isAlarm } from '../detector/verdict.js';
 import type { Stop } from '../guard/decision.js';
 import { LoopGuard } from '../guard/loop-guard.js';
+import { isSkip } from '../guard/messages.js';
 
 export interface AdapterOptions<Context> {
   /**
@@ -11,6 +13,12 @@ export interface AdapterOptions<Context> {
   /** Told why, when the guard ends a run. */
   onStop?: ((stop: Stop, context: Context) => void) | undefined;
 }
+
+/** A call in a framework's messages, with the result that the model was given. */
+export type PastCall = ToolCall & ToolResult;
+
+/** More calls than this have left the detector's history in any case. */
+const MAX_REPLAYED = 240;
 
 /** One run of a framework's agent loop, from the user's message to the last step. */
 export class Run<Context> {
@@ -23,17 +31,35 @@ export class Run<Context> {
     this.#report = (stop) => onStop?.(stop, context);
   }
 
+  /**
+   * A framework starts anew after each approval, and perhaps in another process. A guard that has
+   * seen nothing yet is told of the calls since the user last spoke.
+   */
+  catchUp(past: readonly PastCall[]): void {
+    const { detector } = this.guard;
+    if (detector.recentCalls().length > 0) return;
+    for (const call of past.slice(-MAX_REPLAYED)) {
+      if (typeof call.output === 'string' && isSkip(call.output)) detector.recordSkipped(call);
+      else detector.record(call, call);
+    }
+  }
+
+  /** Whether the call would continue a loop, or a run that is ending. Changes nothing. */
+  objectsTo(call: ToolCall): boolean {
+    return this.#stop !== undefined || isAlarm(this.guard.detector.check(call));
+  }
+
   /** Whether the call may run. If not, `message` is its result; if so, a note for its result. */
   async before(call: ToolCall, signal?: AbortSignal): Promise<{ go: boolean; message: string }> {
     const decided = this.#stop ?? (await this.guard.beforeToolExecution(call, { signal }));
-    if (decided.decision === 'stop') this.#stop ??= decided;
+    if (decided.decision === 'stop') this.#end(decided);
     return { go: decided.decision === 'proceed', message: decided.message };
   }
 
   /** A note for the result, or nothing. */
   async after(call: ToolCall, result: ToolResult, signal?: AbortSignal): Promise<string> {
     const decided = await this.guard.afterToolExecution(call, result, { signal });
-    if (decided.decision === 'stop') this.#stop ??= decided;
+    if (decided.decision === 'stop') this.#end(decided);
     return decided.message;
   }
 
@@ -41,8 +67,14 @@ export class Run<Context> {
   takeStop(): Stop | undefined {
     const stop = this.#stop;
     this.#stop = undefined;
-    if (stop) this.#report(stop);
     return stop;
+  }
+
+  /** Reported at once, since a step that waits for an approval never reaches its end. */
+  #end(stop: Stop): void {
+    if (this.#stop) return;
+    this.#stop = stop;
+    this.#report(stop);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { LoopKind, LoopVerdict } from '../detector/verdict.js';
-import { asNote } from '../note.js';
+import { asNote, isNote } from '../note.js';
 
 /** What kind of thing gets an agent out of each kind of loop. */
 const ADVICE: Record<LoopKind, string> = {
@@ -47,13 +47,18 @@ export function warning(verdict: LoopVerdict, said?: string): string {
   return asNote(lines(message, evidence(tries), `${ADVICE[kind]} ${LAST_RESORT}`, userSaid(said)));
 }
 
+const SKIPPED = 'This call was not run, because it would continue a loop.';
+const STOPPED = 'The run was stopped because of a loop.';
+
+/** Whether a result in a transcript is the guard's, for a call that it took for part of a loop. */
+export const isSkip = (result: string): boolean =>
+  result.startsWith(SKIPPED) || (isNote(result) && result.includes(STOPPED));
+
 export const skipped = (verdict: LoopVerdict, said?: string): string =>
-  lines('This call was not run, because it would continue a loop.', warning(verdict, said));
+  lines(SKIPPED, warning(verdict, said));
 
 export const stoppedForLoop = (verdict: LoopVerdict): string =>
-  asNote(
-    lines(`The run was stopped because of a loop. ${verdict.message}`, evidence(verdict.evidence)),
-  );
+  asNote(lines(`${STOPPED} ${verdict.message}`, evidence(verdict.evidence)));
 
 export const stoppedByUser = (said?: string): string =>
   lines('The user stopped the run.', userSaid(said));

@@ -1,6 +1,17 @@
-import { type Dirent, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+import type { Dirent } from 'node:fs';
+import {
+  basename,
+  dirname,
+  homedir,
+  isAbsolute,
+  join,
+  lstatSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  sep,
+  statSync,
+} from '../node.js';
 
 const MAX_LINKS = 40;
 const MAX_PATH = 4096;

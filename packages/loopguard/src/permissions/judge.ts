@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename } from '../node.js';
 import { isFolder } from './disk.js';
 import { type Need, type PathNeed, type RunNeed, spell, type Tree } from './need.js';
 import { isToolName, type Rule } from './rules/rule.js';

@@ -1,4 +1,5 @@
 import { assertCall, type ToolCall } from '../call.js';
+import { requireNode } from '../node.js';
 import { Judge } from './judge.js';
 import { Memory, type PermissionState, type RememberedAnswer } from './memory.js';
 import { namesTool, readRule, type Rule } from './rules/rule.js';
@@ -47,6 +48,7 @@ export class PermissionManager {
 
   /** Throws on a malformed rule, naming the rule and the fix. */
   constructor(options: PermissionManagerOptions = {}) {
+    requireNode('PermissionManager');
     this.#workspace = new Workspace(options.workspace ?? '.', options.readable ?? []);
     const { root } = this.#workspace;
     this.#rules = {

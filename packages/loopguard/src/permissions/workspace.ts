@@ -1,5 +1,4 @@
-import { homedir } from 'node:os';
-import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, homedir, isAbsolute, join, relative, resolve, sep } from '../node.js';
 import { isWithin, realPath } from './disk.js';
 import type { PathNeed } from './need.js';
 

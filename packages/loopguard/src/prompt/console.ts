@@ -1,4 +1,4 @@
-import { createInterface } from 'node:readline';
+import { readline, requireNode } from '../node.js';
 import { describeRequest, keysFor } from './describe.js';
 import type { PermissionAnswer, PermissionPromptHandler, PermissionRequest } from './handler.js';
 
@@ -19,6 +19,7 @@ export class ConsolePermissionPromptHandler implements PermissionPromptHandler {
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(options: ConsolePromptOptions = {}) {
+    requireNode('ConsolePermissionPromptHandler');
     this.#options = options;
   }
 
@@ -62,7 +63,7 @@ export class ConsolePermissionPromptHandler implements PermissionPromptHandler {
 function readLines(input: NodeJS.ReadableStream, signal?: AbortSignal): Promise<string[]> {
   return new Promise((resolve) => {
     const read: string[] = [];
-    const lines = createInterface({ input, terminal: false, signal });
+    const lines = readline().createInterface({ input, terminal: false, signal });
     const close = () => lines.close();
     input.once('close', close);
     lines.on('error', close);

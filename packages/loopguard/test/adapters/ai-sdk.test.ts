@@ -138,3 +138,48 @@ test('says which version it needs when it is called as version 5 would', async (
   const { tools } = guardTools({ look: tool({ inputSchema: z.object({}), execute: () => 'x' }) });
   await expect(tools.look.toModelOutput('x')).rejects.toThrow('version 6');
 });
+
+describe('a tool that needs approval', () => {
+  /** Approves every request, as a server would: with new tools each time, and messages from JSON. */
+  async function approveAll(server, execute, options = {}) {
+    let messages = [{ role: 'user', content: 'Go' }];
+    let asked = 0;
+    for (;;) {
+      const settings = setUp(server, execute, options, { needsApproval: true });
+      const result = await generateText({ ...settings, messages });
+      const request = result.content.findLast(({ type }) => type === 'tool-approval-request');
+      if (!request || ++asked === 20) return asked;
+      const { approvalId } = request;
+      const content = [{ type: 'tool-approval-response', approvalId, approved: true }];
+      const replies = result.responseMessages ?? result.response.messages;
+      messages = JSON.parse(JSON.stringify([...messages, ...replies, { role: 'tool', content }]));
+    }
+  }
+
+  test('is caught across approvals, and nobody is asked about a call that is skipped', async () => {
+    const server = await serve(() => calling('look'));
+    const stops = [];
+    let ran = 0;
+    const execute = () => (ran++, { b: 1, a: 2 });
+    const asked = await approveAll(server, execute, { onStop: (stop) => stops.push(stop) });
+    expect([asked, ran, server.requests.length, stops.length]).toEqual([3, 3, 6, 1]);
+  });
+
+  test('is stopped with one exception under changing arguments', async () => {
+    const server = await serve((step) => calling('look', { q: `q${step}` }));
+    expect(await approveAll(server, () => Promise.reject(new Error('Offline')))).toBe(6);
+  });
+
+  test('never runs unapproved, even if a person lets the loop go on', async () => {
+    const server = await serve((step) => (step < 4 ? calling('look') : 'Done'));
+    const guard = () => new LoopGuard({ prompt: answering('allow') });
+    let ran = 0;
+    expect([await approveAll(server, () => (ran++, 'x'), { guard }), ran]).toEqual([3, 3]);
+  });
+
+  test('goes on for as long as it gets somewhere', async () => {
+    const server = await serve((step) => (step < 8 ? calling('look') : 'Done'));
+    let ran = 0;
+    expect([await approveAll(server, () => `page ${ran++}`), ran]).toEqual([8, 8]);
+  });
+});

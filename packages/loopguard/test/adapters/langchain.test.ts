@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { Command, interrupt, MemorySaver } from '@langchain/langgraph';
 import { ChatOpenAI } from '@langchain/openai';
-import { createAgent, tool, ToolMessage } from 'langchain';
+import { createAgent, humanInTheLoopMiddleware, tool, ToolMessage } from 'langchain';
 import { z } from 'zod';
 import { loopGuardMiddleware } from '../../src/adapters/langchain.js';
 import { LoopGuard, PermissionManager } from '../../src/index.js';
@@ -120,4 +120,22 @@ test("a tool's interrupt reaches the caller, and can be resumed", async () => {
   expect((await agent.invoke(say('Go'), thread('a'))).__interrupt__[0].value).toBe('Sure?');
   await agent.invoke(new Command({ resume: 'yes' }), thread('a'));
   expect(resultsSent(server)).toEqual(['yes']);
+});
+
+test('a loop is caught across the approvals of a human in the loop', async () => {
+  const server = await serve(() => calling('look'));
+  let ran = 0;
+  const middleware = [
+    loopGuardMiddleware(),
+    humanInTheLoopMiddleware({ interruptOn: { look: true } }),
+  ];
+  const rest = { middleware, checkpointer: new MemorySaver() };
+  const agent = agentOf(server, () => (ran++, 'x'), {}, rest);
+  let result = await agent.invoke(say('Go'), thread('a'));
+  while (result.__interrupt__ && server.requests.length < 20) {
+    const resume = { decisions: [{ type: 'approve' }] };
+    result = await agent.invoke(new Command({ resume }), thread('a'));
+  }
+  expect([server.requests.length, ran]).toEqual([6, 3]);
+  expect(result.messages.at(-1).response_metadata.loopGuard.cause).toBe('loop');
 });

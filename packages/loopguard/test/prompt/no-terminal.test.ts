@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 
-const HANDLER = new URL('../../dist/prompt/console.js', import.meta.url).href;
+const HANDLER = new URL('../../dist/index.js', import.meta.url).href;
 
 test('a pipe on standard input is not a person: no wait, and no yes', async () => {
   const script = `

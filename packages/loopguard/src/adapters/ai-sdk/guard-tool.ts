@@ -2,10 +2,14 @@ import type { JSONValue, Tool, ToolExecutionOptions } from 'ai';
 import { textOf } from '../../detector/fingerprint/serialize.js';
 import { paragraphs } from '../run.js';
 import { isObject, type Runs } from './runs.js';
+import { failureText } from './transcript.js';
 
 type AnyTool = Tool<unknown, unknown>;
 type Execute = NonNullable<AnyTool['execute']>;
 type ModelOutput = Awaited<ReturnType<NonNullable<AnyTool['toModelOutput']>>>;
+
+const UNAPPROVED =
+  'This call was not run, because it seemed to continue a loop and nobody approved it.';
 
 /**
  * The same tool behind the guard. Its output keeps its type: a note is added only to what the
@@ -13,13 +17,15 @@ type ModelOutput = Awaited<ReturnType<NonNullable<AnyTool['toModelOutput']>>>;
  */
 export function guardTool(name: string, tool: AnyTool, execute: Execute, runs: Runs): AnyTool {
   const notes = new WeakMap<object, string>();
+  const unapproved = new WeakSet<object>();
 
   async function* guarded(input: unknown, options: ToolExecutionOptions) {
-    const { messages, abortSignal: signal, experimental_context: context } = options;
-    const { run, step } = runs.ofCall(input, messages, context);
+    const signal = options.abortSignal;
+    const { run, step } = runs.ofCall(input, options);
     const call = { tool: name, args: input, step };
     const { go, message } = await run.before(call, signal);
     if (!go) throw new Error(message);
+    if (isObject(input) && unapproved.has(input)) throw new Error(UNAPPROVED);
 
     const start = performance.now();
     const finish = async (output: unknown, isError?: true) => {
@@ -32,17 +38,28 @@ export function guardTool(name: string, tool: AnyTool, execute: Execute, runs: R
       if (isStream(result)) for await (output of result) yield output;
       else yield (output = await result);
     } catch (error) {
-      const note = signal?.aborted ? '' : await finish(error, true);
+      const note = signal?.aborted ? '' : await finish(failureText(error), true);
       throw note ? new Error(paragraphs(textOf(error), note), { cause: error }) : error;
     }
     const note = await finish(output);
     if (isObject(input)) notes.set(input, note);
   }
 
+  // Nobody is asked to approve a call that is then skipped, and the run goes on to where it can stop.
+  const needsApproval: AnyTool['needsApproval'] = async (input, options) => {
+    const own = tool.needsApproval;
+    if (!(typeof own === 'function' ? await own(input, options) : own)) return false;
+    const { run, step } = runs.ofCall(input, options);
+    if (!isObject(input) || !run.objectsTo({ tool: name, args: input, step })) return true;
+    unapproved.add(input);
+    return false;
+  };
+
   // The SDK reports each value of a stream as a preliminary result, so only streams may be streams.
   const streams = Object.prototype.toString.call(execute) === '[object AsyncGeneratorFunction]';
   return {
     ...tool,
+    ...(tool.needsApproval && { needsApproval }),
     execute: streams ? guarded : (input, options) => lastOf(guarded(input, options)),
     async toModelOutput(options) {
       // Version 5 passes the bare output, and the model would be sent null for every result.

@@ -3,7 +3,7 @@ import type { AdapterOptions } from '../run.js';
 import { guardTool } from './guard-tool.js';
 import { Runs } from './runs.js';
 
-/** The context is the run's `experimental_context`. */
+/** The context is `experimental_context` in `ai` 6, and the called tool's `toolsContext` in 7. */
 export type GuardToolsOptions = AdapterOptions<unknown>;
 
 export interface GuardedTools<Tools extends ToolSet> {

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename } from '../../node.js';
 import { ANY, matches } from '../glob.js';
 import type { Arg, RunNeed } from '../need.js';
 

@@ -1,4 +1,4 @@
-import { isAbsolute, resolve, sep } from 'node:path';
+import { isAbsolute, platform, resolve, sep } from '../../node.js';
 import { expandHome, isWithin, realPath } from '../disk.js';
 import { ANY, expandBraces, hasWildcard, matches, nameMatcher, unescapeGlob } from '../glob.js';
 
@@ -12,7 +12,7 @@ export interface PathPattern {
   roots: string[];
 }
 
-const IGNORES_CASE = process.platform === 'darwin' || process.platform === 'win32';
+const IGNORES_CASE = platform === 'darwin' || platform === 'win32';
 const fold = (text: string) => (IGNORES_CASE ? text.toLowerCase() : text);
 
 /** Gives the pattern, or how to mend it. */

@@ -1,4 +1,4 @@
-import { basename, relative, sep } from 'node:path';
+import { basename, relative, sep } from '../../node.js';
 import { isWithin } from '../disk.js';
 import { escapeGlob } from '../glob.js';
 import type { Arg, RunNeed } from '../need.js';

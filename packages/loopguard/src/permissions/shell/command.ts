@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename } from '../../node.js';
 import { exists, from } from '../disk.js';
 import { type Arg, type Need, spell, unknown } from '../need.js';
 import { quote } from '../verdict.js';

@@ -1,5 +1,5 @@
-import { resolve } from 'node:path';
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from 'unbash';
+import { resolve } from '../../node.js';
 import { isFolder } from '../disk.js';
 import { type Arg, type Need, unknown } from '../need.js';
 import { quote } from '../verdict.js';

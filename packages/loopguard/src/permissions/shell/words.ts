@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import type { CommandArgument, WordPart } from 'unbash';
+import { homedir } from '../../node.js';
 import { entries, exists, from } from '../disk.js';
 import { escapeGlob, expandBraces, hasWildcard, nameMatcher, unescapeGlob } from '../glob.js';
 import type { Arg } from '../need.js';

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename } from '../../node.js';
 import { edits, type Program, reads } from './effects.js';
 import { literal, type OptionSpec, parseOptions, valuesOf } from './options.js';
 
