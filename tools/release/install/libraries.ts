@@ -27,7 +27,7 @@ const LIBRARIES: Library[] = [
   },
   {
     name: 'loopguard',
-    brings: ['unbash', 'zod'],
+    brings: [],
     use: `
       const permissions = new library.PermissionManager({ deny: ['bash(git push *)'] });
       const call = { tool: 'bash', args: { command: 'true && git push' } };
