@@ -11,18 +11,14 @@ import type { Toolbox } from '../tools/toolbox.js';
 export class Questions implements PermissionPromptHandler {
   #open?: { id: string; settle: (answer: PermissionAnswer) => void };
 
-  /** With `yes`, permissions are granted unasked. Questions about loops are still put. */
   constructor(
     private readonly session: Session,
     private readonly tools: Toolbox,
-    private readonly yes: boolean,
   ) {}
 
   async prompt(request: PermissionRequest, { signal }: { signal?: AbortSignal } = {}) {
     const { session } = this;
     const { call, ...question } = request;
-    if (this.yes && request.kind === 'permission') return { choice: 'allow' } as const;
-
     const diff = await this.tools.get(call.tool)?.preview?.(call.args);
     const id = randomUUID();
     const answered = new Promise<PermissionAnswer>((settle) => (this.#open = { id, settle }));

@@ -1,8 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeSaved } from '../base/decode.js';
 import { codeOf, messageOf } from '../base/errors.js';
 import { projectFolders } from '../base/project.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 const MAX_INSTRUCTION_BYTES = 256 * 1024;
 
@@ -17,19 +18,28 @@ finish the task without asking for confirmation.
 - When you are finished, or blocked, reply without a tool call: what you did, and what is left.`;
 
 /** The role, then each AGENTS.md from the repository's root down to `cwd`. It holds no date. */
-export function systemPrompt(cwd: string, warn: (message: string) => void): string {
+export function systemPrompt(workspace: Workspace, warn: (message: string) => void): string {
+  const { cwd } = workspace;
   const instructions = projectFolders(cwd).flatMap((folder) => {
     const path = join(folder, 'AGENTS.md');
-    const text = readInstructions(path, warn);
+    const text = readInstructions(path, workspace, warn);
     return text ? `Instructions from ${path}:\n\n${text}` : [];
   });
   return [ROLE, `Working folder: ${cwd} (${process.platform})`, ...instructions].join('\n\n');
 }
 
-function readInstructions(path: string, warn: (message: string) => void): string | undefined {
+function readInstructions(
+  path: string,
+  { environment }: Workspace,
+  warn: (message: string) => void,
+): string | undefined {
   try {
     const stats = statSync(path);
     if (!stats.isFile()) throw new Error('it is not a regular file');
+    // A command could make it a link to what the sandbox hides.
+    const real = realpathSync(path);
+    const verdict = real === path ? undefined : environment.mayRead(real);
+    if (verdict?.allowed === false) throw new Error(verdict.reason);
     if (stats.size > MAX_INSTRUCTION_BYTES) throw new Error('it is larger than 256 KB');
     return decodeSaved(readFileSync(path)).trim();
   } catch (error) {

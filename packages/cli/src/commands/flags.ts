@@ -7,6 +7,7 @@ import { PROVIDER_NAMES } from '../model/providers.js';
 export interface Flags extends SettingFlags {
   cwd?: string;
   yes?: boolean;
+  auto?: boolean;
   json?: boolean;
   continue?: boolean;
   session?: string;
@@ -35,7 +36,7 @@ Examples:
   longhaul demo
   longhaul --provider ollama --model qwen3-coder
   longhaul run "fix the failing test" --yes
-  longhaul run "port the parser" --yes --until "npm test" --max-time 2h
+  longhaul run "port the parser" --auto --until "npm test" --max-time 2h
   longhaul run --continue --yes
   longhaul watch
   longhaul diff --stat
@@ -62,6 +63,7 @@ export function addSettingFlags(command: Command): Command {
 
 export function addAgentFlags(command: Command): Command {
   return addSettingFlags(command)
+    .option('--auto', 'work without asking, inside a sandbox')
     .option('-y, --yes', 'answer yes to permission questions; deny rules still hold')
     .option('-c, --continue', "resume this project's latest session")
     .option('--session <id>', 'resume this session')

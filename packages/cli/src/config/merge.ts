@@ -16,9 +16,9 @@ export interface Merged {
 
 /** Settings that belong to one endpoint, and that must not follow the user to another. */
 const OF_ENDPOINT = ['provider', 'base_url', 'api_key_env', 'headers', 'extra_body'];
-export const SECTIONS = ['behavior', 'permissions', 'prices', 'mcp', 'hooks'];
+export const SECTIONS = ['behavior', 'permissions', 'sandbox', 'prices', 'mcp', 'hooks'];
 
-/** Later layers win, key by key. Permission rules add up. */
+/** Later layers win, key by key. Permission rules and the sandbox's lists add up. */
 export function merge(layers: Layer[]): Merged {
   const merged: Record<string, unknown> = {};
   const origins = new Map<string, string>();
@@ -35,7 +35,9 @@ export function merge(layers: Layer[]): Merged {
       const section = (merged[name] ??= Object.create(null)) as Record<string, unknown>;
       for (const [member, setting] of Object.entries<unknown>(value as Record<string, unknown>)) {
         const key = `${name}.${member}`;
-        const addsUp = name === 'permissions' && origins.has(key);
+        const addsUp =
+          ['permissions', 'sandbox'].includes(name) &&
+          [section[member], setting].every(Array.isArray);
         section[member] = addsUp ? [section[member], setting].flat() : setting;
         origins.set(key, addsUp ? `${origins.get(key)}, ${layer.origin(key)}` : layer.origin(key));
       }

@@ -35,6 +35,10 @@ const rule = text.superRefine((value, context) => {
 });
 const rules = z.array(rule, expected('a list, such as ["bash(npm test *)"]'));
 
+const aHost = expected('a host, such as "example.com", "*.example.com" or "localhost:5432"');
+const host = z.string(aHost).regex(/^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/i, aHost);
+const folder = text.regex(/^[^*]*$/, expected('a path with no *: a folder covers all below it'));
+
 const mcpServer = section({
   command: text.optional(),
   args: z.array(z.string(expected('text in quotes')), expected('a list')).optional(),
@@ -85,6 +89,16 @@ export const configSchema = section({
     allow: rules.default([]),
     ask: rules.default([]),
     deny: rules.default([]),
+  }).prefault({}),
+
+  sandbox: section({
+    write: z.array(folder, expected('a list, such as ["~/.cache/my-tool"]')).default([]),
+    network: z
+      .union(
+        [z.literal('all'), z.array(host)],
+        expected('"all", or a list such as ["example.com"]'),
+      )
+      .default([]),
   }).prefault({}),
 
   mcp: table(mcpServer).default({}),

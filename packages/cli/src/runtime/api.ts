@@ -37,6 +37,8 @@ export interface SettingOptions {
 
   /** Added to the rules of the config files. */
   permissions?: { allow?: string[]; ask?: string[]; deny?: string[] };
+  /** What `auto` allows beside the working folder. Added to the lists of the config files. */
+  sandbox?: { write?: string[]; network?: string[] | 'all' };
   /** Servers by name, each as in the config. */
   mcp?: Record<string, object>;
   /** Commands by event, as in the config. */
@@ -53,6 +55,11 @@ export interface AgentOptions<Args extends unknown[] = unknown[]> extends Settin
   apiKey?: string;
   /** Grants what would be asked about. Deny rules still hold. */
   yes?: boolean;
+  /**
+   * Works unasked, with commands and file tools in a sandbox. Without one, `createAgent` rejects.
+   * Your own tools and MCP servers are outside it, so their calls still need permission.
+   */
+  auto?: boolean;
   /**
    * Somebody will answer each `permission.requested` event with a `permission.answer` command.
    * Otherwise nothing waits: a call that needs permission is skipped.

@@ -1,5 +1,4 @@
 import type { AgentEvent } from '@longhaul/core';
-import type { PermissionManager } from '@longhaul/loopguard';
 import { mkdirSync } from 'node:fs';
 import { Agent } from '../agent/agent.js';
 import { Budget } from '../agent/budget.js';
@@ -16,18 +15,23 @@ import { readRecords } from '../session/log-reader.js';
 import { isEvent } from '../session/records.js';
 import { Session } from '../session/session.js';
 import { builtinTools, contained } from '../tools/index.js';
+import { outsideTool } from '../tools/outside.js';
 import { recallTool } from '../tools/recall.js';
 import { Toolbox } from '../tools/toolbox.js';
 import { Workspace } from '../workspace/workspace.js';
 import type { AgentOptions } from './api.js';
 import { startFeatures } from './features.js';
-import { createGuard, createPermissions, maySearch } from './guard.js';
+import { createGuard } from './guard.js';
 import { openWindow } from './model-window.js';
 import { connectModels, endpointSettings, type Models } from './models.js';
+import { firstMode, Modes, whyNoAuto } from './modes.js';
 import { OpenAgent } from './open-agent.js';
 import { Outlet } from './outlet.js';
 import { adoptTool } from './own-tools.js';
+import { Permissions } from './permissions.js';
 import { setUp } from './setup.js';
+
+const LEFT_SANDBOX = 'This session ran in a sandbox. Without --auto, it goes on outside.';
 
 /** What Longhaul's own front ends and tests may pass in, beside the public options. */
 export interface Injected {
@@ -48,11 +52,14 @@ export async function createAgent(
   injected: Injected = {},
 ): Promise<OpenAgent> {
   const { clock = systemClock, signal = new AbortController().signal, listener } = injected;
-  const { yes = false, attended = false, swarm = false } = options;
+  const { attended = false, swarm = false } = options;
   const setup = setUp(options);
   const { config, cwd, project, worktree, store } = setup;
   const ownTools = (options.tools ?? []).map(adoptTool);
+  const noSandbox = options.auto && whyNoAuto(setup);
   let models = injected.models ?? (await connectModels(setup, signal));
+  const problem = await noSandbox;
+  if (problem) throw new UsageError(problem);
   const { env, redactor } = secretsOf(secretVariables(endpointSettings(config)), config, setup.env);
 
   if (worktree) {
@@ -75,7 +82,9 @@ export async function createAgent(
       for (const record of readRecords(stored.log)) if (isEvent(record)) outlet.publish(record);
     }
     const budget = new Budget(session, config.behavior);
-    let window = openWindow(setup, models, { session, budget });
+    const mode = firstMode(options);
+    if (session.state.mode === 'auto' && mode !== 'auto') session.notice('warning', LEFT_SANDBOX);
+    let window = openWindow(setup, models, { session, budget, mode });
     if (setup.notice) session.notice('warning', setup.notice);
 
     const workspace = new Workspace({
@@ -83,36 +92,53 @@ export async function createAgent(
       dataDir: stored.dir,
       env,
       redact: redactor.redact,
-      mayRead: (path) => maySearch(permissions, path),
+      mayRead: (path) => permissions.maySearch(path),
       outputLimit: () => outputLimit(window.compactor.contextWindow),
     });
     toClose.push(() => workspace.endProcesses());
+    const modes = new Modes({ setup, session, workspace }, options);
+    toClose.push(() => modes.close());
+    await modes.enter(mode);
     const features = await startFeatures(setup, options, { session, workspace, signal });
     toClose.push(() => Promise.all(features.map(async (feature) => feature.close?.())));
     outlet.events.subscribe((event) => features.forEach((feature) => feature.onEvent?.(event)));
 
-    const allTools = [
+    const ours = [
       ...builtinTools(workspace),
+      outsideTool(workspace, () => attended && modes.current === 'auto'),
       recallTool(session.state.history, workspace),
       ...features.flatMap((feature) => feature.tools ?? []),
-      ...ownTools.map((tool) => contained(tool, workspace)),
     ];
+    const allTools = [...ours, ...ownTools.map((tool) => contained(tool, workspace))];
     const tools = new Toolbox(allTools);
     const taken = allTools.find((tool) => tools.get(tool.definition.function.name) !== tool);
     if (taken) throw new UsageError(`There are two tools named ${taken.definition.function.name}.`);
 
-    const permissions: PermissionManager = createPermissions(setup, session, allTools);
-    const questions = new Questions(session, tools, yes);
+    const permissions: Permissions = new Permissions(
+      setup,
+      session,
+      { all: allTools, ours },
+      modes,
+    );
+    const questions = new Questions(session, tools);
     const guard = createGuard(setup, session, {
       permissions,
-      prompt: yes || attended ? questions : undefined,
+      prompt: attended ? questions : undefined,
       promptForLoops: attended && config.behavior.auto_prompt_for_loops,
     });
     const context = new Context(window, {
       session,
-      tools: tools.definitions,
+      get tools() {
+        return tools.definitions;
+      },
       detector: guard.detector,
-      systemPrompt: () => systemPrompt(cwd, (message) => session.notice('warning', message)),
+      systemPrompt: () =>
+        [
+          systemPrompt(workspace, (message) => session.notice('warning', message)),
+          modes.instructions,
+        ]
+          .filter(Boolean)
+          .join('\n\n'),
       restartWhenFull: !config.behavior.auto_compact,
     });
     recover(session, context);
@@ -120,6 +146,10 @@ export async function createAgent(
     const handlers: CommandHandlers = {
       'context.compact': ({ focus }, signal) => context.compact(focus, signal),
       'session.restart': (_, signal) => context.restart('requested', signal),
+      async 'mode.set'({ mode }) {
+        await modes.choose(mode);
+        context.renewSystemPrompt();
+      },
       async 'model.set'({ model }, signal) {
         // A window that was given for one model says nothing about another.
         const context_window = model === config.model ? config.context_window : undefined;
@@ -132,9 +162,9 @@ export async function createAgent(
     for (const { commands } of features) Object.assign(handlers, commands);
 
     const calls = new Calls(session, tools, guard, features);
-    const steps = { session, context, calls, guard, budget, features };
+    const steps = { session, context, calls, guard, budget, features: [...features, modes] };
     const agent = new Agent(steps, questions, handlers);
-    const shown = { setup, session, workspace, permissions, guard, models: () => models };
+    const shown = { setup, session, workspace, permissions, modes, guard, models: () => models };
     return new OpenAgent(agent, outlet, release, shown);
   } catch (error) {
     await release();

@@ -1,4 +1,5 @@
 import { SessionCompactor, type CompactorState, type Summarize } from '@longhaul/compaction';
+import type { Mode } from '@longhaul/core';
 import type { Budget } from '../agent/budget.js';
 import type { ModelWindow } from '../agent/context.js';
 import { MeteredModel } from '../agent/metered-model.js';
@@ -11,11 +12,19 @@ import type { Setup } from './setup.js';
 /** A local model may take minutes over a full window. */
 const SUMMARY_TIMEOUT_MS = 10 * 60_000;
 
+interface Circumstances {
+  session: Session;
+  budget: Budget;
+  previous?: ModelWindow;
+  /** Given when the session opens. */
+  mode?: Mode;
+}
+
 /** Puts a session on these models and says so. The compactor goes on from `previous`, or the log. */
 export function openWindow(
   { config: { behavior }, cwd }: Setup,
   { main, summary }: Models,
-  { session, budget, previous }: { session: Session; budget: Budget; previous?: ModelWindow },
+  { session, budget, previous, mode }: Circumstances,
 ): ModelWindow {
   const patienceMs = parseDuration(behavior.retry_time);
   const meter = ({ model, price }: ConnectedModel) =>
@@ -44,6 +53,7 @@ export function openWindow(
     model: main.model.name,
     contextWindow: compactor.contextWindow,
     ...thresholds,
+    mode,
   });
   if (main.notice) session.notice('warning', main.notice);
   return { model: meter(main), compactor };

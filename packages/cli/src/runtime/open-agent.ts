@@ -7,6 +7,7 @@ import type { Session } from '../session/session.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type * as api from './api.js';
 import type { Models } from './models.js';
+import type { Modes } from './modes.js';
 import type { Outlet } from './outlet.js';
 import type { Setup } from './setup.js';
 
@@ -16,6 +17,7 @@ export interface Inside {
   readonly session: Session;
   readonly workspace: Workspace;
   readonly permissions: PermissionManager;
+  readonly modes: Pick<Modes, 'current'>;
   readonly guard: Guard;
   models(): Models;
 }

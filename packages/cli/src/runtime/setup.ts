@@ -18,7 +18,7 @@ const OWN_KEY = 'LONGHAUL_API_KEY';
 /** Reads the options together with the environment and the config files. It changes nothing. */
 export function setUp(options: AgentOptions): Setup {
   const { cwd, worktree, env: given = process.env, apiKey, ...rest } = options;
-  const { yes, attended, session, continue: latest, until, swarm, tools, ...others } = rest;
+  const { yes, auto, attended, session, continue: latest, until, swarm, tools, ...others } = rest;
   // The compiler asks here for an option to go with each new setting.
   const settings: Pick<SettingOptions, OptionName> = others;
 

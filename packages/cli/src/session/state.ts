@@ -1,4 +1,4 @@
-import type { AgentEvent, Counters, PermissionChoice, Phase } from '@longhaul/core';
+import type { AgentEvent, Counters, Mode, PermissionChoice, Phase } from '@longhaul/core';
 import type { Message, ToolCall } from '../base/messages.js';
 import { readRecords } from './log-reader.js';
 import type { LogRecord } from './records.js';
@@ -34,6 +34,7 @@ export class SessionState {
   /** The `--until` command. It holds across resumes until it has passed. */
   goal?: string;
   model?: string;
+  mode?: Mode;
   /** How many messages the log shows to be missing. Each has a stand-in. */
   lostMessages = 0;
   /** An answer that outlasts its call is in no saved state yet. */
@@ -120,6 +121,7 @@ export class SessionState {
       case 'session.created':
       case 'session.updated':
         this.model = record.model ?? this.model;
+        this.mode = record.mode ?? this.mode;
         break;
       case 'goal.set':
         this.goal = record.command;

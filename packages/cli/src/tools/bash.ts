@@ -15,6 +15,8 @@ import type { Tool, ToolContext, ToolOutcome } from './tool.js';
 
 /** Room for the line that says how a command ended. */
 const ENDING_CHARACTERS = 120;
+/** How much of the output's end is searched for what a sandbox refused. */
+const EXPLAINED_CHARACTERS = 32_000;
 
 export function bashTool(workspace: Workspace): Tool {
   return defineTool({
@@ -45,14 +47,18 @@ export async function runShell(
 ): Promise<ToolOutcome> {
   const output = workspace.collectOutput(ENDING_CHARACTERS);
   let shown = 0;
+  let tail = '';
   const onText = (text: string) => {
     output.write(text);
+    tail = (tail + text).slice(-EXPLAINED_CHARACTERS);
     if (shown > MAX_LIVE_CHARACTERS) return;
     shown += text.length;
     onOutput?.(shown > MAX_LIVE_CHARACTERS ? '[Too much output to show as it comes.]\n' : text);
   };
   try {
     const ending = await runCommand(workspace, command, { signal, timeoutMs, onText });
+    const notes = workspace.environment.notesOn(tail).map((note) => `[${note}]\n`);
+    if (notes.length > 0) output.write(`${/[^\n]$/.test(tail) ? '\n' : ''}${notes.join('')}`);
     const text = output.finish().trimEnd();
     const lines = output.lines > 0 ? plural(output.lines, 'line') : 'no output';
     const trouble = describe(ending, timeoutMs);

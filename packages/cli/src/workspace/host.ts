@@ -30,6 +30,10 @@ export class Host implements Environment {
     return path;
   }
 
+  notesOn(): string[] {
+    return [];
+  }
+
   endProcesses(): Promise<void> {
     return this.#processes.endAll();
   }

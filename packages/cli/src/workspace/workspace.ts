@@ -36,7 +36,7 @@ export class Workspace {
   /** For Longhaul's own programs, such as git on a store of its own. */
   readonly host: Environment = new Host();
   /** For all that the model or the project has a say in. It may change between steps. */
-  environment = this.host;
+  environment: Environment = new Host();
   /** A file tool awaits this before it writes or deletes a file. The path is as `locate` gave it. */
   beforeWrite?: (path: string) => Promise<void>;
 
@@ -94,6 +94,6 @@ export class Workspace {
 
   /** Ends whatever commands left running. The workspace stays usable. */
   async endProcesses(): Promise<void> {
-    await Promise.all([...new Set([this.host, this.environment])].map((it) => it.endProcesses()));
+    await Promise.all([this.host.endProcesses(), this.environment.endProcesses()]);
   }
 }

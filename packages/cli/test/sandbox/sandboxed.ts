@@ -68,11 +68,7 @@ export function sandboxed({
     told,
     call,
     onHost,
-    /** A command's output, with what the sandbox has to say of it. */
-    async run(command, more = {}) {
-      const { output } = await call('bash', { command, ...more });
-      return [output, ...sandbox.refusalsIn(output)].join('\n');
-    },
+    run: async (command, more = {}) => (await call('bash', { command, ...more })).output,
     has: (path) => existsSync(join(project, path)),
     read: (path) => readFileSync(join(project, path), 'utf8'),
   };

@@ -16,6 +16,9 @@ export const EXIT_CODES: Record<EndReason, number> = {
   interrupted: 130,
 };
 
+const PATIENCE_MS = 5 * 60_000;
+const AWAY = 'Nobody answered for five minutes. Go on with what needs no permission.';
+
 /** One run with a printer in place of the dashboard. Resolves to the exit code. */
 export async function runHeadless(
   options: AgentOptions,
@@ -25,7 +28,9 @@ export async function runHeadless(
   const listener = json ? jsonPrinter() : textPrinter(resumeFlags);
   // --yes means that nobody stays to answer, so nothing may wait for an answer.
   const attended = Boolean(process.stdin.isTTY && process.stderr.isTTY && !options.yes);
-  const agent = await createAgent({ ...options, attended }, { ...injected, listener, signal });
+  // With --auto, a run that is left in its terminal must not wait there all night either.
+  const asking = options.auto ? { attended, autoPromptForLoops: false } : { attended };
+  const agent = await createAgent({ ...options, ...asking }, { ...injected, listener, signal });
   try {
     for (const { level, message } of notices) agent.inside.session.notice(level, message);
     agent.events.subscribe('permission.requested', (question) => askOnTerminal(agent, question));
@@ -40,8 +45,12 @@ async function askOnTerminal(agent: OpenAgent, question: AgentEvent<'permission.
   const { id, tool, args } = question;
   const answered = new AbortController();
   const unsubscribe = agent.events.subscribe('permission.answered', () => answered.abort());
+  const giveUp = () => agent.send({ type: 'permission.answer', id, choice: 'deny', message: AWAY });
+  const isAuto = agent.inside.modes.current === 'auto';
+  const timer = isAuto ? setTimeout(giveUp, PATIENCE_MS) : undefined;
   const request = { ...question, call: { tool, args } };
   const answer = await new ConsolePermissionPromptHandler().prompt(request, answered);
+  clearTimeout(timer);
   unsubscribe();
   if (!answered.signal.aborted) agent.send({ type: 'permission.answer', id, ...answer });
 }

@@ -99,7 +99,7 @@ export function boundsOf(policy: Policy, scratch: string, warn: (text: string) =
   for (const folder of own.hidden) {
     // What does not exist cannot be mounted over, and a command could then make it.
     if (bounds.isWritable(realPath(folder))) makeFolder(folder);
-    bounds.set(folder, 'none', OWN);
+    if (bounds.ruleFor(realPath(folder)).reason !== OWN) bounds.set(folder, 'none', OWN);
   }
   for (const folder of own.readable) bounds.set(folder, 'read', OWN);
   if (bounds.isWritable(realPath(home))) {

@@ -36,12 +36,15 @@ export function explainRefusals(output: string, bounds: Bounds, cwd: string): st
   );
 }
 
+export const refusalOfPath = (path: string, reason: string) =>
+  `The sandbox refused ${oneLine(path, 200)}: ${reason}.`;
+
 function explainLine(line: string, bounds: Bounds, cwd: string): string | undefined {
   // The last first: a line often begins with the program that complains.
   const names = [...line.matchAll(PATH)].map(([, quoted, word]) => quoted ?? word ?? '').reverse();
   for (const name of names) {
     const rule = ruleBehind(line, realPath(resolve(cwd, name)), bounds);
-    if (rule) return `The sandbox refused ${oneLine(name, 200)}: ${rule.reason}.`;
+    if (rule) return refusalOfPath(name, rule.reason);
   }
   // The command may have named a file from another folder.
   return /: Read-only file system$/.test(line)

@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { PassThrough, type Duplex } from 'node:stream';
 import { messageOf } from '../../base/errors.js';
 import {
@@ -14,22 +14,23 @@ import { watchMounts, type MountWatch } from './bubblewrap.js';
 import { forwardedPorts, refusalOf } from './network.js';
 import { confinement, findProgram } from './platform.js';
 import { boundsOf, type Policy } from './policy.js';
-import { explainRefusals } from './refusals.js';
-import { gitConfig, GITS_OWN, protectConfigured, type GitConfig } from './repository.js';
+import { explainRefusals, refusalOfPath } from './refusals.js';
+import { gitConfig, protectConfigured, type GitConfig } from './repository.js';
 import { ResidentLink, type Streams } from './resident-link.js';
 import { makeScratch, type Scratch } from './scratch.js';
-import { CONFIGURES, deniedBy, PROJECT_CONFIG, survey } from './survey.js';
+import { deniedBy, survey, whyNotByName } from './survey.js';
 import { disarmRepositories, restoreWatched } from './tampering.js';
 import { publicNpmrc, variablesInside } from './variables.js';
 
 const WATCH_MS = 500;
+const MAX_NOTES = 5;
 /** File systems stamp a change with a clock that is coarser than ours. */
 const CLOCK_SLACK_MS = 20;
 
 export interface SandboxOptions extends Policy {
   /** Connects to a host that the policy allows. */
   connect(host: string, port: number): Promise<Duplex>;
-  /** Hears what the sandbox refused or did by itself, which the user and the model should know. */
+  /** Tells the user what the sandbox refused, or did by itself. */
   tell(message: string): void;
 }
 
@@ -46,6 +47,8 @@ interface Life {
 export class Sandbox implements Environment {
   readonly #host = new Host();
   readonly #git: GitConfig;
+  /** What the user has been told, and the model not yet. */
+  readonly #news = new Set<string>();
   #ground: { scratch: Scratch; bounds: Bounds } | undefined;
   #life: Promise<Life> | undefined;
   #current: Life | undefined;
@@ -95,24 +98,24 @@ export class Sandbox implements Environment {
 
   mayRead(path: string): Verdict {
     const rule = this.options.denied.by('read', path);
-    return rule ? refused(deniedBy(rule)) : this.#bounds.verdict(path, 'read');
+    return this.#announce(
+      path,
+      rule ? refused(deniedBy(rule)) : this.#bounds.verdict(path, 'read'),
+    );
   }
 
   mayWrite(path: string): Verdict {
-    const { denied, project } = this.options;
     const verdict = this.#bounds.verdict(path, 'write');
-    if (!verdict.allowed) return verdict;
-    // By name, so that it holds for those that do not exist yet.
-    const names = relative(project, path).toLowerCase().split('/');
-    if (names.includes('.git')) return refused(GITS_OWN);
-    if (names.includes(PROJECT_CONFIG)) return refused(CONFIGURES);
-    const rule = denied.by('edit', path) ?? denied.by('read', path);
-    return rule ? refused(deniedBy(rule)) : verdict;
+    const reason = verdict.allowed && whyNotByName(path, this.options);
+    return this.#announce(path, reason ? refused(reason) : verdict);
   }
 
-  /** What the sandbox refused, going by a command's output, and which setting would allow it. */
-  refusalsIn(output: string): string[] {
-    return explainRefusals(output, this.#bounds, this.options.project);
+  notesOn(output: string): string[] {
+    const refusals = explainRefusals(output, this.#bounds, this.options.project);
+    for (const refusal of refusals) this.options.tell(refusal);
+    const notes = [...this.#news];
+    this.#news.clear();
+    return [...notes, ...refusals];
   }
 
   hostPath(path: string): string {
@@ -129,7 +132,7 @@ export class Sandbox implements Environment {
     if (since === undefined) return;
     this.#restore();
     await disarmRepositories(this.#bounds, this.#git, since - CLOCK_SLACK_MS).then(
-      (reports) => reports.forEach((report) => this.options.tell(report)),
+      (reports) => reports.forEach((report) => this.#tell(report)),
       (error) =>
         this.options.tell(`New git repositories could not be checked: ${messageOf(error)}`),
     );
@@ -212,7 +215,7 @@ export class Sandbox implements Environment {
     life.isEnding = true;
     this.#life = undefined;
     if (cause && this.#unauditedSince !== undefined) {
-      this.options.tell(`The sandbox starts anew, because ${cause}. All that ran in it has ended.`);
+      this.#tell(`The sandbox starts anew, because ${cause}. All that ran in it has ended.`);
     }
     return (this.#cleared = ending.then(async () => {
       await this.audit();
@@ -223,17 +226,27 @@ export class Sandbox implements Environment {
   #restore(): void {
     if (!this.#current || this.#unauditedSince === undefined) return;
     try {
-      restoreWatched(this.#current.bounds).forEach((report) => this.options.tell(report));
+      restoreWatched(this.#current.bounds).forEach((report) => this.#tell(report));
     } catch (error) {
       this.options.tell(`A file of git's could not be put back: ${messageOf(error)}`);
     }
+  }
+
+  #announce(path: string, verdict: Verdict): Verdict {
+    if (!verdict.allowed) this.options.tell(refusalOfPath(path, verdict.reason));
+    return verdict;
+  }
+
+  #tell(message: string): void {
+    this.options.tell(message);
+    if (this.#news.size < MAX_NOTES) this.#news.add(message);
   }
 
   async #dial(host: string, port: number): Promise<Duplex> {
     if (!/^[\w.:-]{1,253}$/.test(host)) throw new Error('That is not the name of a host.');
     const refusal = refusalOf(this.options.network, host, port);
     if (!refusal) return this.options.connect(host, port);
-    this.options.tell(refusal);
+    this.#tell(refusal);
     throw new Error(refusal);
   }
 }

@@ -1,6 +1,6 @@
 import type { Dirent } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { Bounds, isWithin, realPath, statusOf } from './bounds.js';
 import type { Policy } from './policy.js';
 import {
@@ -13,8 +13,8 @@ import {
   type GitConfig,
 } from './repository.js';
 
-export const PROJECT_CONFIG = '.longhaul.toml';
-export const CONFIGURES = "it is Longhaul's config, and no setting opens it in the sandbox";
+const PROJECT_CONFIG = '.longhaul.toml';
+const CONFIGURES = "it is Longhaul's config, and no setting opens it in the sandbox";
 export const deniedBy = (rule: string) => `the rule ${rule} in \`[permissions] deny\` forbids it`;
 
 /** Installers delete and refill these, which a mount inside them would prevent. */
@@ -63,6 +63,15 @@ export async function survey(base: Bounds, policy: Policy, git: GitConfig): Prom
     );
   }
   return bounds;
+}
+
+/** Why the file tools must not write a path that a survey would protect, even if it is new. */
+export function whyNotByName(path: string, { project, denied }: Policy): string | undefined {
+  const names = relative(project, path).toLowerCase().split('/');
+  if (names.includes('.git')) return GITS_OWN;
+  if (names.includes(PROJECT_CONFIG)) return CONFIGURES;
+  const rule = denied.by('edit', path) ?? denied.by('read', path);
+  return rule && deniedBy(rule);
 }
 
 /** Every repository's own folder that a `git` started below these folders could come to use. */

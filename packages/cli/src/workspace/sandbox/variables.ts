@@ -63,6 +63,7 @@ export function variablesInside(
     TMPDIR: tmp,
     GIT_CONFIG_COUNT: String(count),
     NODE_USE_ENV_PROXY: '1',
+    npm_config_update_notifier: 'false',
     npm_config_userconfig: bounds.verdict(npmrc, 'read').allowed ? npmrc : join(scratch, 'npmrc'),
   };
 }
