@@ -11,6 +11,8 @@ export type AgentCommand =
   | { type: 'permission.answer'; id: string; choice: PermissionChoice; message?: string }
   /** Without a value, the menu was dismissed. */
   | { type: 'menu.answer'; id: string; value?: string }
+  /** Sets the command that must pass before a run is done. Without one, there is none. */
+  | { type: 'goal.set'; command?: string }
   | { type: 'context.compact'; focus?: string }
   | { type: 'session.restart' }
   | { type: 'session.new' }

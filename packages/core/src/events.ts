@@ -3,7 +3,7 @@ export type Phase = 'idle' | 'thinking' | 'executing' | 'waiting' | 'compacting'
 /** Who a message is from: the user, the user to every run, another agent, or Longhaul itself. */
 export type MessageSource = 'direct' | 'commander' | 'swarm' | 'nudge';
 
-export type EndReason = 'done' | 'error' | 'loop' | 'limit' | 'idle' | 'interrupted';
+export type EndReason = 'done' | 'error' | 'loop' | 'limit' | 'idle' | 'blocked' | 'interrupted';
 
 export type PermissionChoice = 'allow' | 'always' | 'deny' | 'deny-always' | 'continue' | 'stop';
 
@@ -46,6 +46,8 @@ export interface Counters extends Usage {
   toolCalls: number;
   compactions: number;
   loops: number;
+  /** Calls that a rule, a person or the sandbox refused. Absent until there is one. */
+  denied?: number;
 }
 
 export interface ContextReading {
@@ -64,11 +66,42 @@ export interface RunReport extends Usage {
   toolCalls: number;
   compactions: number;
   loops: number;
+  /** Calls that a rule, a person or the sandbox refused. Version 0.1 did not count them. */
+  denied?: number;
   /** After a resume, also those that the session changed before it. */
   filesChanged: string[];
+  /** The commits that were made, oldest first. */
+  commits?: Commit[];
+  /** The last run of the `--until` command. Without one, `done` is only the model's word. */
+  check?: Check;
+  /** The protected files that were changed, and put back. */
+  putBack?: string[];
   durationMs: number;
   /** With `--worktree`. `commit` is the one that was made of what the run left uncommitted. */
   worktree?: { folder: string; branch: string; commit?: string };
+}
+
+export interface Commit {
+  /** Shortened. */
+  id: string;
+  subject: string;
+}
+
+export interface Check {
+  command: string;
+  passed: boolean;
+}
+
+/** One step of the agent's own plan. */
+export interface PlanItem {
+  step: string;
+  status: 'pending' | 'in_progress' | 'completed';
+}
+
+/** One item of the user's checklist. */
+export interface TaskItem {
+  title: string;
+  status: PlanItem['status'] | 'given_up';
 }
 
 /** What a session did to one file. */
@@ -172,7 +205,33 @@ interface Payloads {
   'tool.output': OfCall & { text: string };
   /** `diff` is a unified diff of what a file tool changed. */
   'tool.completed': ToolResult & { diff?: string };
-  'tool.failed': ToolResult & { reason: 'error' | 'skipped' | 'interrupted' };
+  'tool.failed': ToolResult & {
+    reason: 'error' | 'skipped' | 'interrupted';
+    /** A rule, a person or the sandbox refused it. */
+    denied?: true;
+  };
+
+  /** The agent's whole plan, in place of any before. */
+  'plan.updated': { plan: PlanItem[] };
+  'check.completed': OfStep & Check;
+  /** A command changed, removed or added protected files, and they are now as they were. */
+  'files.protected': OfStep & { files: string[] };
+
+  /** The whole checklist, whenever it changes. */
+  'tasks.updated': { tasks: TaskItem[] };
+  /** `number` counts the session's tasks from 1, and `step` is the last one before this task. */
+  'task.started': OfStep & { number: number; title: string };
+  /** Unless its `reason` is `done`, it was given up and its changes were rolled back. */
+  'task.completed': OfStep & {
+    number: number;
+    title: string;
+    reason: EndReason;
+    message: string;
+    answer: string;
+    check?: Check;
+    filesChanged: string[];
+    commits: Commit[];
+  };
 
   /** A checkpoint found that the agent has changed `count` files since the one before. */
   'files.changed': OfStep & { count: number };

@@ -3,6 +3,8 @@ export type { AgentCommand } from './commands.js';
 export { EventBus, type EventBusOptions } from './event-bus.js';
 export type {
   AgentEvent,
+  Check,
+  Commit,
   ContextReading,
   Counters,
   CustomCommand,
@@ -15,9 +17,11 @@ export type {
   Mode,
   PermissionChoice,
   Phase,
+  PlanItem,
   RunReport,
   RunSummary,
   SessionInfo,
+  TaskItem,
   Usage,
 } from './events.js';
 export { ReactiveState, type StateChange, type StateOptions } from './reactive-state.js';

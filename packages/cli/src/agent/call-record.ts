@@ -35,11 +35,12 @@ export class CallRecord {
   }
 
   finish(
-    { output, summary, isError, diff }: ToolOutcome,
+    { output, summary, isError, denied, diff }: ToolOutcome,
     reason: AgentEvent<'tool.failed'>['reason'] | undefined = isError ? 'error' : undefined,
   ): void {
     const result = { ...this.#call, summary, output, durationMs: this.ms };
-    if (reason) this.session.record({ type: 'tool.failed', ...result, reason });
+    if (denied) this.session.count({ denied: 1 });
+    if (reason) this.session.record({ type: 'tool.failed', ...result, reason, denied });
     else this.session.record({ type: 'tool.completed', ...result, diff });
   }
 }

@@ -5,7 +5,7 @@ import type { Session } from '../session/session.js';
 import type { Toolbox } from '../tools/toolbox.js';
 import { CallRecord } from './call-record.js';
 import { halted, INTERRUPTED, looped, type Ending } from './ending.js';
-import type { Feature } from './feature.js';
+import type { Feature, FinishedCall } from './feature.js';
 import type { Guard } from './guard.js';
 
 /** Takes each call of a reply through the guard and its tool, to a result in the history. */
@@ -41,7 +41,8 @@ export class Calls {
     // Nobody is asked to permit a call that cannot run; the guard still hears of its failure.
     const before = tool && (await guard.before(call, signal));
     if (before && before.decision !== 'proceed') {
-      const outcome = { output: before.message, summary: whySkipped(before) };
+      const denied = (before.cause === 'denied' && !signal.aborted) || undefined;
+      const outcome = { output: before.message, summary: whySkipped(before), denied };
       record.finish(outcome, signal.aborted ? 'interrupted' : 'skipped');
       guard.report(before.verdict, id);
       return endingOf(before);
@@ -53,12 +54,20 @@ export class Calls {
     const outcome = tool ? await record.run((context) => tool.run(args, context), signal) : mistake;
     if (signal.aborted && outcome.isError) return void record.finish(outcome, 'interrupted');
 
-    const { output, isError = false } = outcome;
+    const notes = tool ? await this.#notesOn({ tool, args, outcome }, signal) : [];
+    const output = [outcome.output, ...notes].join('\n\n');
+    const { isError = false } = outcome;
     const after = await guard.after(call, { output, isError, durationMs: record.ms }, signal);
     const withNotes = [output, before?.message, after.message].filter(Boolean).join('\n\n');
     record.finish({ ...outcome, output: withNotes });
     guard.report(after.verdict, id);
     return endingOf(after);
+  }
+
+  async #notesOn(call: FinishedCall, signal: AbortSignal): Promise<string[]> {
+    const notes = [];
+    for (const feature of this.features) notes.push(await feature.afterCall?.(call, signal));
+    return notes.filter((note) => note !== undefined);
   }
 }
 

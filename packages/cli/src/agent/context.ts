@@ -111,6 +111,14 @@ export class Context {
     return prompt;
   }
 
+  /** Leaves all that has happened out of the prompt, with no summary. It can still be recalled. */
+  clear(): void {
+    const { session, detector } = this.options;
+    session.record({ type: 'history.cleared' });
+    this.renewSystemPrompt();
+    detector.reset();
+  }
+
   /** An overflow teaches the compactor to make a shorter prompt. Any other failure ends the run. */
   learnFromFailure({ kind, body, message }: Failure): Ending | undefined {
     if (kind !== 'overflow' || this.#overflows++ === MAX_OVERFLOWS) return failed(message);

@@ -8,6 +8,10 @@ export interface Ending {
   message: string;
   /** For `loop` and `idle`: how many of the latest replies were fruitless. */
   fruitless?: number;
+  /** For `limit`: it is the steps that are spent, of which new work would get its own. */
+  outOfSteps?: true;
+  /** In place of the model's last words. */
+  answer?: string;
 }
 
 export const INTERRUPTED: Ending = { reason: 'interrupted', message: 'The user stopped the run.' };

@@ -70,22 +70,33 @@ export class Loop {
     session.inbox.drain();
   }
 
-  /** One round: a step if the model has something to answer, or else a verdict on its stop. */
+  /** One round, and then whatever may turn its ending into a new beginning. */
   async #advance(): Promise<Ending | undefined> {
-    const { session, budget } = this.steps;
+    let ending = await this.#round();
+    if (!ending || this.control.stopped) return undefined;
+    ending = await this.#restartIfStuck(ending);
+    for (const feature of this.steps.features) {
+      if (ending && feature.onEnding) ending = await feature.onEnding(ending);
+    }
+    return ending;
+  }
+
+  /** A step if the model has something to answer, or else a verdict on its stop. */
+  async #round(): Promise<Ending | undefined> {
+    const { session, budget, features } = this.steps;
     const { signal } = this.control;
+    for (const feature of features) {
+      const ending = await feature.beforeRound?.({ signal, startAfresh: this.#startAfresh });
+      if (ending) return ending;
+    }
     this.#deliverMessages();
 
     const { stop } = session.state;
-    const ending = stop
-      ? await this.#nudger.judge(stop, signal)
-      : (budget.exceeded() ?? (await this.#step()));
-    if (!ending || signal.aborted) return undefined;
-
+    if (!stop) return budget.exceeded() ?? this.#step();
+    const verdict = await this.#nudger.judge(stop, signal);
     // A message that came in the meantime deserves an answer.
     session.inbox.drain();
-    if (stop && session.state.queue.size > 0) return undefined;
-    return this.#restartIfStuck(ending);
+    return session.state.queue.size > 0 ? undefined : verdict;
   }
 
   /** The queued messages go first, and then the nudge, unless the user has spoken. */
@@ -151,6 +162,12 @@ export class Loop {
     return undefined;
   }
 
+  readonly #startAfresh = (): void => {
+    this.steps.context.clear();
+    this.steps.budget.renewSteps();
+    this.#nudger.reset();
+  };
+
   async #finish(ending: Ending): Promise<RunOutcome> {
     const { session, context, guard, budget, features } = this.steps;
     const report: RunReport = { ...budget.end(), filesChanged: [] };
@@ -168,6 +185,6 @@ export class Loop {
 
     const { reason, message }: Ending = session.failure ? failed(session.failure) : ending;
     if (reason === 'error') session.record({ type: 'error.occurred', message });
-    return { reason, message, answer: session.state.stop?.text ?? '', report };
+    return { reason, message, answer: ending.answer ?? session.state.stop?.text ?? '', report };
   }
 }

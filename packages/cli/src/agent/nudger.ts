@@ -39,7 +39,7 @@ export class Nudger {
     const proof = verdicts.find((verdict) => 'passed' in verdict);
     const unfinished = stop.cut ?? (stop.text ? undefined : 'empty');
     if (objections.length === 0 && (proof || !unfinished)) {
-      return { reason: 'done', message: proof?.passed ?? 'The model has finished.' };
+      return { reason: 'done', message: proof?.passed ?? 'The model says so; no check was run.' };
     }
 
     const standing = objections.map((verdict) => verdict.standing).join();

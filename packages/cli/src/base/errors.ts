@@ -1,6 +1,13 @@
 /** Bad usage or configuration: the message is printed as it is, and the exit code is 2. */
 export class UsageError extends Error {}
 
+/** What was asked is not allowed. */
+export class Refusal extends Error {}
+
+export function isRefusal(error: unknown): boolean {
+  return error instanceof Refusal || (error instanceof Error && isRefusal(error.cause));
+}
+
 export function messageOf(error: unknown): string {
   return String((error as Partial<Error> | undefined)?.message ?? error);
 }

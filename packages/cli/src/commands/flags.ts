@@ -42,7 +42,8 @@ Examples:
   longhaul diff --stat
 
 Exit codes:
-  0 done, 1 error, 2 bad usage or configuration, 3 loop, 4 limit, 5 idle, 130 or 143 interrupted`;
+  0 done, 1 error, 2 bad usage or configuration, 3 loop, 4 limit, 5 idle, 6 blocked,
+  130 or 143 interrupted`;
 
 export function addSettingFlags(command: Command): Command {
   return command

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { fstatSync } from 'node:fs';
 import type { Flags } from './flags.js';
 import { taskOf } from '../session/overview.js';
 import { decodeSaved } from '../base/decode.js';
@@ -9,6 +10,12 @@ import { agentOptions, userStore } from './targets.js';
 
 const MAX_TASK_BYTES = 16 << 20;
 const PIPE_WAIT_MS = 500;
+/** What a parent program wrote is there by the time that Node has started. */
+const SOCKET_WAIT_MS = 5;
+const UNREAD = {
+  level: 'warning',
+  message: 'Standard input was not read. To add it to the task, end the command with -',
+} as const;
 
 export async function run(words: string[], flags: Flags): Promise<number> {
   const options = agentOptions(flags);
@@ -17,8 +24,10 @@ export async function run(words: string[], flags: Flags): Promise<number> {
   if (!task && !(resumed && taskOf(resumed))) {
     throw new UsageError('Give a task, such as: longhaul run "fix the failing test"');
   }
+  const isUnread = words.length > 0 && words.at(-1) !== '-' && (await mayHaveInput());
+  const notices = isUnread ? [UNREAD] : [];
   return withShutdown((shutdown) =>
-    runHeadless(options, { task, shutdown, json: flags.json, resumeFlags: flags }),
+    runHeadless(options, { task, shutdown, json: flags.json, resumeFlags: flags, notices }),
   );
 }
 
@@ -30,9 +39,16 @@ async function readTask(words: string[], optional: boolean): Promise<string> {
   return optional && !(await inputArrives()) ? '' : (await readInput()).trim();
 }
 
-function inputArrives(): Promise<boolean> {
-  return once(process.stdin, 'readable', { signal: AbortSignal.timeout(PIPE_WAIT_MS) }).then(
-    () => !process.stdin.readableEnded,
+/** A shell's pipe or file is not touched: a loop around this command may be reading it. */
+async function mayHaveInput(): Promise<boolean> {
+  const input = fstatSync(0);
+  if (input.isSocket()) return inputArrives(SOCKET_WAIT_MS);
+  return input.isFIFO() || (input.isFile() && input.size > 0);
+}
+
+function inputArrives(ms = PIPE_WAIT_MS): Promise<boolean> {
+  return once(process.stdin, 'readable', { signal: AbortSignal.timeout(ms) }).then(
+    () => process.stdin.readableLength > 0,
     () => false,
   );
 }

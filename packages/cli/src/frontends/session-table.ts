@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { progressOf, type Outline } from '../session/outline.js';
 import type { Overview } from '../session/overview.js';
 import { formatCost, formatDuration, formatTokens } from '../base/format.js';
 import { oneLine } from '../base/printable.js';
@@ -14,8 +15,16 @@ export function sessionTable(sessions: Overview[], now: number): string {
     ago(session.updatedAt, now),
     oneLine(basename(session.cwd), 20),
     oneLine(session.task, 50),
+    planOf(session),
   ]);
-  return table([['ID', 'STATE', 'STEPS', 'CONTEXT', 'COST', 'UPDATED', 'FOLDER', 'TASK'], ...rows]);
+  const plan = rows.some((row) => row.at(-1)) ? 'PLAN' : '';
+  const headings = ['ID', 'STATE', 'STEPS', 'CONTEXT', 'COST', 'UPDATED', 'FOLDER', 'TASK', plan];
+  return table([headings, ...rows]);
+}
+
+function planOf(outline: Outline): string {
+  const { done, total, current = '' } = progressOf(outline) ?? {};
+  return total ? `${done}/${total} ${oneLine(current, 40)}` : '';
 }
 
 export function ago(time: number, now: number): string {

@@ -37,8 +37,8 @@ const LEFT_SANDBOX = 'This session ran in a sandbox. Without --auto, it goes on 
 export interface Injected {
   /** Hears every event as it happens, from the opening of the session on. */
   listener?: (event: AgentEvent) => void;
-  /** The listener is first given the past of a resumed session. */
-  replay?: boolean;
+  /** A person converses with the agent, and is first shown the past of a resumed session. */
+  dashboard?: boolean;
   /** In place of the endpoint's. */
   models?: Models;
   clock?: Clock;
@@ -51,7 +51,12 @@ export async function createAgent(
   options: AgentOptions = {},
   injected: Injected = {},
 ): Promise<OpenAgent> {
-  const { clock = systemClock, signal = new AbortController().signal, listener } = injected;
+  const {
+    clock = systemClock,
+    signal = new AbortController().signal,
+    listener,
+    dashboard,
+  } = injected;
   const { attended = false, swarm = false } = options;
   const setup = setUp(options);
   const { config, cwd, project, worktree, store } = setup;
@@ -78,7 +83,7 @@ export async function createAgent(
   };
 
   try {
-    if (injected.replay) {
+    if (dashboard) {
       for (const record of readRecords(stored.log)) if (isEvent(record)) outlet.publish(record);
     }
     const budget = new Budget(session, config.behavior);
@@ -99,7 +104,13 @@ export async function createAgent(
     const modes = new Modes({ setup, session, workspace }, options);
     toClose.push(() => modes.close());
     await modes.enter(mode);
-    const features = await startFeatures(setup, options, { session, workspace, signal });
+    const features = await startFeatures(setup, options, {
+      session,
+      workspace,
+      budget,
+      signal,
+      dashboard,
+    });
     toClose.push(() => Promise.all(features.map(async (feature) => feature.close?.())));
     outlet.events.subscribe((event) => features.forEach((feature) => feature.onEvent?.(event)));
 
@@ -136,6 +147,7 @@ export async function createAgent(
         [
           systemPrompt(workspace, (message) => session.notice('warning', message)),
           modes.instructions,
+          ...features.map((feature) => feature.prompt?.()),
         ]
           .filter(Boolean)
           .join('\n\n'),

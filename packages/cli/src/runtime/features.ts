@@ -1,8 +1,12 @@
+import type { Budget } from '../agent/budget.js';
 import type { Feature } from '../agent/feature.js';
 import { userCommands } from '../agent/user-command.js';
 import { projectRoot } from '../base/project.js';
 import { Checkpoints } from '../features/checkpoints/checkpoints.js';
-import { goal } from '../features/goal/goal.js';
+import { blocked } from '../features/endings/blocked.js';
+import { goal } from '../features/endings/goal.js';
+import { limits } from '../features/endings/limits.js';
+import { plan } from '../features/plan/plan.js';
 import type { ServerConfig } from '../features/mcp/server.js';
 import { enterWorktree } from '../features/worktree/worktree.js';
 import type { Session } from '../session/session.js';
@@ -12,11 +16,19 @@ import type { Workspace } from '../workspace/workspace.js';
 import type { AgentOptions } from './api.js';
 import type { Setup } from './setup.js';
 
+interface Surroundings {
+  session: Session;
+  workspace: Workspace;
+  budget: Budget;
+  signal: AbortSignal;
+  dashboard?: boolean;
+}
+
 /** The features that are in use, in the order in which the loop asks them. */
 export async function startFeatures(
   { config, store, worktree }: Setup,
   options: AgentOptions,
-  { session, workspace, signal }: { session: Session; workspace: Workspace; signal: AbortSignal },
+  { session, workspace, budget, signal, dashboard }: Surroundings,
 ): Promise<Feature[]> {
   const runCommand = userCommands(session, workspace);
   warnOfCompany(store, session, workspace.cwd);
@@ -26,7 +38,10 @@ export async function startFeatures(
       ? [await enterWorktree(worktree, { session, workspace, signal, ...config.hooks })]
       : []),
     await Checkpoints.start(session, workspace),
-    goal(session, runCommand, options.until),
+    blocked(session),
+    plan(session, { insist: !dashboard }),
+    goal(session, runCommand, { until: options.until }),
+    limits(session, budget),
     {
       commands: {
         async 'shell.run'({ command }, signal) {

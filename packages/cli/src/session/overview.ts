@@ -1,9 +1,10 @@
 import type { AgentEvent, EndReason, Phase } from '@longhaul/core';
 import { linesBackwards } from './lines.js';
 import { parseRecord, readRecords } from './log-reader.js';
+import { readOutline, type Outline } from './outline.js';
 import type { StoredSession } from './store.js';
 
-export interface Overview {
+export interface Overview extends Outline {
   id: string;
   cwd: string;
   task: string;
@@ -46,6 +47,7 @@ export function overviewOf(session: StoredSession): Overview {
     contextTokens: context?.tokens,
     contextWindow: context?.contextWindow,
     cost: counters?.cost,
+    ...readOutline(session.dir),
   };
 }
 

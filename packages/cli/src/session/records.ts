@@ -33,6 +33,10 @@ export type PrivateRecord =
     }
   /** Something for the model to know that asks for no reply. */
   | { type: 'history.note'; content: string }
+  /** The prompt begins afresh after the messages so far. */
+  | { type: 'history.cleared' }
+  /** What the model was last told about its budget. */
+  | { type: 'budget.told'; nearlySpent: boolean }
   /** The `--until` command, or none. */
   | { type: 'goal.set'; command?: string }
   | { type: 'compactor.saved'; state: unknown }
@@ -41,7 +45,7 @@ export type PrivateRecord =
 export type LogRecord = AgentEvent | (PrivateRecord & { timestamp: number });
 
 export function isEvent(record: LogRecord): record is AgentEvent {
-  return !/^(log|history|goal|compactor|guard)\./.test(record.type);
+  return !/^(log|history|budget|goal|compactor|guard)\./.test(record.type);
 }
 
 /** What readers rely on, for each record from which state is built. */
@@ -72,6 +76,7 @@ function recordShapes(): Map<string, z.ZodType> {
     'tool.failed': result,
     'permission.requested': { id: text },
     'counters.updated': Object.fromEntries(counters.split(' ').map((name) => [name, number])),
+    'plan.updated': { plan: z.array(z.object({ step: text, status: text })) },
     'run.completed': { reason: text, message: text, report: z.object({}) },
   };
   return new Map(Object.entries(shapes).map(([type, shape]) => [type, z.object(shape)]));

@@ -8,6 +8,7 @@ import { linesFrom } from './lines.js';
 import { lock } from './lock.js';
 import { parseRecord } from './log-reader.js';
 import { LogWriter } from './log-writer.js';
+import { saveOutline } from './outline.js';
 import { isEvent, type LogRecord, type PrivateRecord } from './records.js';
 import { SessionState } from './state.js';
 import type { StoredSession } from './store.js';
@@ -95,6 +96,7 @@ export class Session {
     const record = JSON.parse(line) as LogRecord;
     this.#write(line);
     this.state.apply(record);
+    if (/^(plan|tasks)\.updated$/.test(record.type)) saveOutline(this.stored.dir, this.state);
     if (isEvent(record)) this.#options.bus.publish(record);
   }
 
@@ -107,6 +109,10 @@ export class Session {
   stream(event: Streamed) {
     const { bus, clock, redactor } = this.#options;
     return redactor.stream((text) => bus.publish({ ...event, timestamp: clock.now(), text }));
+  }
+
+  redact(text: string): string {
+    return this.#options.redactor.redact(text);
   }
 
   notice(level: 'info' | 'warning', message: string): void {

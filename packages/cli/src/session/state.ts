@@ -23,6 +23,8 @@ export class SessionState {
   readonly queue = new Map<string, QueuedMessage>();
   /** Every message ever queued, so that none is taken from the inbox twice. */
   readonly messageIds = new Set<string>();
+  /** The index of the first message that the prompt may hold, besides the system prompt. */
+  contextStart = 0;
   /** The calls of the latest reply that have no result yet, in order. */
   openCalls: ToolCall[] = [];
   /** Set while the model has nothing to answer. */
@@ -82,6 +84,9 @@ export class SessionState {
       case 'message.added':
         this.#mendLoss();
         this.#deliver(record);
+        break;
+      case 'history.cleared':
+        this.contextStart = this.history.length;
         break;
       case 'history.note':
         this.history.push({ role: 'user', content: record.content, source: 'nudge' });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { messageOf } from '../base/errors.js';
+import { isRefusal, messageOf } from '../base/errors.js';
 import { oneLine } from '../base/printable.js';
 import type { Effects, Tool, ToolContext, ToolOutcome } from './tool.js';
 
@@ -64,7 +64,7 @@ export function defineTool<Schema extends z.ZodObject>(spec: ToolSpec<Schema>): 
         if (context.signal.aborted) return failure('Interrupted.');
         return await spec.run(parse(args), context);
       } catch (error) {
-        return failure(messageOf(error));
+        return { ...failure(messageOf(error)), ...(isRefusal(error) && { denied: true }) };
       }
     },
   };

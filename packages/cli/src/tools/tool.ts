@@ -12,6 +12,8 @@ export interface ToolOutcome {
   /** One line, for a person. */
   summary: string;
   isError?: boolean;
+  /** It failed because it was not allowed. */
+  denied?: true;
   /** A unified diff of what a file tool changed. */
   diff?: string;
 }

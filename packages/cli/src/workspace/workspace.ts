@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { Refusal } from '../base/errors.js';
 import { followLinks } from './atomic-write.js';
 import type { Environment } from './environment.js';
 import { Host } from './host.js';
@@ -37,6 +38,8 @@ export class Workspace {
   readonly host: Environment = new Host();
   /** For all that the model or the project has a say in. It may change between steps. */
   environment: Environment = new Host();
+  /** Why no file tool may write this absolute path, if there is a reason. */
+  whyProtected?: (path: string) => string | undefined;
   /** A file tool awaits this before it writes or deletes a file. The path is as `locate` gave it. */
   beforeWrite?: (path: string) => Promise<void>;
 
@@ -59,7 +62,10 @@ export class Workspace {
   async locate(path: string, access: 'read' | 'write'): Promise<string> {
     const real = await followLinks(this.resolve(path));
     const verdict = this.environment[access === 'read' ? 'mayRead' : 'mayWrite'](real);
-    if (!verdict.allowed) throw new Error(verdict.reason);
+    if (!verdict.allowed) throw new Refusal(verdict.reason);
+    const protection =
+      access === 'write' && (this.whyProtected?.(real) ?? this.whyProtected?.(this.resolve(path)));
+    if (protection) throw new Refusal(protection);
     return real;
   }
 

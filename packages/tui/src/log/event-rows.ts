@@ -23,6 +23,7 @@ export const ENDINGS: Record<EndReason, [string, Style]> = {
   loop: ['Stopped in a loop', theme.danger],
   limit: ['Stopped at a limit', theme.warning],
   idle: ['Stopped making progress', theme.warning],
+  blocked: ['Blocked', theme.warning],
   interrupted: ['Interrupted', theme.warning],
 };
 

@@ -79,7 +79,7 @@ class Host implements Backend {
     const { signal } = this.job.shutdown;
     return createAgent(
       { ...options, attended: true },
-      { ...injected, signal, replay: true, listener: (event) => this.bus.publish(event) },
+      { ...injected, signal, dashboard: true, listener: (event) => this.bus.publish(event) },
     );
   }
 

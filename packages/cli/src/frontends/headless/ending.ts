@@ -9,6 +9,7 @@ const HEADINGS: Record<EndReason, string> = {
   loop: 'Stopped in a loop',
   limit: 'Stopped at a limit',
   idle: 'Gave up',
+  blocked: 'Blocked',
   interrupted: 'Interrupted',
 };
 
@@ -32,10 +33,18 @@ export function reportOf({ reason, message, report }: AgentEvent<'run.completed'
   ];
   return {
     heading: `${HEADINGS[reason]}. ${message}`,
+    warnings: [
+      report.check?.passed === false &&
+        reason !== 'idle' &&
+        `\`${report.check.command}\` failed when it was last run`,
+      report.denied && `${plural(report.denied, 'call')} denied`,
+      report.putBack?.length && `Protected, and put back: ${report.putBack.join(', ')}`,
+    ].filter((warning) => typeof warning === 'string'),
     details: [
       files.length === 0
         ? 'No files changed'
         : `${plural(files.length, 'file')} changed: ${[...files.slice(0, FILES_SHOWN), ...more].join(', ')}`,
+      ...(report.commits ?? []).map(({ id, subject }) => `Commit ${id}: ${subject}`),
       work.join(' · '),
       spent.join(' · '),
     ],

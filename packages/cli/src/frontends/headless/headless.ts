@@ -13,6 +13,7 @@ export const EXIT_CODES: Record<EndReason, number> = {
   loop: 3,
   limit: 4,
   idle: 5,
+  blocked: 6,
   interrupted: 130,
 };
 

@@ -7,6 +7,8 @@ import { painterFor, print, type Style } from '../streams.js';
 
 const WIDTH = 160;
 
+const MARKS = { pending: '[ ]', in_progress: '[>]', completed: '[x]' };
+
 type Line = [style: Style, text: string];
 
 /** Progress and the report on stderr; the answer alone on stdout. Flags make it say how to resume. */
@@ -53,6 +55,8 @@ function progressLine(event: AgentEvent): Line | undefined {
         `↻ Restarted with a fresh context (${event.reason}): session ${event.session}`,
       ];
     case 'message.added':
+      // A task of a list has had its line, and its message is mostly the same for each.
+      if (event.id.startsWith('task-')) return undefined;
       return [
         'cyan',
         `${event.source === 'direct' ? '' : `${event.source} `}> ${oneLine(event.text, WIDTH)}`,
@@ -61,6 +65,20 @@ function progressLine(event: AgentEvent): Line | undefined {
       return event.phase === 'paused'
         ? ['yellow', 'Paused. `longhaul unpause` goes on.']
         : undefined;
+    case 'plan.updated': {
+      const items = event.plan.map(
+        ({ step, status }) => `  ${MARKS[status]} ${oneLine(step, WIDTH)}`,
+      );
+      return items.length > 0 ? ['reset', items.join('\n')] : undefined;
+    }
+    case 'task.started':
+      return ['bold', `\nTask ${event.number}: ${oneLine(event.title, WIDTH)}`];
+    case 'task.completed':
+      return event.reason === 'done'
+        ? ['green', `Task ${event.number} is done. ${event.message}`]
+        : ['red', `Task ${event.number} was given up and rolled back. ${event.message}`];
+    case 'files.protected':
+      return ['yellow', `  Protected, and put back: ${event.files.join(', ')}`];
     case 'tool.started':
       return ['bold', `• ${event.tool} ${oneLine(subjectOf(event.args), WIDTH)}`];
     case 'tool.completed':
@@ -86,16 +104,20 @@ function progressLine(event: AgentEvent): Line | undefined {
 }
 
 function endingLines(event: AgentEvent<'run.completed'>, waiting: number, resume?: string): Line[] {
-  const { heading, details } = reportOf(event);
+  const { heading, warnings, details } = reportOf(event);
   const done = event.reason === 'done';
   if (waiting > 0) details.push(`${plural(waiting, 'message')} not yet delivered`);
   if (resume && (!done || waiting > 0)) details.push(`Resume with: ${resume}`);
-  return [[done ? 'green' : 'red', `\n${heading}`], ...details.map((text): Line => ['dim', text])];
+  return [
+    [done ? 'green' : 'red', `\n${heading}`],
+    ...warnings.map((text): Line => ['yellow', text]),
+    ...details.map((text): Line => ['dim', text]),
+  ];
 }
 
 /** The argument that says most about a call. */
 function subjectOf(args: unknown): string {
-  const { command, pattern, path } = Object(args) as Record<string, unknown>;
-  const subject = command ?? pattern ?? path ?? args;
+  const { command, pattern, path, reason, plan } = Object(args) as Record<string, unknown>;
+  const subject = command ?? pattern ?? path ?? reason ?? (plan ? '' : args);
   return typeof subject === 'string' ? subject : JSON.stringify(subject);
 }
