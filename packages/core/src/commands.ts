@@ -1,4 +1,4 @@
-import type { MessageSource, Mode, PermissionChoice } from './events.js';
+import type { Effort, MessageSource, Mode, PermissionChoice } from './events.js';
 
 /** What flows into an agent, as plain JSON. Every outcome comes back as an event. */
 export type AgentCommand =
@@ -28,6 +28,8 @@ export type AgentCommand =
   | { type: 'provider.choose' }
   /** Without a model, asks for a menu of models. */
   | { type: 'model.set'; model?: string }
+  /** Takes effect between steps. Without an effort, asks for a menu of them. */
+  | { type: 'effort.set'; effort?: Effort }
   /** Takes effect between steps. Without a mode, asks for a menu of those that this machine has. */
   | { type: 'mode.set'; mode?: Exclude<Mode, 'yes'> }
   /** Asks for the rules in force, and a menu of remembered answers to forget. */

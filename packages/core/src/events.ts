@@ -13,10 +13,15 @@ export type PermissionChoice = 'allow' | 'always' | 'deny' | 'deny-always' | 'co
  */
 export type Mode = 'ask' | 'read-only' | 'auto' | 'yes';
 
+/** How hard the model is to think. */
+export type Effort = 'off' | 'low' | 'medium' | 'high' | 'max';
+
 export interface SessionInfo {
   id: string;
   cwd: string;
   model: string;
+  /** Absent while it is left to the provider. */
+  effort?: Effort;
   contextWindow: number;
   /** The shares of the window at which the context level becomes `warning` and `critical`. */
   warningAt: number;
@@ -170,6 +175,16 @@ interface OfCall extends OfStep {
   callId: string;
 }
 
+/** An image in a session's `images` folder. */
+export interface ImageFacts {
+  /** The name of its file, which is a hash of its bytes. */
+  id: string;
+  mediaType: string;
+  width: number;
+  height: number;
+  bytes: number;
+}
+
 interface ToolResult extends OfCall {
   tool: string;
   /** One line. */
@@ -203,8 +218,8 @@ interface Payloads {
   'tool.delta': OfStep & { index: number; tool: string; text: string };
   'tool.started': OfCall & { tool: string; args: unknown };
   'tool.output': OfCall & { text: string };
-  /** `diff` is a unified diff of what a file tool changed. */
-  'tool.completed': ToolResult & { diff?: string };
+  /** `diff` is a unified diff of what a file tool changed. `images` were shown to the model. */
+  'tool.completed': ToolResult & { diff?: string; images?: ImageFacts[] };
   'tool.failed': ToolResult & {
     reason: 'error' | 'skipped' | 'interrupted';
     /** A rule, a person or the sandbox refused it. */

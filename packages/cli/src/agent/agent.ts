@@ -61,6 +61,7 @@ export class Agent {
       case 'message.send': {
         const { text, source = 'direct' } = command;
         if (session.state.messageIds.has(id)) return;
+        if (source !== 'swarm') this.steps.giveWay.ask();
         return session.record({ type: 'message.queued', id, text, source });
       }
       case 'message.withdraw': {
@@ -69,6 +70,7 @@ export class Agent {
       }
       case 'run.pause':
         this.#control.pause();
+        this.steps.giveWay.ask();
         return this.#showRest();
       case 'run.unpause':
         this.#control.resume();
@@ -107,6 +109,7 @@ export class Agent {
   #betweenSteps(work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
     const { signal } = this.#control;
     this.#commandsWaiting++;
+    this.steps.giveWay.ask();
     return this.#exclusively(async () => {
       try {
         if (!signal.aborted) await work(signal);

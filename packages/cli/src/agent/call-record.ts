@@ -35,12 +35,13 @@ export class CallRecord {
   }
 
   finish(
-    { output, summary, isError, denied, diff }: ToolOutcome,
+    { output, summary, isError, denied, diff, images = [] }: ToolOutcome,
     reason: AgentEvent<'tool.failed'>['reason'] | undefined = isError ? 'error' : undefined,
   ): void {
     const result = { ...this.#call, summary, output, durationMs: this.ms };
     if (denied) this.session.count({ denied: 1 });
-    if (reason) this.session.record({ type: 'tool.failed', ...result, reason, denied });
-    else this.session.record({ type: 'tool.completed', ...result, diff });
+    if (reason) return this.session.record({ type: 'tool.failed', ...result, reason, denied });
+    const stored = images.map((image) => this.session.storeImage(image));
+    this.session.record({ type: 'tool.completed', ...result, diff, images: stored[0] && stored });
   }
 }

@@ -3,7 +3,9 @@ import type { ToolCall } from '../base/messages.js';
 import { oneLine } from '../base/printable.js';
 import type { Session } from '../session/session.js';
 import type { Toolbox } from '../tools/toolbox.js';
+import type { ToolOutcome } from '../tools/tool.js';
 import { CallRecord } from './call-record.js';
+import type { Context } from './context.js';
 import { halted, INTERRUPTED, looped, type Ending } from './ending.js';
 import type { Feature, FinishedCall } from './feature.js';
 import type { Guard } from './guard.js';
@@ -15,6 +17,7 @@ export class Calls {
     private readonly tools: Toolbox,
     private readonly guard: Guard,
     private readonly features: Feature[],
+    private readonly context: Context,
   ) {}
 
   /**
@@ -51,13 +54,17 @@ export class Calls {
     if (tool) for (const feature of this.features) await feature.beforeCall?.(tool);
     const halt = halted(session, signal);
     if (halt) return halt;
-    const outcome = tool ? await record.run((context) => tool.run(args, context), signal) : mistake;
+    const outcome = tool
+      ? this.#fitImages(await record.run((context) => tool.run(args, context), signal))
+      : mistake;
     if (signal.aborted && outcome.isError) return void record.finish(outcome, 'interrupted');
 
     const notes = tool ? await this.#notesOn({ tool, args, outcome }, signal) : [];
     const output = [outcome.output, ...notes].join('\n\n');
-    const { isError = false } = outcome;
-    const after = await guard.after(call, { output, isError, durationMs: record.ms }, signal);
+    const { isError = false, images = [] } = outcome;
+    // A screenshot that has changed is news, though the words beside it are the same.
+    const seen = [output, ...images.map((image) => `image-${image.id}`)].join('\n');
+    const after = await guard.after(call, { output: seen, isError, durationMs: record.ms }, signal);
     const withNotes = [output, before?.message, after.message].filter(Boolean).join('\n\n');
     record.finish({ ...outcome, output: withNotes });
     guard.report(after.verdict, id);
@@ -68,6 +75,19 @@ export class Calls {
     const notes = [];
     for (const feature of this.features) notes.push(await feature.afterCall?.(call, signal));
     return notes.filter((note) => note !== undefined);
+  }
+
+  /** An image that the model cannot be shown becomes a note, and is neither stored nor counted. */
+  #fitImages(outcome: ToolOutcome): ToolOutcome {
+    const { output, summary, images = [] } = outcome;
+    const notes = images.map((image) => this.context.model.noteInPlaceOf(image));
+    if (!notes.some(Boolean)) return outcome;
+    return {
+      ...outcome,
+      output: [output, ...notes].filter(Boolean).join('\n'),
+      summary: `${summary} ${notes.find(Boolean)}`,
+      images: images.filter((_, index) => !notes[index]),
+    };
   }
 }
 

@@ -2,7 +2,7 @@ import { ContextOverflowError, type Prepared, type SessionCompactor } from '@lon
 import type { AgentEvent, Usage } from '@longhaul/core';
 import type { DoomLoopDetector } from '@longhaul/loopguard';
 import { formatTokens } from '../base/format.js';
-import type { Message, ToolDefinition } from '../base/messages.js';
+import { wordsOf, type Message, type ToolDefinition } from '../base/messages.js';
 import type { Failure } from '../model/model.js';
 import type { Session } from '../session/session.js';
 import { failed, type Ending } from './ending.js';
@@ -17,11 +17,14 @@ const CARRIED_SHARE = 0.15;
 export interface ModelWindow {
   model: MeteredModel;
   compactor: SessionCompactor;
+  /** What a prompt and its reply may fill together. */
+  replyWindow(): number;
 }
 
 export interface Prompt {
   messages: Message[];
   tools: ToolDefinition[];
+  room: number;
 }
 
 interface Options {
@@ -68,7 +71,7 @@ export class Context {
         prompt = await this.restart('context', signal);
       }
       if (prompt.compaction) this.#warnIfClipped(prompt.messages);
-      return { messages: prompt.messages, tools };
+      return { messages: prompt.messages, tools, room: this.window.replyWindow() - prompt.tokens };
     } catch (error) {
       if (!(error instanceof ContextOverflowError)) throw error;
       return failed(`${error.message} Shorten AGENTS.md, use fewer tools, or use a larger window.`);
@@ -124,7 +127,7 @@ export class Context {
     if (kind !== 'overflow' || this.#overflows++ === MAX_OVERFLOWS) return failed(message);
     const { compactor } = this.window;
     // The model client knows overflows that no wording gives away, such as an empty reply.
-    [body, message, 'context_length_exceeded'].some((error) => compactor.observeOverflow(error));
+    if (!compactor.observeOverflow(body)) compactor.observeOverflow('context_length_exceeded');
     const { contextWindow } = compactor;
     this.#session.record({ type: 'session.updated', contextWindow });
     this.#session.notice(
@@ -183,8 +186,9 @@ export class Context {
   /** The user's latest words are the last thing to go, so they must hear of it when some do. */
   #warnIfClipped(prompt: Message[]): void {
     const { history } = this.#session.state;
-    const words = history.findLast((m) => m.role === 'user' && m.source === 'direct')?.content;
-    if (!words || prompt.some(({ content }) => content?.includes(words))) return;
+    const latest = history.findLast((m) => m.role === 'user' && m.source === 'direct');
+    const words = wordsOf(latest?.content ?? '');
+    if (prompt.some(({ content }) => wordsOf(content).includes(words))) return;
     this.#warnOnce(
       'clipped',
       'Your message is too long for the window. The model sees its beginning and its end, and ' +

@@ -6,6 +6,7 @@ import { abandonCalls, type Calls } from './calls.js';
 import type { Context } from './context.js';
 import { failed, halted, type Ending } from './ending.js';
 import type { Feature } from './feature.js';
+import type { GiveWay } from './give-way.js';
 import type { Guard } from './guard.js';
 import { Nudger } from './nudger.js';
 import { getReply } from './reply.js';
@@ -17,6 +18,7 @@ export interface LoopSteps {
   calls: Calls;
   guard: Guard;
   budget: Budget;
+  giveWay: GiveWay;
   features: Feature[];
 }
 
@@ -44,7 +46,7 @@ export class Loop {
 
   /** Never rejects, and always leaves a history that can be resumed. */
   async run(): Promise<RunOutcome> {
-    const { session, budget } = this.steps;
+    const { session, budget, giveWay } = this.steps;
     const { signal } = this.control;
     budget.begin((ending) => this.control.stop(ending));
 
@@ -52,6 +54,7 @@ export class Loop {
     try {
       while (!ending) {
         await this.#holdWhilePaused();
+        giveWay.beginRound();
         ending = halted(session, signal) ?? (await this.exclusively(() => this.#advance()));
       }
     } catch (error) {
@@ -115,19 +118,23 @@ export class Loop {
 
   /** One reply and the calls in it. If it returns before the reply, the next round goes on. */
   async #step(): Promise<Ending | undefined> {
-    const { session, context, calls, guard, budget } = this.steps;
+    const { session, context, calls, guard, budget, giveWay } = this.steps;
     const { signal } = this.control;
     const began = (this.#stepBegan ??= this.#beginStep());
 
-    const prompt = await context.prepare(signal);
-    if ('reason' in prompt) return prompt;
+    const asking = AbortSignal.any([signal, giveWay.signal]);
+    const prompt = await context.prepare(asking).catch((error: unknown) => {
+      if (!giveWay.signal.aborted) throw error;
+    });
+    if (!prompt || 'reason' in prompt) return prompt ?? undefined;
     // A summary takes time and costs tokens: a pause, a message or a limit may have come since.
     session.inbox.drain();
     if (this.control.paused || session.state.queue.size > 0) return undefined;
     const ending = halted(session, signal) ?? budget.exceeded();
     if (ending) return ending;
 
-    const completion = await getReply(session, context.model, guard, { ...prompt, signal });
+    const completion = await getReply(session, context.model, guard, { ...prompt, signal: asking });
+    if (!completion.ok && asking.aborted) return undefined;
     if (!completion.ok) return context.learnFromFailure(completion.failure);
     const { message, truncated, usage } = completion.reply;
     this.#stepBegan = undefined;

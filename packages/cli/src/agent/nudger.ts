@@ -10,8 +10,15 @@ const UNFINISHED = {
   empty: 'Your reply was empty. Go on with the task, or say what you did and what is left.',
   length:
     'Your reply hit the output limit. Any call that it cut off was dropped. Go on, in smaller pieces.',
+  miswritten:
+    'No tool call reached me, so nothing ran. A call written in the text of a reply is only text. ' +
+    'Make it again as a real tool call, or, if you are finished, answer in plain words.',
   repetition: 'Your reply kept repeating itself and was discarded. Take one concrete next step.',
 };
+
+const CALLS_AS_TEXT =
+  "The model's tool calls keep arriving as text. The server may need a tool-call parser or chat " +
+  'template that fits this model.';
 
 /** Decides what it means that the model has stopped: done, one more nudge, or giving up. */
 export class Nudger {
@@ -49,7 +56,11 @@ export class Nudger {
       .join('\n');
     if (count === MAX_NUDGES) {
       const reason = stop.cut === 'repetition' ? 'loop' : 'idle';
-      const cause = objections[0] ? nudge : `The replies keep ending unfinished (${unfinished}).`;
+      const own =
+        unfinished === 'miswritten'
+          ? CALLS_AS_TEXT
+          : `The replies keep ending unfinished (${unfinished}).`;
+      const cause = objections[0] ? nudge : own;
       return { reason, message: `${count} nudges brought no progress. ${cause}`, fruitless: count };
     }
     this.#streak = { count: count + 1, work: await this.#work(), standing };

@@ -56,7 +56,12 @@ export async function getReply(
   }
   if (completion.ok) {
     for (const { live } of Object.values(channels)) live.end();
-    record(session, completion.reply, completion.reply.truncated ? 'length' : undefined);
+    const { truncated, miswrittenCall } = completion.reply;
+    record(
+      session,
+      completion.reply,
+      truncated ? 'length' : miswrittenCall ? 'miswritten' : undefined,
+    );
   }
   return completion;
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UsageError } from '../base/errors.js';
 import type { SettingFlags } from '../config/overrides.js';
-import { PROVIDER_NAMES } from '../model/providers.js';
+import { APIS, EFFORTS, PROVIDER_NAMES } from '../model/providers.js';
 
 /** Every flag of every command. The parser refuses those that a command does not take. */
 export interface Flags extends SettingFlags {
@@ -49,7 +49,9 @@ export function addSettingFlags(command: Command): Command {
   return command
     .option('--provider <name>', PROVIDER_NAMES.join(', '))
     .option('--base-url <url>', 'any OpenAI-compatible endpoint')
+    .option('--api <protocol>', APIS.join(', '))
     .option('--model <name>', 'the model, as the endpoint names it')
+    .option('--effort <level>', `how hard the model thinks: ${EFFORTS.join(', ')}`)
     .option('--context-window <tokens>', "the model's window, if the server does not tell it")
     .option(...CWD)
     .option('--max-steps <count>', 'stop after this many model replies (default 500)')

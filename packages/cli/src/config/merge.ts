@@ -15,7 +15,7 @@ export interface Merged {
 }
 
 /** Settings that belong to one endpoint, and that must not follow the user to another. */
-const OF_ENDPOINT = ['provider', 'base_url', 'api_key_env', 'headers', 'extra_body'];
+const OF_ENDPOINT = ['provider', 'base_url', 'api', 'api_key_env', 'headers', 'extra_body'];
 export const SECTIONS = ['behavior', 'permissions', 'sandbox', 'prices', 'mcp', 'hooks'];
 
 /** Later layers win, key by key. Permission rules and the sandbox's lists add up. */

@@ -6,7 +6,9 @@ import { keysAt, validate } from './validate.js';
 const FLAGS = {
   provider: 'text',
   baseUrl: 'text',
+  api: 'text',
   model: 'text',
+  effort: 'text',
   contextWindow: 'number',
   maxSteps: 'number',
   tokenBudget: 'number',

@@ -1,6 +1,6 @@
 import { PermissionManager } from '@longhaul/loopguard';
 import * as z from 'zod';
-import { PROVIDER_NAMES } from '../model/providers.js';
+import { APIS, EFFORTS, PROVIDER_NAMES } from '../model/providers.js';
 import { messageOf } from '../base/errors.js';
 import { parseDuration } from '../base/duration.js';
 
@@ -39,6 +39,17 @@ const aHost = expected('a host, such as "example.com", "*.example.com" or "local
 const host = z.string(aHost).regex(/^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/i, aHost);
 const folder = text.regex(/^[^*]*$/, expected('a path with no *: a folder covers all below it'));
 
+const rates = {
+  input: dollars,
+  output: dollars,
+  cached_input: dollars.optional(),
+  cache_write: dollars.optional(),
+};
+const price = section({
+  ...rates,
+  tiers: z.array(section({ above: tokens, ...rates }), expected('a list of tables')).optional(),
+});
+
 const mcpServer = section({
   command: text.optional(),
   args: z.array(z.string(expected('text in quotes')), expected('a list')).optional(),
@@ -54,6 +65,7 @@ const mcpServer = section({
 export const configSchema = section({
   provider: oneOf(PROVIDER_NAMES).optional(),
   base_url: address.optional(),
+  api: oneOf(APIS).optional(),
   api_key_env: text
     .regex(/^[A-Z_][A-Z\d_]*$/, expected('the name of an environment variable, not the key'))
     .optional(),
@@ -61,11 +73,12 @@ export const configSchema = section({
   extra_body: table(z.unknown()).optional(),
 
   model: text.optional(),
+  effort: oneOf(EFFORTS).optional(),
   context_window: tokens.optional(),
+  max_output_tokens: tokens.optional(),
+  vision: flag.optional(),
   summary_model: text.optional(),
-  prices: table(
-    section({ input: dollars, output: dollars, cached_input: dollars.optional() }),
-  ).default({}),
+  prices: table(price).default({}),
 
   behavior: section({
     max_steps: whole(1).default(500),

@@ -5,8 +5,8 @@ import { classifyError, classifyThrown } from './errors/classify.js';
 import type { Fault } from './errors/fault.js';
 import type { Connection } from './http/connection.js';
 import type { Fields } from './json.js';
-import type { ModelRequest, Reply } from './model.js';
-import type { Protocol } from './protocol.js';
+import type { ModelRequest } from './model.js';
+import type { Protocol, Reading } from './protocol.js';
 import { readReply } from './stream/read-reply.js';
 
 /** Keep-alives stretch the idle limit this many times, and no further. */
@@ -24,7 +24,7 @@ export async function attempt(
   { connection, protocol, clock, idleTimeoutMs }: Route,
   body: object,
   { signal, onDelta }: ModelRequest,
-): Promise<Reply | Fault> {
+): Promise<Reading | Fault> {
   // A signal of its own, because `openai` never removes the listener that it adds.
   const controller = new AbortController();
   const abort = () => controller.abort();
@@ -32,10 +32,10 @@ export async function attempt(
     clock.timer(ms, () => controller.abort(`the stream was idle for ${formatDuration(ms)}`));
   let silent = giveUpAfter(idleTimeoutMs);
   let stalled = giveUpAfter(KEEP_ALIVE_FACTOR * idleTimeoutMs);
-  const onBytes = (hasEvents: boolean) => {
+  const onBytes = (isProgress: boolean) => {
     silent.cancel();
     silent = giveUpAfter(idleTimeoutMs);
-    if (!hasEvents) return;
+    if (!isProgress) return;
     stalled.cancel();
     stalled = giveUpAfter(KEEP_ALIVE_FACTOR * idleTimeoutMs);
   };
@@ -43,7 +43,7 @@ export async function attempt(
   signal.addEventListener('abort', abort);
   try {
     const response = await protocol.send(connection, body, controller.signal).asResponse();
-    return await readReply(response.body ?? [], protocol.draft(onDelta), onBytes);
+    return await readReply(response.body ?? [], protocol.draft(body, onDelta), onBytes);
   } catch (error) {
     if (!controller.signal.aborted) return faultOf(error);
     return { cause: 'transient', detail: String(controller.signal.reason) };

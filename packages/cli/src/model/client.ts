@@ -2,30 +2,37 @@ import { sleep, systemClock, type Clock, type Timer } from '../base/clock.js';
 import { messageOf } from '../base/errors.js';
 import { formatDuration } from '../base/format.js';
 import { attempt, type Route } from './attempt.js';
+import { isClaude } from './catalogue/lookup.js';
 import { chat } from './chat/protocol.js';
 import type { Endpoint } from './endpoint.js';
 import { describeFault, failureOf, isFault, type Fault } from './errors/fault.js';
 import { Connection } from './http/connection.js';
 import { isLoopback } from './http/proxy-settings.js';
-import type { Completion, Model, ModelRequest } from './model.js';
-import type { Dialect } from './protocol.js';
-import { PROVIDERS } from './providers.js';
-import { remediesFor } from './quirks.js';
+import { messages } from './messages/protocol.js';
+import type { Completion, Model, ModelRequest, Reply, Traits } from './model.js';
+import { Negotiation } from './negotiation.js';
+import { watchCache } from './prompt/cache.js';
+import { effortWarning } from './prompt/effort.js';
+import { noteInPlaceOf } from './prompt/images.js';
+import type { Dialect, Protocol, Reading } from './protocol.js';
+import { PROVIDERS, type Api } from './providers.js';
+import { responses } from './responses/protocol.js';
 import { RetrySchedule, type BackOff } from './retry.js';
+import { isCallInText } from './stream/call-in-text.js';
 
 export interface ModelOptions extends Partial<BackOff> {
   /** How long a server may stay silent before the request is tried again. */
   idleTimeoutMs?: number;
   /** Times the idle limit, the waits between attempts and the patience. */
   clock?: Clock;
+  traits?: Traits;
 }
 
+const PROTOCOLS: Record<Api, Protocol> = { chat, responses, messages };
 const MINUTE_MS = 60_000;
 const YEAR_MS = 365 * 24 * 60 * MINUTE_MS;
 /** So many empty replies in a row are no accident. */
 const EMPTY_RETRIES = 2;
-/** The statuses with which servers refuse a request's form. Chat templates fail with a 500. */
-const REFUSALS = [400, 422, 500];
 const ABORTED: Completion = { ok: false, failure: { kind: 'aborted', message: 'Interrupted.' } };
 
 export function createModel(endpoint: Endpoint, name: string, options: ModelOptions = {}): Model {
@@ -33,55 +40,40 @@ export function createModel(endpoint: Endpoint, name: string, options: ModelOpti
   // On a small machine, reading a long prompt takes many silent minutes.
   const slow = preset?.local ?? isLoopback(new URL(endpoint.baseUrl));
   const { idleTimeoutMs = (slow ? 15 : 5) * MINUTE_MS, clock = systemClock } = options;
-  const { firstDelayMs = 250, maxDelayMs = 30_000 } = options;
-  const route: Route = {
-    connection: new Connection(endpoint),
-    protocol: chat,
-    clock,
-    idleTimeoutMs,
-  };
-  const { protocol } = route;
+  const { firstDelayMs = 250, maxDelayMs = 30_000, traits = {} } = options;
+  const protocol = PROTOCOLS[endpoint.api];
+  const route: Route = { connection: new Connection(endpoint), protocol, clock, idleTimeoutMs };
+  const shouldCache =
+    !preset?.local && (preset?.caches || endpoint.api !== 'chat' || isClaude(name));
+  const cacheWarning = shouldCache ? watchCache() : undefined;
+  const warned = new Set<string>();
+
+  const quirks = new Set(preset?.quirks);
+  if (traits.thinksByBudget) quirks.add('thinking-budget');
   /** The dialect that last worked. */
-  let proven: Dialect = { model: name, extra: endpoint.extraBody, quirks: new Set(preset?.quirks) };
+  let proven: Dialect = { model: name, traits, extra: endpoint.extraBody, quirks };
 
   async function complete(request: ModelRequest): Promise<Completion> {
     const { signal, onRetry, patienceMs, unproven } = request;
     const schedule = new RetrySchedule({ firstDelayMs, maxDelayMs }, patienceMs, unproven);
-    const refused = new Set<string>();
-    let dialect = proven;
     let stopwatch: Timer | undefined;
-
-    /** A dialect that answers this fault with a request that has not been tried, if there is one. */
-    function adaptTo({ cause, status = 0, detail }: Fault, body: object): Dialect | undefined {
-      if (cause !== 'rejected' || !REFUSALS.includes(status)) return undefined;
-      refused.add(JSON.stringify(body));
-      return remediesFor(detail, dialect.quirks, protocol.remedies)
-        .map((quirks) => ({ ...dialect, quirks }))
-        .find((next) => !refused.has(JSON.stringify(protocol.write(request, next))));
-    }
-
     try {
+      const negotiation = new Negotiation(protocol, proven, request);
       for (let count = 1; !signal.aborted; count++) {
-        const body = protocol.write(request, dialect);
-        const outcome = await attempt(route, body, request);
+        const outcome = await attempt(route, negotiation.written.body, request);
         if (signal.aborted) break;
-        if (!isFault(outcome)) {
-          const quirks = new Set(dialect.quirks);
-          if ('thinking' in outcome.message) quirks.add('thinking-in-content');
-          proven = { ...dialect, quirks };
-          return { ok: true, reply: outcome };
-        }
+        if (!isFault(outcome)) return { ok: true, reply: accept(outcome, negotiation, request) };
 
         const overflowed =
-          dialect.quirks.has('silent-overflow') && schedule.count('empty') >= EMPTY_RETRIES;
+          quirks.has('silent-overflow') && schedule.count('empty') >= EMPTY_RETRIES;
         if (outcome.cause === 'empty' && overflowed) return fail(SILENT_OVERFLOW);
         // Patience runs from the first failure, so a long reply that is cut still gets its retries.
         stopwatch ??= clock.timer(YEAR_MS);
-        const adapted = adaptTo(outcome, body);
-        const delayMs = adapted ? 0 : schedule.next(outcome, YEAR_MS - stopwatch.left);
+        const delayMs = negotiation.adaptTo(outcome)
+          ? 0
+          : schedule.next(outcome, YEAR_MS - stopwatch.left);
         if (delayMs === undefined) return fail(withWait(outcome));
 
-        dialect = adapted ?? dialect;
         onRetry?.({ attempt: count, delayMs, reason: describeFault(outcome, endpoint) });
         await sleep(clock, delayMs, signal);
       }
@@ -93,11 +85,41 @@ export function createModel(endpoint: Endpoint, name: string, options: ModelOpti
     }
   }
 
+  /** Keeps the dialect that has worked, says what it costs, and seals the reply. */
+  function accept(reading: Reading, negotiation: Negotiation, request: ModelRequest): Reply {
+    const { blocks, message, ...reply } = reading;
+    const { dialect, written, warnings } = negotiation;
+    const lasting = new Set(dialect.quirks);
+    lasting.delete('new-era');
+    if ('thinking' in message) lasting.add('thinking-in-content');
+    proven = { ...dialect, quirks: lasting };
+
+    const more = [
+      effortWarning(request.effort, dialect),
+      reply.usage && cacheWarning?.(reply.usage),
+    ];
+    for (const warning of [...warnings, ...more]) {
+      if (!warning || warned.has(warning)) continue;
+      warned.add(warning);
+      request.onWarning?.(warning);
+    }
+
+    const tools = request.tools?.map((tool) => tool.function.name);
+    if (tools && !message.tool_calls)
+      reply.miswrittenCall ||= isCallInText(message.content ?? '', tools);
+    return { ...reply, message: written.prefix.seal(message, blocks) };
+  }
+
   function fail(fault: Fault): Completion {
     return { ok: false, failure: failureOf(fault, endpoint) };
   }
 
-  return { name, complete };
+  return {
+    name,
+    toolChoiceMissesCache: protocol.toolChoiceMissesCache(proven),
+    noteInPlaceOf: (image) => noteInPlaceOf(image, proven),
+    complete,
+  };
 }
 
 const SILENT_OVERFLOW: Fault = {

@@ -1,16 +1,16 @@
+import { knownTraits, isClaude } from './catalogue/lookup.js';
 import { asker, askOnce } from './discovery/ask.js';
-import { knownWindow } from './discovery/known-windows.js';
-import { entriesOf, findEntry, idOf, priceIn, windowIn } from './discovery/listing.js';
+import { entriesOf, findEntry, idOf, traitsIn, windowIn } from './discovery/listing.js';
 import { PROBES, type Finding } from './discovery/local-servers.js';
 import type { Endpoint } from './endpoint.js';
-import { failureOf, isFault } from './errors/fault.js';
-import type { Price } from './model.js';
+import { failureOf, isFault, type Fault } from './errors/fault.js';
+import { fieldsOf, textOf, type Fields } from './json.js';
+import type { Traits } from './model.js';
 import { PROVIDERS } from './providers.js';
 
-export interface ModelFacts {
+export interface ModelFacts extends Traits {
   contextWindow: number;
   windowSource: 'server' | 'table' | 'assumed';
-  price?: Price;
   notice?: string;
 }
 
@@ -21,6 +21,16 @@ export interface Listing {
 }
 
 const ASSUMED_WINDOW = 128_000;
+const MAX_PAGES = 20;
+
+/** What is known of a model at this endpoint without asking. */
+export function expectedTraits({ provider, api }: Endpoint, name: string): Traits {
+  // A local server loads whatever size it was told to, not the model's own, and charges nothing.
+  if (provider && PROVIDERS[provider].local) return {};
+  // Those who offer a maker's own protocol, as Azure and Bedrock do, charge the maker's prices.
+  const maker = isClaude(name) ? 'anthropic' : 'openai';
+  return knownTraits(name, provider ?? (api === 'chat' ? undefined : maker));
+}
 
 /** What the endpoint's host tells about a model, or else what is known of it. Never rejects. */
 export async function describeModel(
@@ -28,34 +38,46 @@ export async function describeModel(
   name: string,
   signal: AbortSignal,
 ): Promise<ModelFacts> {
-  const entries = entriesOf(await asker(endpoint, endpoint.baseUrl, signal)('/models'));
+  const listing = await fetchListing(endpoint, signal);
+  const entries = isFault(listing) ? [] : listing;
   const entry = findEntry(entries, name);
-  const price = priceIn(entry);
+  const expected = expectedTraits(endpoint, name);
+  const traits = { ...expected, ...traitsIn(entry) };
   // A server with one model serves it under any name.
   const listed = windowIn(entries.length === 1 ? entries[0] : entry);
   const { window, assumed, notice }: Finding = listed
     ? { window: listed }
     : await probe(endpoint, name, signal);
-  if (window) return { contextWindow: window, windowSource: 'server', price, notice };
-  if (assumed) return { contextWindow: assumed, windowSource: 'assumed', price, notice };
-
-  // A local server loads whatever size it was told to, not the model's own.
-  const local = endpoint.provider && PROVIDERS[endpoint.provider].local;
-  const known = local ? undefined : knownWindow(name);
-  if (known) return { contextWindow: known, windowSource: 'table', price };
+  if (window) return { ...traits, contextWindow: window, windowSource: 'server', notice };
+  if (assumed) return { ...traits, contextWindow: assumed, windowSource: 'assumed', notice };
+  if (expected.contextWindow)
+    return { ...traits, contextWindow: expected.contextWindow, windowSource: 'table' };
   return {
+    ...traits,
     contextWindow: ASSUMED_WINDOW,
     windowSource: 'assumed',
-    price,
     notice: `The context window of ${name} is not known, so 128k is assumed. Set it with --context-window.`,
   };
 }
 
 /** The names that the server offers, sorted. Never rejects. */
 export async function listModels(endpoint: Endpoint, signal: AbortSignal): Promise<Listing> {
-  const answer = await askOnce(endpoint, `${endpoint.baseUrl}/models`, signal);
-  if (isFault(answer)) return { names: [], problem: failureOf(answer, endpoint).message };
-  return { names: [...new Set(entriesOf(answer.json).map(idOf).filter(Boolean))].sort() };
+  const listing = await fetchListing(endpoint, signal);
+  if (isFault(listing)) return { names: [], problem: failureOf(listing, endpoint).message };
+  return { names: [...new Set(listing.map(idOf).filter(Boolean))].sort() };
+}
+
+/** The entries of /models, which Anthropic gives a page at a time. */
+async function fetchListing(endpoint: Endpoint, signal: AbortSignal): Promise<Fields[] | Fault> {
+  const entries: Fields[] = [];
+  for (let page = 0, query = ''; page < MAX_PAGES; page++) {
+    const answer = await askOnce(endpoint, `${endpoint.baseUrl}/models${query}`, signal);
+    if (isFault(answer)) return page === 0 ? answer : entries;
+    entries.push(...entriesOf(answer.json));
+    if (fieldsOf(answer.json).has_more !== true) break;
+    query = `?limit=1000&after_id=${encodeURIComponent(textOf(entries.at(-1)?.id))}`;
+  }
+  return entries;
 }
 
 /** Behind a bare base URL there may be any of the local servers. */

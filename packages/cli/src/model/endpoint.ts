@@ -1,11 +1,13 @@
 import { credentialsIn } from '../base/credentials.js';
 import { UsageError } from '../base/errors.js';
+import { isClaude, needsResponses } from './catalogue/lookup.js';
 import { proxyFor } from './http/proxy-settings.js';
-import { PROVIDER_NAMES, PROVIDERS, type ProviderName } from './providers.js';
+import { PROVIDER_NAMES, PROVIDERS, type Api, type ProviderName } from './providers.js';
 
 export interface EndpointSettings {
   provider?: ProviderName;
   baseUrl?: string;
+  api?: Api;
   /** The variable that holds the key, in place of the preset's. */
   apiKeyEnv?: string;
   headers?: Record<string, string>;
@@ -15,6 +17,7 @@ export interface EndpointSettings {
 /** Where requests go and what they carry. It holds the key: show only `label` and `baseUrl`. */
 export interface Endpoint {
   provider?: ProviderName;
+  api: Api;
   /** The preset's name, or else the host. */
   label: string;
   /** Without a query or a final slash. */
@@ -36,29 +39,60 @@ const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t -~]*$/;
 
 export function resolveEndpoint(settings: EndpointSettings, env: Environment): Endpoint {
-  const url = parseBaseUrl(settings.baseUrl ?? PROVIDERS[settings.provider ?? 'openai'].baseUrl);
-  const provider = settings.provider ?? ownerOf(url);
+  const usual = settings.api === 'messages' ? 'anthropic' : 'openai';
+  const url = parseBaseUrl(settings.baseUrl ?? PROVIDERS[settings.provider ?? usual].baseUrl);
+  const owner = ownerOf(url);
+  const provider = settings.provider ?? owner;
+  const extraBody = settings.extraBody ?? {};
+  // Extra fields were written for chat completions, and another protocol would refuse them.
+  const native = owner && Object.keys(extraBody).length === 0 ? PROVIDERS[owner].native : undefined;
+  const api = settings.api ?? native ?? 'chat';
   const own = checkHeaders(settings.headers ?? {});
   const { keyVariable, key } = findKey({ ...settings, provider, headers: own }, url, env);
-  const headers = { ...(key && { authorization: `Bearer ${key}` }), ...own };
+  const headers = { ...headersFor(api, provider, own.authorization ? undefined : key), ...own };
   const query = Object.fromEntries(url.searchParams);
   return {
     provider,
+    api,
     label: provider ? PROVIDERS[provider].label : url.host,
-    baseUrl: url.origin + url.pathname.replace(/(\/chat\/completions)?\/*$/, ''),
+    baseUrl:
+      url.origin + url.pathname.replace(/(\/chat\/completions|\/responses|\/messages)?\/*$/, ''),
     query,
     keyVariable,
     headers,
-    extraBody: settings.extraBody ?? {},
+    extraBody,
     proxy: proxyFor(url, env),
     secrets: [headers, query].flatMap(credentialsIn),
   };
+}
+
+/** For the user who has left `api` unset, if this model would do better on its maker's protocol. */
+export function protocolNotice(
+  { api, provider, label }: Endpoint,
+  model: string,
+): string | undefined {
+  // OpenRouter passes caching and reasoning through, and the other presets have no such models.
+  if (api !== 'chat' || (provider && !PROVIDERS[provider].native)) return undefined;
+  const advice = (better: Api, loss: string) =>
+    `On chat completions, ${model} ${loss}. If ${label} offers it, use --api ${better}; --api chat ends this notice.`;
+  if (isClaude(model)) return advice('messages', 'may lose its prompt cache and its thinking');
+  return needsResponses(model)
+    ? advice('responses', 'loses its reasoning between steps, or does not reason at all')
+    : undefined;
 }
 
 /** The name of every variable that may hold a key, whichever provider is in use. */
 export function secretVariables({ apiKeyEnv }: EndpointSettings): string[] {
   const names = [apiKeyEnv, ...Object.values(PROVIDERS).map(({ keyVariable }) => keyVariable)];
   return [...new Set(names.filter((name) => name !== undefined))];
+}
+
+function headersFor(api: Api, provider?: ProviderName, key?: string): Record<string, string> {
+  const bearer = key && { authorization: `Bearer ${key}` };
+  if (api !== 'messages') return { ...bearer };
+  // The other presets take their key as they do on chat completions.
+  const own = key && (provider ?? 'anthropic') === 'anthropic' ? { 'x-api-key': key } : bearer;
+  return { 'anthropic-version': '2023-06-01', ...own };
 }
 
 function parseBaseUrl(text: string): URL {

@@ -31,3 +31,15 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** Puts U+FFFD for half a surrogate pair, which `JSON.stringify` escapes only if it stands alone. */
+export function wellFormedJson(json: string): string {
+  if (!json.includes('\\ud')) return json;
+  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape === '\\\\' ? escape : '\uFFFD'));
+}
+
+/** Leaves out the fields that are undefined, so that the result can be spread over defaults. */
+export function defined<T extends object>(fields: T): Partial<T> {
+  const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(entries) as Partial<T>;
+}

@@ -1,4 +1,11 @@
+import type { Effort } from '@longhaul/core';
 import type { Quirk } from './quirks.js';
+
+export const EFFORTS = ['off', 'low', 'medium', 'high', 'max'] as const satisfies Effort[];
+
+export const APIS = ['chat', 'responses', 'messages'] as const;
+
+export type Api = (typeof APIS)[number];
 
 export interface Provider {
   label: string;
@@ -7,6 +14,10 @@ export interface Provider {
   keyVariable?: string;
   /** The user runs it: a key is optional, and the window is whatever it was started with. */
   local?: boolean;
+  /** The protocol that its models do best with, which its own host gets. */
+  native?: Api;
+  /** It caches prompts unasked, and says so. */
+  caches?: boolean;
   /** Known beforehand. Others are learned from refusals. */
   quirks?: readonly Quirk[];
 }
@@ -16,23 +27,43 @@ const presets = {
     label: 'OpenAI',
     baseUrl: 'https://api.openai.com/v1',
     keyVariable: 'OPENAI_API_KEY',
-    quirks: ['max-completion-tokens'],
+    native: 'responses',
+    caches: true,
+    quirks: ['max-completion-tokens', 'cache-key'],
   },
-  zai: { label: 'Z.ai', baseUrl: 'https://api.z.ai/api/paas/v4', keyVariable: 'ZAI_API_KEY' },
+  zai: {
+    label: 'Z.ai',
+    baseUrl: 'https://api.z.ai/api/paas/v4',
+    keyVariable: 'ZAI_API_KEY',
+    caches: true,
+    quirks: ['thinking-switch', 'glm-options'],
+  },
   deepseek: {
     label: 'DeepSeek',
     baseUrl: 'https://api.deepseek.com',
     keyVariable: 'DEEPSEEK_API_KEY',
-    quirks: ['reasoning-with-calls'],
+    caches: true,
+    quirks: ['reasoning-with-calls', 'thinking-switch'],
   },
   openrouter: {
     label: 'OpenRouter',
     baseUrl: 'https://openrouter.ai/api/v1',
     keyVariable: 'OPENROUTER_API_KEY',
+    quirks: ['effort-in-reasoning'],
   },
   ollama: { label: 'Ollama', baseUrl: 'http://localhost:11434/v1', local: true },
-  llamacpp: { label: 'llama.cpp', baseUrl: 'http://localhost:8080/v1', local: true },
-  vllm: { label: 'vLLM', baseUrl: 'http://localhost:8000/v1', local: true },
+  llamacpp: {
+    label: 'llama.cpp',
+    baseUrl: 'http://localhost:8080/v1',
+    local: true,
+    quirks: ['template-switch', 'no-images-in-results'],
+  },
+  vllm: {
+    label: 'vLLM',
+    baseUrl: 'http://localhost:8000/v1',
+    local: true,
+    quirks: ['template-switch'],
+  },
   lmstudio: {
     label: 'LM Studio',
     baseUrl: 'http://localhost:1234/v1',
@@ -70,6 +101,7 @@ const presets = {
     label: 'Anthropic',
     baseUrl: 'https://api.anthropic.com/v1',
     keyVariable: 'ANTHROPIC_API_KEY',
+    native: 'messages',
   },
 } satisfies Record<string, Provider>;
 

@@ -4,19 +4,33 @@ import type { AgentCommand, AgentEvent, EventBus } from '@longhaul/core';
 
 export type { AgentCommand, AgentEvent };
 
+interface Rates {
+  input: number;
+  output: number;
+  cached_input?: number;
+  cache_write?: number;
+}
+
 /** Every setting of the config, in camel case. An option beats the environment and both files. */
 export interface SettingOptions {
   provider?: string;
   baseUrl?: string;
+  /** `chat`, `responses` or `messages`. */
+  api?: string;
   /** The name of the variable that holds the key. */
   apiKeyEnv?: string;
   headers?: Record<string, string>;
   extraBody?: Record<string, unknown>;
   model?: string;
+  /** `off`, `low`, `medium`, `high` or `max`. */
+  effort?: string;
   contextWindow?: number;
+  maxOutputTokens?: number;
+  /** Whether the model can see images. */
+  vision?: boolean;
   summaryModel?: string;
   /** By model, in dollars for a million tokens. */
-  prices?: Record<string, { input: number; output: number; cached_input?: number }>;
+  prices?: Record<string, Rates & { tiers?: (Rates & { above: number })[] }>;
 
   maxSteps?: number;
   tokenBudget?: number;

@@ -5,12 +5,14 @@ import { Budget } from '../agent/budget.js';
 import { abandonCalls, Calls } from '../agent/calls.js';
 import { Context } from '../agent/context.js';
 import type { CommandHandlers } from '../agent/feature.js';
+import { GiveWay } from '../agent/give-way.js';
 import { Questions } from '../agent/questions.js';
 import { systemPrompt } from '../agent/system-prompt.js';
 import { systemClock, type Clock } from '../base/clock.js';
 import { UsageError } from '../base/errors.js';
 import { secretsOf } from '../config/secrets.js';
 import { secretVariables } from '../model/endpoint.js';
+import { EFFORTS } from '../model/providers.js';
 import { readRecords } from '../session/log-reader.js';
 import { isEvent } from '../session/records.js';
 import { Session } from '../session/session.js';
@@ -62,7 +64,7 @@ export async function createAgent(
   const { config, cwd, project, worktree, store } = setup;
   const ownTools = (options.tools ?? []).map(adoptTool);
   const noSandbox = options.auto && whyNoAuto(setup);
-  let models = injected.models ?? (await connectModels(setup, signal));
+  let models = injected.models ?? (await connectModels(setup, signal, clock));
   const problem = await noSandbox;
   if (problem) throw new UsageError(problem);
   const { env, redactor } = secretsOf(secretVariables(endpointSettings(config)), config, setup.env);
@@ -89,7 +91,8 @@ export async function createAgent(
     const budget = new Budget(session, config.behavior);
     const mode = firstMode(options);
     if (session.state.mode === 'auto' && mode !== 'auto') session.notice('warning', LEFT_SANDBOX);
-    let window = openWindow(setup, models, { session, budget, mode });
+    const giveWay = new GiveWay();
+    let window = openWindow(setup, models, { session, budget, giveWay, mode });
     if (setup.notice) session.notice('warning', setup.notice);
 
     const workspace = new Workspace({
@@ -163,18 +166,32 @@ export async function createAgent(
         context.renewSystemPrompt();
       },
       async 'model.set'({ model }, signal) {
-        // A window that was given for one model says nothing about another.
-        const context_window = model === config.model ? config.context_window : undefined;
-        const changed = { ...setup, config: { ...config, model, context_window } };
-        models = await connectModels(changed, signal);
-        context.window = window = openWindow(setup, models, { session, budget, previous: window });
+        // What was said of one model says nothing about another.
+        const { context_window, max_output_tokens, vision, ...general } = config;
+        const changed = {
+          ...setup,
+          config: model === config.model ? config : { ...general, model },
+        };
+        models = await connectModels(changed, signal, clock);
+        context.window = window = openWindow(setup, models, {
+          session,
+          budget,
+          giveWay,
+          previous: window,
+        });
         session.notice('info', `Now using ${model}.`);
+      },
+      async 'effort.set'({ effort }) {
+        if (!effort || !EFFORTS.includes(effort))
+          throw new Error(`The effort is one of ${EFFORTS.join(', ')}.`);
+        session.record({ type: 'session.updated', effort });
+        session.notice('info', `The effort is now ${effort}.`);
       },
     };
     for (const { commands } of features) Object.assign(handlers, commands);
 
-    const calls = new Calls(session, tools, guard, features);
-    const steps = { session, context, calls, guard, budget, features: [...features, modes] };
+    const calls = new Calls(session, tools, guard, features, context);
+    const steps = { session, context, calls, guard, budget, giveWay, features: [...features, modes] };
     const agent = new Agent(steps, questions, handlers);
     const shown = { setup, session, workspace, permissions, modes, guard, models: () => models };
     return new OpenAgent(agent, outlet, release, shown);

@@ -1,7 +1,13 @@
-import { SessionCompactor, type CompactorState, type Summarize } from '@longhaul/compaction';
+import {
+  countRequest,
+  SessionCompactor,
+  type CompactorState,
+  type Summarize,
+} from '@longhaul/compaction';
 import type { Mode } from '@longhaul/core';
 import type { Budget } from '../agent/budget.js';
 import type { ModelWindow } from '../agent/context.js';
+import type { GiveWay } from '../agent/give-way.js';
 import { MeteredModel } from '../agent/metered-model.js';
 import { parseDuration } from '../base/duration.js';
 import type { Message, ToolDefinition } from '../base/messages.js';
@@ -11,10 +17,15 @@ import type { Setup } from './setup.js';
 
 /** A local model may take minutes over a full window. */
 const SUMMARY_TIMEOUT_MS = 10 * 60_000;
+/** About what the request for a summary adds to the prompt before it. */
+const INSTRUCTION_TOKENS = 400;
+/** Another tokeniser may count this much more than ours. */
+const COUNT_MARGIN = 1.3;
 
 interface Circumstances {
   session: Session;
   budget: Budget;
+  giveWay: GiveWay;
   previous?: ModelWindow;
   /** Given when the session opens. */
   mode?: Mode;
@@ -22,13 +33,18 @@ interface Circumstances {
 
 /** Puts a session on these models and says so. The compactor goes on from `previous`, or the log. */
 export function openWindow(
-  { config: { behavior }, cwd }: Setup,
+  { config: { behavior, effort }, cwd }: Setup,
   { main, summary }: Models,
-  { session, budget, previous, mode }: Circumstances,
+  { session, budget, giveWay, previous, mode }: Circumstances,
 ): ModelWindow {
   const patienceMs = parseDuration(behavior.retry_time);
   const meter = ({ model, price }: ConnectedModel) =>
-    new MeteredModel(model, session, { price, patienceMs });
+    new MeteredModel(model, session, { price, patienceMs, giveWay });
+  // A window that is kept small on purpose leaves the rest for the reply, unless an overflow has shown otherwise.
+  const replyWindow = () =>
+    compactor.contextWindow < main.contextWindow
+      ? compactor.contextWindow
+      : (main.fullWindow ?? main.contextWindow);
   const thresholds = { warningAt: behavior.compaction_threshold / 100, criticalAt: 0.9 };
   const create = (state: unknown) =>
     new SessionCompactor({
@@ -37,12 +53,17 @@ export function openWindow(
       contextWindow: main.contextWindow,
       strategy: behavior.compaction_strategy,
       auto: behavior.auto_compact,
-      summarize: summarizer(meter(summary ?? main), session, budget),
+      summarize: summarizer(
+        meter(summary ?? main),
+        session,
+        budget,
+        () => summary?.contextWindow ?? replyWindow(),
+      ),
       summaryWindow: summary?.contextWindow,
       summaryTimeoutMs: SUMMARY_TIMEOUT_MS,
       state: state as CompactorState | undefined,
     });
-  const compactor = previous
+  const compactor: SessionCompactor = previous
     ? create(previous.compactor.toJSON())
     : session.restore('compactor.saved', create);
 
@@ -51,31 +72,50 @@ export function openWindow(
     id: session.stored.id,
     cwd,
     model: main.model.name,
+    effort: previous ? session.state.effort : effort,
     contextWindow: compactor.contextWindow,
     ...thresholds,
     mode,
   });
-  if (main.notice) session.notice('warning', main.notice);
-  return { model: meter(main), compactor };
+  for (const notice of main.notices ?? []) session.notice('warning', notice);
+  return { model: meter(main), compactor, replyWindow };
 }
 
 /** Tools are sent though none may be called: without them the cached prefix would not match. */
-function summarizer(model: MeteredModel, session: Session, budget: Budget): Summarize {
+function summarizer(
+  model: MeteredModel,
+  session: Session,
+  budget: Budget,
+  window: () => number,
+): Summarize {
   return async ({ messages, tools, maxTokens, signal }) => {
-    // A long history is summarised in many calls, and the loop sees none of them.
-    budget.enforce();
-    signal.throwIfAborted();
-    session.enter('compacting');
-    const completion = await model.complete({
-      // They are made of our own history and definitions.
-      messages: messages as Message[],
-      tools: tools as ToolDefinition[] | undefined,
-      toolChoice: tools && 'none',
-      maxTokens,
-      signal,
-    });
-    if (!completion.ok) throw new Error(completion.failure.message);
-    const { message, truncated } = completion.reply;
-    return { text: message.content, truncated };
+    // The server has counted the previous prompt, with any reasoning that its text does not show.
+    const previous = tools && session.state.latest('context.pressure')?.tokens;
+    const tokens = previous
+      ? previous + INSTRUCTION_TOKENS
+      : COUNT_MARGIN * countRequest({ model: model.name, messages, tools });
+
+    async function ask(toolChoice?: 'none') {
+      // A long history is summarised in many calls, and the loop sees none of them.
+      budget.enforce();
+      signal.throwIfAborted();
+      session.enter('compacting');
+      const completion = await model.complete({
+        // They are made of our own history and definitions.
+        messages: messages as Message[],
+        tools: tools as ToolDefinition[] | undefined,
+        toolChoice,
+        maxTokens,
+        room: window() - tokens,
+        signal,
+      });
+      if (!completion.ok) throw new Error(completion.failure.message);
+      return completion.reply;
+    }
+
+    // Where forbidding calls would miss the cache, the model is first only asked to make none.
+    let reply = tools && model.toolChoiceMissesCache ? await ask() : undefined;
+    if (!reply || reply.message.tool_calls) reply = await ask(tools && 'none');
+    return { text: reply.miswrittenCall ? '' : reply.message.content, truncated: reply.truncated };
   };
 }

@@ -6,6 +6,16 @@ import { SessionState } from './state.js';
  */
 export function exportMessages(log: string): object[] {
   return SessionState.read(log).history.map((message) => {
+    if (message.role === 'assistant') {
+      const { original, ...plain } = message;
+      return plain;
+    }
+    if (Array.isArray(message.content)) {
+      const content = message.content.map((part) =>
+        part.type === 'text' ? part : { type: part.type, image_url: part.image_url },
+      );
+      return { ...message, content };
+    }
     if (message.role !== 'user') return message;
     const { source, ...plain } = message;
     return source === 'nudge' || source === 'swarm' ? { ...plain, name: source } : plain;

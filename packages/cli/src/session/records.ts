@@ -27,7 +27,7 @@ export type PrivateRecord =
       type: 'history.reply';
       message: AssistantMessage;
       /** Why it ended before the model had finished. */
-      cut?: 'length' | 'repetition';
+      cut?: 'length' | 'repetition' | 'miswritten';
       /** How many messages came before it, which shows if one has been lost since. */
       position?: number;
     }
@@ -54,7 +54,14 @@ function recordShapes(): Map<string, z.ZodType> {
   const source = z.enum(['direct', 'commander', 'swarm', 'nudge']);
   const fn = z.object({ name: text, arguments: text });
   const call = z.object({ id: text, type: z.literal('function'), function: fn });
-  const reply = { role: z.literal('assistant'), content: text.nullable() };
+  const original = z.object({ blocks: z.array(z.object({ type: text })) }).optional();
+  const reply = { role: z.literal('assistant'), content: text.nullable(), original };
+  const image = z.object({
+    id: text.regex(/^\w+$/),
+    mediaType: text,
+    width: number,
+    height: number,
+  });
   const result = { callId: text, tool: text, output: text, summary: text };
   const saved = { state: z.object({}) };
   const counters =
@@ -72,7 +79,7 @@ function recordShapes(): Map<string, z.ZodType> {
     'message.added': { id: text, text, source },
     'step.started': { step: number },
     'phase.changed': { phase: text },
-    'tool.completed': result,
+    'tool.completed': { ...result, images: z.array(image).optional() },
     'tool.failed': result,
     'permission.requested': { id: text },
     'counters.updated': Object.fromEntries(counters.split(' ').map((name) => [name, number])),

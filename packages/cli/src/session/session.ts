@@ -1,8 +1,10 @@
-import type { Counters, EventBus, EventDraft, Phase } from '@longhaul/core';
+import type { Counters, EventBus, EventDraft, ImageFacts, Phase } from '@longhaul/core';
 import type { Clock } from '../base/clock.js';
 import { codeOf, messageOf, stateError } from '../base/errors.js';
 import { plural } from '../base/format.js';
 import type { Redactor } from '../base/credentials.js';
+import type { Image } from '../base/messages.js';
+import { writeImage } from './images.js';
 import { Inbox } from './inbox.js';
 import { linesFrom } from './lines.js';
 import { lock } from './lock.js';
@@ -113,6 +115,16 @@ export class Session {
 
   redact(text: string): string {
     return this.#options.redactor.redact(text);
+  }
+
+  /** Keeps an image for the record that will name it. One that cannot be kept becomes a note in the prompt. */
+  storeImage({ data, ...facts }: Image): ImageFacts {
+    try {
+      if (data) writeImage(this.stored.dir, facts.id, data);
+    } catch (error) {
+      this.notice('warning', stateError('store an image', error).message);
+    }
+    return facts;
   }
 
   notice(level: 'info' | 'warning', message: string): void {

@@ -1,5 +1,15 @@
-import type { AgentEvent, Counters, Mode, PermissionChoice, Phase } from '@longhaul/core';
+import type {
+  AgentEvent,
+  Counters,
+  Effort,
+  ImageFacts,
+  Mode,
+  PermissionChoice,
+  Phase,
+} from '@longhaul/core';
+import { dirname } from 'node:path';
 import type { Message, ToolCall } from '../base/messages.js';
+import { imagePart } from './images.js';
 import { readRecords } from './log-reader.js';
 import type { LogRecord } from './records.js';
 
@@ -13,7 +23,7 @@ const MAX_LOST = 50;
 /** A reply with no calls: the model has had its say. */
 export interface Stop {
   text: string;
-  cut?: 'length' | 'repetition';
+  cut?: 'length' | 'repetition' | 'miswritten';
 }
 
 /** All that follows from a log. Live or on a resume, it is built by the same `apply`. */
@@ -37,6 +47,7 @@ export class SessionState {
   goal?: string;
   model?: string;
   mode?: Mode;
+  effort?: Effort;
   /** How many messages the log shows to be missing. Each has a stand-in. */
   lostMessages = 0;
   /** An answer that outlasts its call is in no saved state yet. */
@@ -55,8 +66,11 @@ export class SessionState {
 
   readonly #latest = new Map<string, LogRecord>();
 
+  /** `dir` is the session's folder, where its images are. */
+  constructor(private readonly dir = '') {}
+
   static read(path: string, onDamage?: (line: number) => void): SessionState {
-    const state = new SessionState();
+    const state = new SessionState(dirname(path));
     for (const record of readRecords(path, onDamage)) state.apply(record);
     return state;
   }
@@ -102,6 +116,8 @@ export class SessionState {
         break;
       }
       case 'tool.completed':
+        this.#closeCall(record.callId, record.output, record.images);
+        break;
       case 'tool.failed':
         this.#closeCall(record.callId, record.output);
         break;
@@ -127,6 +143,8 @@ export class SessionState {
       case 'session.updated':
         this.model = record.model ?? this.model;
         this.mode = record.mode ?? this.mode;
+        // A record that names the model says all that it runs on.
+        this.effort = record.effort ?? (record.model ? undefined : this.effort);
         break;
       case 'goal.set':
         this.goal = record.command;
@@ -163,9 +181,11 @@ export class SessionState {
   }
 
   /** A result with no open call is that of the user's own command or of the goal's check. */
-  #closeCall(id: string, content: string): void {
+  #closeCall(id: string, text: string, images: ImageFacts[] = []): void {
     if (!this.openCalls.some((call) => call.id === id)) return;
     this.openCalls = this.openCalls.filter((call) => call.id !== id);
+    const parts = images.map((image) => imagePart(this.dir, image));
+    const content = parts.length > 0 ? [{ type: 'text' as const, text }, ...parts] : text;
     this.history.push({ role: 'tool', tool_call_id: id, content });
   }
 }

@@ -5,9 +5,16 @@ import { plural } from '../base/format.js';
 import { attempt, causeOf } from '../workspace/file-errors.js';
 import { MAX_LINE_CHARACTERS } from '../workspace/limits.js';
 import { suggestionFor } from '../workspace/lookalike.js';
-import { numberLine, readTextFile, splitLines, type TextFile } from '../workspace/text-file.js';
+import {
+  asTextFile,
+  numberLine,
+  readBytes,
+  splitLines,
+  type TextFile,
+} from '../workspace/text-file.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { count, defineTool, failure, filePath } from './define.js';
+import { describeImage, imageIn } from './image.js';
 import { Page } from './page.js';
 import type { Tool, ToolOutcome } from './tool.js';
 
@@ -22,7 +29,7 @@ const schema = z.object({
 export function readFileTool(workspace: Workspace): Tool {
   return defineTool({
     name: 'read_file',
-    description: 'Read a file. Each line comes after its number and a tab.',
+    description: 'Read a text file or an image. Each line comes after its number and a tab.',
     schema,
     access: 'read',
     files: ({ path }) => [path],
@@ -36,6 +43,9 @@ async function readLines(
 ): Promise<ToolOutcome> {
   const name = workspace.nameOf(path);
   const { real, file } = await attempt(`read ${name}`, () => open(workspace, path));
+  if ('mediaType' in file) {
+    return { output: `[${describeImage(file)}]`, summary: describeImage(file), images: [file] };
+  }
   const lines = splitLines(file.text);
   const total = plural(lines.length, 'line');
   const first = Math.max(1, offset < 0 ? lines.length + 1 + offset : offset);
@@ -65,7 +75,8 @@ async function readLines(
 async function open(workspace: Workspace, path: string) {
   const real = await workspace.locate(path, 'read');
   try {
-    return { real, file: await readTextFile(real) };
+    const bytes = await readBytes(real);
+    return { real, file: imageIn(bytes) ?? asTextFile(bytes) };
   } catch (error) {
     const suggestion = codeOf(error) === 'ENOENT' && suggestionFor(real);
     throw suggestion ? new Error(`${causeOf(error)}; ${suggestion}`) : error;

@@ -1,5 +1,5 @@
 import { recallTool as definition, runRecallTool } from '@longhaul/compaction';
-import type { Message } from '../base/messages.js';
+import { imagesOf, type Message } from '../base/messages.js';
 import { oneLine } from '../base/printable.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { SUMMARY_WIDTH } from './define.js';
@@ -11,6 +11,8 @@ export const recallTool = (history: readonly Message[], workspace: Workspace): T
   access: 'none',
   async run(args) {
     const output = runRecallTool(history, args, { maxCharacters: workspace.outputLimit() });
-    return { output, summary: oneLine(output, SUMMARY_WIDTH) };
+    const { id, offset } = Object(args) as { id?: unknown; offset?: unknown };
+    const images = offset ? [] : imagesOf(history[Number(id)]?.content);
+    return { output, summary: oneLine(output, SUMMARY_WIDTH), images };
   },
 });

@@ -1,4 +1,4 @@
-import type { ToolDefinition } from '../base/messages.js';
+import type { Image, ToolDefinition } from '../base/messages.js';
 
 export interface ToolContext {
   signal: AbortSignal;
@@ -16,6 +16,8 @@ export interface ToolOutcome {
   denied?: true;
   /** A unified diff of what a file tool changed. */
   diff?: string;
+  /** For the model too, after `output`. */
+  images?: Image[];
 }
 
 /** What a tool touches. Permissions, the guard, compaction and the loop all go by this alone. */

@@ -18,7 +18,12 @@ export interface TextFile {
 
 /** Throws for what is missing, binary, huge or no regular file. */
 export async function readTextFile(path: string): Promise<TextFile> {
-  const file = textFileOf(await readBytes(path));
+  return asTextFile(await readBytes(path));
+}
+
+/** Throws for what is binary. */
+export function asTextFile(bytes: Buffer): TextFile {
+  const file = textFileOf(bytes);
   if (file.text.includes('\0'))
     throw new Error('it is a binary file; use bash (file, od, strings)');
   return file;

@@ -12,7 +12,7 @@ const historyWith = (fields) => [
 const signature = { google: { thought_signature: 'abc' } };
 const foreign = historyWith({
   reasoning_content: 'Hm.',
-  reasoning_details: [{ type: 'reasoning.encrypted', data: 'abc' }],
+  reasoning_details: [{ type: 'reasoning.summary', summary: 'Hm.' }],
   tool_calls: [{ ...call, extra_content: signature }],
 });
 

@@ -4,8 +4,10 @@ import type {
   Tool as RemoteTool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../base/errors.js';
+import type { Image } from '../../base/messages.js';
 import { oneLine } from '../../base/printable.js';
 import { failure, SUMMARY_WIDTH } from '../../tools/define.js';
+import { describeImage, imageIn } from '../../tools/image.js';
 import type { Tool } from '../../tools/tool.js';
 import type { Server } from './server.js';
 
@@ -33,9 +35,12 @@ export function adoptTool(
         context.signal.throwIfAborted();
         const onOutput = (text: string) => void fit(text).then(context.onOutput);
         const result = await server.call(remote.name, args, { ...context, onOutput });
-        const output = await fit(textOf(result));
+        // Providers take no image in a failure.
+        const found = result.content.map((block) => (result.isError ? undefined : imageOf(block)));
+        const output = await fit(textOf(result, found));
         if (result.isError) return failure(output);
-        return { output, summary: oneLine(output, SUMMARY_WIDTH) };
+        const images = found.filter((image) => image !== undefined);
+        return { output, summary: oneLine(output, SUMMARY_WIDTH), ...(images[0] && { images }) };
       } catch (error) {
         if (context.signal.aborted) return failure('Interrupted.');
         return failure(await fit(`MCP server ${server.name} failed: ${messageOf(error)}`));
@@ -44,8 +49,21 @@ export function adoptTool(
   };
 }
 
-function textOf({ content, structuredContent }: CallToolResult): string {
-  const parts = content.map(textOfBlock);
+function imageOf(block: ContentBlock): Image | undefined {
+  const blob = block.type === 'resource' && 'blob' in block.resource && block.resource.blob;
+  const base64 = block.type === 'image' ? block.data : blob;
+  return base64 ? imageIn(Buffer.from(base64, 'base64')) : undefined;
+}
+
+/** `images` has the image of each block that is one. */
+function textOf(
+  { content, structuredContent }: CallToolResult,
+  images: (Image | undefined)[],
+): string {
+  const parts = content.map((block, index) => {
+    const image = images[index];
+    return image ? `[${describeImage(image)}]` : textOfBlock(block);
+  });
   // A server that sends both repeats the structured content in the text.
   if (structuredContent && !content.some(({ type }) => type === 'text')) {
     parts.push(JSON.stringify(structuredContent));

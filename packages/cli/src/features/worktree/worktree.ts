@@ -2,6 +2,7 @@ import type { RunReport } from '@longhaul/core';
 import type { Feature } from '../../agent/feature.js';
 import { messageOf } from '../../base/errors.js';
 import { formatDuration, shellWord } from '../../base/format.js';
+import { wordsOf } from '../../base/messages.js';
 import { oneLine } from '../../base/printable.js';
 import type { Session } from '../../session/session.js';
 import { capture } from '../../workspace/capture.js';
@@ -126,7 +127,7 @@ async function commitAll(run: Run, { branch }: Worktree, session: Session) {
   const task = session.state.history.findLast(
     (message) => message.role === 'user' && !['nudge', 'swarm'].includes(message.source ?? ''),
   )?.content;
-  const subject = oneLine((task ?? '').split('\n')[0] ?? '', SUBJECT_WIDTH);
+  const subject = oneLine(wordsOf(task ?? '').split('\n')[0] ?? '', SUBJECT_WIDTH);
   const input = `${subject || 'Keep the work so far'}\n\nFrom Longhaul session ${session.stored.id}.\n`;
   // Nobody is there to unlock a signing key.
   await run(['git', ...identity, 'commit', '--quiet', '--no-gpg-sign', '--file=-'], { input });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AssistantMessage } from '../../base/messages.js';
+import { wordsOf, type AssistantMessage } from '../../base/messages.js';
 import type { Completion, Model, ModelRequest } from '../../model/model.js';
 import { ENCORE, SCRIPT, SUMMARY, type Line } from './script.js';
 
@@ -29,7 +29,7 @@ export class ScriptedModel implements Model {
   #nextLine({ messages }: ModelRequest): Line {
     const line = SCRIPT[this.#position] ?? { text: ENCORE };
     if (!line.stubborn) return line;
-    const lastResult = messages.findLast(({ role }) => role === 'tool')?.content ?? '';
+    const lastResult = wordsOf(messages.findLast(({ role }) => role === 'tool')?.content ?? '');
     if (/was not run/.test(lastResult)) return SCRIPT[++this.#position] ?? line;
     return lastResult.includes('discounts.json') ? { ...line, reasoning: undefined } : line;
   }

@@ -1,19 +1,14 @@
-import type { ToolCall } from '../../base/messages.js';
-import { fieldsOf, isFields, parseJson, textOf, type Fields } from '../json.js';
+import { fieldsOf, isFields, textOf, type Fields } from '../json.js';
+import { isWhole, type DraftCall } from '../stream/output.js';
 
-export interface DraftCall {
+export interface IndexedCall extends DraftCall {
   index: unknown;
-  id: string;
-  name: string;
-  arguments: string;
-  /** Gemini's thought signature, which must go back with the call. */
-  extraContent?: Fields;
 }
 
-/** Adds a fragment to the call that it continues, or starts a new call with it. */
-export function addFragment(calls: DraftCall[], fragment: Fields): void {
+/** Adds a fragment to the call that it continues, or starts a new call with it. False if it is empty. */
+export function addFragment(calls: IndexedCall[], fragment: Fields): boolean {
   const { name, arguments: args } = fieldsOf(fragment.function);
-  const piece: DraftCall = {
+  const piece: IndexedCall = {
     index: fragment.index ?? undefined,
     id: textOf(fragment.id),
     name: textOf(name),
@@ -29,10 +24,11 @@ export function addFragment(calls: DraftCall[], fragment: Fields): void {
   } else if (piece.id || piece.name || piece.arguments) {
     calls.push(piece);
   }
+  return piece.arguments !== '' || calls.at(-1) === piece;
 }
 
 /** No one sign can be trusted: indexes may be absent or all 0, and ids and names absent or repeated. */
-function continuedBy(piece: DraftCall, calls: DraftCall[]): DraftCall | undefined {
+function continuedBy(piece: IndexedCall, calls: IndexedCall[]): IndexedCall | undefined {
   const candidates = calls.filter(
     ({ index }) => piece.index === undefined || index === piece.index,
   );
@@ -41,27 +37,4 @@ function continuedBy(piece: DraftCall, calls: DraftCall[]): DraftCall | undefine
   if (piece.name !== call.name || (piece.id && call.id && piece.id !== call.id)) return undefined;
   const opens = piece.arguments.trimStart().startsWith('{') || (!piece.id && !piece.arguments);
   return opens && isWhole(call) ? undefined : call;
-}
-
-export function isWhole(call: DraftCall): boolean {
-  return call.name !== '' && parseJson(call.arguments) !== undefined;
-}
-
-/** Calls fit for a history: each has a name, arguments, and an id of its own. */
-export function finishCalls(calls: DraftCall[]): ToolCall[] {
-  const taken = new Set<string>();
-  return calls.map((call) => {
-    const id =
-      call.id && !taken.has(call.id) ? call.id : `call_${Math.random().toString(36).slice(2)}`;
-    taken.add(id);
-    return {
-      id,
-      type: 'function',
-      function: {
-        name: call.name || 'unnamed',
-        arguments: call.arguments.trim() ? call.arguments : '{}',
-      },
-      ...(call.extraContent && { extra_content: call.extraContent }),
-    };
-  });
 }

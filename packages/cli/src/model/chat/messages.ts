@@ -1,49 +1,82 @@
-import { createHash } from 'node:crypto';
 import type OpenAI from 'openai';
 import type { AssistantMessage, Message, ToolCall } from '../../base/messages.js';
-import { isFields, parseJson, type Fields } from '../json.js';
-import type { ReasoningFields } from './reasoning.js';
+import type { Fields } from '../json.js';
+import { partsOf, placeImages, type Turn } from '../prompt/images.js';
+import type { Prefix } from '../prompt/prefix.js';
+import { wireFunction, wireId } from '../prompt/tools.js';
+import type { Dialect } from '../protocol.js';
 import type { Quirks } from '../quirks.js';
+import { isBound, type ReasoningFields } from './reasoning.js';
 
 /** Stands in where a server insists that the assistant said something. */
 const FILLER = '(no reply)';
 /** Google's stand-in for the signature of a call that another model made. */
 const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } };
 
-/** The history as this server takes it. The history itself is never changed. */
+/**
+ * The history as this server takes it. The history itself is never changed. With `asParts`, any
+ * message can take a cache marker, and has the same form with one as without.
+ */
 export function wireMessages(
   messages: readonly Message[],
-  quirks: Quirks,
-): OpenAI.ChatCompletionMessageParam[] {
-  const turns = quirks.has('alternating-roles') ? alternate(messages) : messages;
-  return turns.map((message) => {
-    if (message.role === 'assistant') return wireAssistant(message, quirks);
-    const { role, content } = message;
-    if (role !== 'tool') return { role, content };
-    return { role, tool_call_id: wireId(message.tool_call_id, quirks), content };
-  });
+  dialect: Dialect,
+  prefix: Prefix,
+  asParts: boolean,
+) {
+  const { quirks } = dialect;
+  const turns = placeImages(messages, dialect, false);
+  const wire = (turn: Turn) => {
+    if (turn.role === 'assistant') {
+      const isVoid = isBound(turn as ReasoningFields) && !prefix.originalOf(turn).isValid;
+      return wireAssistant(turn, quirks, isVoid);
+    }
+    const { role } = turn;
+    const content = wireContent(turn.content, asParts);
+    return role === 'tool'
+      ? { role, tool_call_id: idFor(turn.tool_call_id, quirks), content }
+      : { role, content };
+  };
+  // The types do not know that `placeImages` leaves images in user messages alone.
+  return (quirks.has('alternating-roles') ? alternate(turns) : turns).map(
+    (turn) => prefix.add(wire(turn)) as OpenAI.ChatCompletionMessageParam,
+  );
 }
 
-function alternate(messages: readonly Message[]): Message[] {
-  const turns: Message[] = [];
-  for (const message of messages) {
+function wireContent(content: Turn['content'], asParts: boolean) {
+  if (!Array.isArray(content) && !(asParts && content?.trim())) return content;
+  return partsOf(content).map((part) =>
+    part.type === 'text' ? part : { type: part.type, image_url: part.image_url },
+  );
+}
+
+function alternate(given: readonly Turn[]): Turn[] {
+  const turns: Turn[] = [];
+  for (const turn of given) {
     const previous = turns.at(-1);
-    if (message.role === 'user' && previous?.role === 'user') {
-      turns.splice(-1, 1, { role: 'user', content: `${previous.content}\n\n${message.content}` });
-    } else if (message.role === 'user' && previous?.role === 'tool') {
-      turns.push({ role: 'assistant', content: FILLER }, message);
+    if (turn.role === 'user' && previous?.role === 'user') {
+      const [first, second] = [previous.content, turn.content];
+      const isText = typeof first === 'string' && typeof second === 'string';
+      turns[turns.length - 1] = isText
+        ? { role: 'user', content: `${first}\n\n${second}` }
+        : { role: 'user', content: [first, second].flatMap(partsOf) };
+    } else if (turn.role === 'user' && previous?.role === 'tool') {
+      turns.push({ role: 'assistant', content: FILLER }, turn);
     } else {
-      turns.push(message);
+      turns.push(turn);
     }
   }
   return turns;
 }
 
-function wireAssistant(message: AssistantMessage & ReasoningFields, quirks: Quirks) {
-  const { thinking, tool_calls: calls = [], ...rest } = message;
+function wireAssistant(
+  message: AssistantMessage & ReasoningFields,
+  quirks: Quirks,
+  isVoid: boolean,
+) {
+  const { thinking, original, tool_calls: calls = [], ...rest } = message;
   const wire: Fields & { role: 'assistant' } = rest;
   for (const field of ['reasoning_content', 'reasoning', 'reasoning_details'] as const) {
-    if (quirks.has(`no-${field}`)) wire[field] = undefined;
+    if (isVoid || quirks.has(`no-${field}`)) wire[field] = undefined;
   }
 
   if (calls.length > 0) {
@@ -69,30 +102,13 @@ function wireCall(
   const signature = quirks.has('no-extra_content') ? undefined : call.extra_content;
   const needsSignature = position === 0 && quirks.has('signed-calls');
   return {
-    id: wireId(call.id, quirks),
+    id: idFor(call.id, quirks),
     type: 'function',
     function: wireFunction(call.function),
     extra_content: signature ?? (needsSignature ? UNSIGNED : undefined),
   };
 }
 
-/** Every step sends the whole history again, so each call is checked once. */
-const checked = new WeakMap<ToolCall['function'], ToolCall['function']>();
-
-/** One garbled call would make many servers refuse every later request. */
-function wireFunction(given: ToolCall['function']): ToolCall['function'] {
-  const wire = checked.get(given) ?? {
-    name: given.name.replace(/[^\w-]/g, '_').slice(0, 64),
-    arguments: isFields(parseJson(given.arguments))
-      ? given.arguments
-      : JSON.stringify({ invalid_json: given.arguments }),
-  };
-  checked.set(given, wire);
-  return wire;
-}
-
-/** A hash, so that an id is the same in every request and the prompt cache holds. */
-function wireId(id: string, quirks: Quirks): string {
-  if (!quirks.has('short-ids') || /^[a-z\d]{9}$/i.test(id)) return id;
-  return createHash('sha256').update(id).digest('hex').slice(0, 9);
+function idFor(id: string, quirks: Quirks): string {
+  return quirks.has('short-ids') ? wireId(id, /^[a-z\d]{9}$/i) : id;
 }

@@ -10,6 +10,13 @@ export interface ReasoningFields {
   thinking?: string;
 }
 
+/** Whether it is signed together with all that came before. Gemini's signatures outlast an edit. */
+export function isBound({ reasoning_details: details }: ReasoningFields): boolean {
+  return itemsOf(details).some(
+    ({ signature, data, format }) => (signature || data) && !textOf(format).startsWith('google'),
+  );
+}
+
 /** Keeps a delta's reasoning, and returns the text of it to show. */
 export function addReasoning(kept: ReasoningFields, delta: Fields): string {
   const details = itemsOf(delta.reasoning_details);

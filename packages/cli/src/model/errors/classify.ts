@@ -20,7 +20,8 @@ const OVER_ALLOWANCE = /request too large.*per min/is;
 const BAD_CALL =
   /tool_use_failed|output_parse_failed|(failed to parse|error parsing) (tool|input at)/i;
 /** Sent as a 500 by local servers, though the same request will fail again. */
-const PERMANENT = /jinja|chat template|roles must alternate|does not support tools/i;
+const PERMANENT =
+  /jinja|chat template|roles must alternate|does not support tools|image input|mmproj|(failed to (load|decode|process)|invalid) image/i;
 const PASSING = /overload|server_error|unavailable|timed? ?out|try again/i;
 
 /** Z.ai tells causes apart by number, and may word them in Chinese. */
@@ -53,7 +54,8 @@ function causeOf(error: ServerError, status: number | undefined, wait?: number):
   if (PERMANENT.test(text) || status === 501) return 'rejected';
   if (status && (status >= 500 || [408, 409, 425, 498].includes(status))) return 'transient';
   if (status === 403 || AUTH.test(text)) return 'auth';
-  if (status === undefined) return /invalid.request/i.test(text) ? 'rejected' : 'transient';
+  if (status === undefined)
+    return /invalid.(request|prompt|encrypted|image)/i.test(text) ? 'rejected' : 'transient';
   return status === 200 && PASSING.test(text) ? 'transient' : 'rejected';
 }
 
@@ -62,6 +64,24 @@ function isSpent({ codes, details }: ServerError, text: string, wait?: number): 
   if (JSON.stringify(details).includes('PerDay')) return true;
   const passes = wait !== undefined && (details.length > 0 || RATE_LIMIT.test(text));
   return codes.includes('insufficient_quota') || (QUOTA.test(text) && !passes);
+}
+
+const BAD_STOPS: [RegExp, Fault['cause'], string][] = [
+  [/context_window/, 'overflow', 'the prompt exceeds the context window'],
+  [/malformed_function_call|schema_enforcement/, 'bad-call', 'the call was malformed'],
+  [/content_filter|sensitive|safety/, 'rejected', 'a content filter stopped the reply'],
+  [/refusal/, 'rejected', 'the model declined to answer'],
+  [
+    /error|abort|failed|cancelled|insufficient_system_resource/,
+    'transient',
+    'the server gave up on the reply',
+  ],
+];
+
+/** What is wrong with a reply that stopped for this reason, if anything is. */
+export function classifyStop(reason: string, explanation = ''): Fault | undefined {
+  const [, cause, words] = BAD_STOPS.find(([pattern]) => pattern.test(reason)) ?? [];
+  return cause && { cause, detail: `${words} (${reason})${explanation && `: ${explanation}`}` };
 }
 
 /** What an error of the network means. */

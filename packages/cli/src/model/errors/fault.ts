@@ -31,6 +31,7 @@ export function isFault(outcome: object): outcome is Fault {
 }
 
 export const CUT: Fault = { cause: 'transient', detail: 'the reply was cut off' };
+export const EMPTY: Fault = { cause: 'empty', detail: 'the reply was empty' };
 
 const DETAIL_WIDTH = 500;
 /** Anything shorter is a placeholder such as `none`, and blanking it would garble the text. */
@@ -69,16 +70,19 @@ export function failureOf(fault: Fault, endpoint: Endpoint): Failure {
   };
 }
 
-function remedyFor({ cause, status }: Fault, endpoint: Endpoint): string | undefined {
+function remedyFor({ cause, status, detail }: Fault, endpoint: Endpoint): string | undefined {
   const { keyVariable, baseUrl, secrets } = endpoint;
   if (cause === 'auth') {
     if (!keyVariable) return 'Name the variable that holds the key with api_key_env.';
     return secrets.length > 0 ? `Check ${keyVariable}.` : `Set ${keyVariable}.`;
   }
   if (cause === 'over-allowance') return 'Set max_context_tokens below that limit.';
+  if (endpoint.api === 'chat' && detail.includes('v1/responses')) return 'Use --api responses.';
   if (cause !== 'rejected' || ![200, 404, 405].includes(status ?? 0)) return undefined;
   const hint = new URL(baseUrl).pathname === '/' ? ', which usually ends in /v1' : '';
-  return `Check the model's name and the base URL, ${baseUrl}${hint}.`;
+  const api =
+    endpoint.api === 'chat' ? '' : ` If the server lacks the ${endpoint.api} API, use --api chat.`;
+  return `Check the model's name and the base URL, ${baseUrl}${hint}.${api}`;
 }
 
 /** Some servers quote a wrong key back. */

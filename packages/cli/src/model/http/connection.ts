@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import OpenAI, { APIError } from 'openai';
 import type { Endpoint } from '../endpoint.js';
+import { wellFormedJson } from '../json.js';
 import { LONGEST_TIMER_MS } from '../retry.js';
 import { send } from './send.js';
 
@@ -42,7 +43,7 @@ export class Connection extends OpenAI {
 function createFetch(endpoint: Endpoint) {
   return async (url: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
     const incoming = await send(endpoint, new URL(url instanceof Request ? url.url : url), {
-      body: typeof init.body === 'string' ? init.body : undefined,
+      body: typeof init.body === 'string' ? wellFormedJson(init.body) : undefined,
       signal: init.signal ?? undefined,
     });
     const { statusCode: status = 500 } = incoming;

@@ -1,48 +1,49 @@
 import { classifyError } from '../errors/classify.js';
 import { CUT, type Fault } from '../errors/fault.js';
 import { fieldsOf, itemsOf, parseJson } from '../json.js';
-import type { Reply } from '../model.js';
-import type { Draft } from '../protocol.js';
+import type { Draft, Reading } from '../protocol.js';
 import { FrameSplitter, type Frame } from './frames.js';
 
 /**
  * Reads the body of a 200 response, and throws only what the connection throws. `onBytes` hears of
- * each piece, and whether it held events or only a keep-alive.
+ * each piece, and whether it brought more of the reply or was only a keep-alive.
  */
 export async function readReply(
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   draft: Draft,
-  onBytes?: (hasEvents: boolean) => void,
-): Promise<Reply | Fault> {
+  onBytes?: (isProgress: boolean) => void,
+): Promise<Reading | Fault> {
   const splitter = new FrameSplitter();
   try {
     for await (const bytes of body) {
-      const frames = splitter.push(bytes);
-      onBytes?.(frames.length > 0);
-      const outcome = take(frames, draft);
-      if (outcome) return outcome;
+      const taken = take(splitter.push(bytes), draft);
+      if (typeof taken !== 'boolean') return taken;
+      onBytes?.(taken);
     }
   } catch (error) {
     if (!draft.finished) throw error;
   }
-  return take(splitter.end(), draft) ?? draft.conclude(false);
+  const taken = take(splitter.end(), draft);
+  return typeof taken === 'boolean' ? draft.conclude(false) : taken;
 }
 
-/** Returns the outcome once a frame settles it. */
-function take(frames: Frame[], draft: Draft): Reply | Fault | undefined {
+/** The outcome once a frame settles it; until then, whether the frames brought anything. */
+function take(frames: Frame[], draft: Draft): Reading | Fault | boolean {
+  let isProgress = false;
   for (const frame of frames) {
     if (frame.type === 'done') return draft.conclude(true);
     if (frame.type === 'garbled') return draft.finished ? draft.conclude(false) : CUT;
     if (frame.type === 'document') return takeDocument(frame.text, draft);
     const error = frame.type === 'error' ? frame.value : errorIn(frame.value);
     if (error !== undefined) return classifyError(error);
-    draft.add(fieldsOf(frame.value));
+    isProgress = draft.add(fieldsOf(frame.value)) || isProgress;
+    if (draft.closed) return draft.conclude(true);
   }
-  return undefined;
+  return isProgress;
 }
 
 /** A server may ignore `stream`, report an error under status 200, or not be a model server. */
-function takeDocument(text: string, draft: Draft): Reply | Fault {
+function takeDocument(text: string, draft: Draft): Reading | Fault {
   const value = parseJson(text);
   if (value === undefined && text.startsWith('{')) return CUT;
   const error = errorIn(value);
@@ -54,6 +55,8 @@ function takeDocument(text: string, draft: Draft): Reply | Fault {
 
 function errorIn(value: unknown): unknown {
   const chunk = fieldsOf(Array.isArray(value) ? value[0] : value);
-  if (chunk.error || chunk.object === 'error') return chunk;
-  return [...itemsOf(chunk.choices), fieldsOf(chunk.x_groq)].find(({ error }) => error);
+  if (chunk.error || chunk.object === 'error' || chunk.type === 'error') return chunk;
+  return [...itemsOf(chunk.choices), fieldsOf(chunk.x_groq), fieldsOf(chunk.response)].find(
+    ({ error }) => error,
+  );
 }

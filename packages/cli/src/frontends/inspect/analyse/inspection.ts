@@ -1,5 +1,5 @@
 import { SessionCompactor } from '@longhaul/compaction';
-import { knownWindow } from '../../../model/discovery/known-windows.js';
+import { knownTraits } from '../../../model/catalogue/lookup.js';
 import type { Transcript } from '../transcript.js';
 import { pairCalls, type Unpaired } from './calls.js';
 import { findLoops, type Loop } from './loops.js';
@@ -31,7 +31,10 @@ export async function inspectTranscript(
   const named = given.model ?? transcript.model;
   const model = named ?? DEFAULT_MODEL;
   const contextWindow =
-    given.contextWindow ?? transcript.contextWindow ?? knownWindow(model) ?? DEFAULT_WINDOW;
+    given.contextWindow ??
+    transcript.contextWindow ??
+    knownTraits(model).contextWindow ??
+    DEFAULT_WINDOW;
   const { calls, unpaired } = pairCalls(transcript.messages);
   const tokens = measureTokens(transcript, calls, model);
   // With room to spare a compactor estimates. With none, it says if it has the model's tokeniser.

@@ -1,0 +1,94 @@
+// Tool definitions and calls, in the forms that every server takes. One that a server refuses would
+// make it refuse every request of the session.
+import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { ToolCall, ToolDefinition } from '../../base/messages.js';
+import {
+  fieldsOf,
+  isFields,
+  itemsOf,
+  parseJson,
+  textOf,
+  wellFormedJson,
+  type Fields,
+} from '../json.js';
+import type { Quirks, Remedy } from '../quirks.js';
+
+const FEW_TOOLS = 128;
+
+export const TOO_MANY_TOOLS: Remedy = {
+  when: /tools.*(too long|maximum|at most).*\b128\b/is,
+  add: ['few-tools'],
+  warning: `The server takes only ${FEW_TOOLS} tools, so the last ones are not offered.`,
+};
+
+/** Every step sends all definitions and calls again, so each is worked out once. */
+function once<Given extends object, Wire>(write: (given: Given) => Wire) {
+  const written = new WeakMap<Given, Wire>();
+  return (given: Given): Wire => {
+    const wire = written.get(given) ?? write(given);
+    written.set(given, wire);
+    return wire;
+  };
+}
+
+export function wireTools(tools: readonly ToolDefinition[] = [], quirks: Quirks) {
+  return tools
+    .slice(0, quirks.has('few-tools') ? FEW_TOOLS : undefined)
+    .map(({ function: tool }) => ({ ...tool, parameters: wireSchema(tool.parameters) }));
+}
+
+/** An object at the top, with no choice of shapes there, and `items` in every array. */
+const wireSchema = once((schema: Fields): Fields => {
+  const { oneOf, anyOf, allOf, ...rest } = schema;
+  const shapes = (list: unknown) => itemsOf(list).map((shape) => resolve(shape, schema));
+  const binding = [rest, ...shapes(allOf)];
+  const offered = [...shapes(oneOf), ...shapes(anyOf), ...binding];
+  const required = new Set(binding.flatMap((shape) => shape.required ?? []));
+  const flat = {
+    ...rest,
+    type: 'object',
+    properties: mergeProperties(offered),
+    ...(required.size > 0 && { required: [...required] }),
+  };
+  const withItems = (_: string, value: unknown) =>
+    isFields(value) && [value.type].flat().includes('array')
+      ? { ...value, items: value.items ?? {} }
+      : value;
+  return fieldsOf(parseJson(JSON.stringify(flat, withItems)));
+});
+
+function resolve(shape: Fields, root: Fields): Fields {
+  const [start, ...path] = textOf(shape.$ref).split('/');
+  return start === '#' ? path.reduce((within, key) => fieldsOf(within[key]), root) : shape;
+}
+
+/** A property that the shapes define differently, such as the one that tells them apart, is any of those. */
+function mergeProperties(shapes: Fields[]): Fields {
+  const forms = new Map<string, unknown[]>();
+  for (const [name, form] of shapes.flatMap(({ properties }) =>
+    Object.entries(fieldsOf(properties)),
+  )) {
+    const known = forms.get(name) ?? [];
+    if (!known.some((other) => isDeepStrictEqual(other, form))) forms.set(name, [...known, form]);
+  }
+  return Object.fromEntries(
+    [...forms].map(([name, anyOf]) => [name, anyOf.length > 1 ? { anyOf } : anyOf[0]]),
+  );
+}
+
+/** A name of the usual letters, and arguments that are a JSON object. */
+export const wireFunction = once(({ name, arguments: text }: ToolCall['function']) => {
+  const parsed = parseJson(text);
+  const input = isFields(parsed) ? parsed : { invalid_json: text };
+  const isFit = input === parsed && !/\\ud[89a-f]/i.test(text);
+  return {
+    name: name.replace(/[^\w-]/g, '_').slice(0, 64),
+    arguments: isFit ? text : wellFormedJson(JSON.stringify(input)),
+  };
+});
+
+/** An id of another form becomes a hash, so that it is the same in every request and the cache holds. */
+export function wireId(id: string, form = /^[\w-]{1,64}$/): string {
+  return form.test(id) ? id : createHash('sha256').update(id).digest('hex').slice(0, 9);
+}
