@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import type { Figure } from './figure.js';
 
-const ALL = ['agent', 'resume', 'window', 'count', 'prepare', 'loopguard', 'frame'];
+const ALL = ['agent', 'checkpoints', 'resume', 'window', 'count', 'prepare', 'loopguard', 'frame'];
 
 const names = process.argv.slice(2);
 const unknown = names.find((name) => !ALL.includes(name));

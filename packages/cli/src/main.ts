@@ -115,6 +115,7 @@ function program(onExit: (code: number) => void): Command {
   ofSession('diff')
     .description("show a session's changes as a patch; with no id, the project's latest")
     .option('--stat', 'list the files, with counts of lines')
+    .option('--steps', 'list the checkpoints, with their steps and files')
     .option('--from <step>', 'begin with the folder as this step left it')
     .option('--to <step>', 'end with the folder as this step left it')
     .option('--binary', 'include binary files, for git apply')

@@ -51,7 +51,7 @@ export class Calls {
       return endingOf(before);
     }
 
-    if (tool) for (const feature of this.features) await feature.beforeCall?.(tool);
+    if (tool) for (const feature of this.features) await feature.beforeCall?.(tool, signal);
     const halt = halted(session, signal);
     if (halt) return halt;
     const outcome = tool

@@ -43,7 +43,7 @@ export interface Feature {
   /** Hears each event of the session, as it happens. */
   onEvent?(event: AgentEvent): void;
   /** A call has been permitted, and runs once this resolves. */
-  beforeCall?(tool: Tool): Promise<void>;
+  beforeCall?(tool: Tool, signal: AbortSignal): Promise<void>;
   /** A call has run. What this gives is added to its result. */
   afterCall?(call: FinishedCall, signal: AbortSignal): Promise<string | undefined>;
   /** The model has replied without a call. */

@@ -1,5 +1,6 @@
 import { plural } from '../base/format.js';
 import { printable } from '../base/printable.js';
+import type { History } from '../features/checkpoints/store/history.js';
 import type { FileStat } from '../features/checkpoints/store/reader.js';
 import { lastStepOf, readCheckpoints } from '../features/checkpoints/stored.js';
 import { checkStep } from '../features/checkpoints/undo.js';
@@ -7,6 +8,8 @@ import { aboutLeftOut, nameList } from '../features/checkpoints/wording.js';
 import { painterFor, print, table, type Paint, type Style } from '../frontends/streams.js';
 import { stepFlag, type Flags } from './flags.js';
 import { sessionOrLatest } from './targets.js';
+
+const NAMES_OF_STEP = 4;
 
 const STYLES: [RegExp, Style][] = [
   [/^(diff --git|--- (a\/|"|\/dev)|\+\+\+ (b\/|"|\/dev))/, 'bold'],
@@ -22,6 +25,12 @@ export async function diff([id]: string[], flags: Flags): Promise<number> {
   const [from, to] = steps.map((step) =>
     step === undefined ? undefined : checkpoints.ofStep(checkStep(step, lastStepOf(session))),
   );
+
+  if (flags.steps) {
+    const rows = stepRows(checkpoints.history.slice((from ?? 0) + 1, (to ?? Infinity) + 1));
+    print(rows.length > 0 ? table([['STEP', 'TIME', 'BY', 'CHANGED'], ...rows]) : 'No changes.');
+    return 0;
+  }
 
   const stats = await checkpoints.stat({ from, to });
   const notes = [];
@@ -41,10 +50,29 @@ export async function diff([id]: string[], flags: Flags): Promise<number> {
   return 0;
 }
 
+/** One row for each checkpoint that found a change. Only the agent's can be named by their step. */
+function stepRows(history: History): string[][] {
+  return history
+    .filter(({ changes }) => changes.length > 0)
+    .map(({ step, time, by, changes }) => [
+      by === 'agent' ? String(step) : '',
+      new Date(time).toTimeString().slice(0, 8),
+      by,
+      cell(
+        nameList(
+          changes.map(({ path }) => path),
+          NAMES_OF_STEP,
+        ),
+      ),
+    ]);
+}
+
+const cell = (text: string) => printable(text).replace(/[\t\n]/g, ' ');
+
 function statTable(stats: FileStat[]): string {
   const rows = stats.map(({ path, kind, added, removed, omitted }) => [
     kind,
-    printable(path).replace(/[\t\n]/g, ' '),
+    cell(path),
     omitted === 'uncovered' ? 'left out' : (omitted ?? `+${added} -${removed}`),
   ]);
   const total = (side: 'added' | 'removed') => stats.reduce((sum, stat) => sum + stat[side], 0);

@@ -17,6 +17,7 @@ export interface Flags extends SettingFlags {
   from?: string;
   to?: string;
   stat?: boolean;
+  steps?: boolean;
   binary?: boolean;
   force?: boolean;
   all?: boolean;

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { scratchDir } from '@longhaul/testkit';
+import { scratchDir, waitFor } from '@longhaul/testkit';
 import {
   existsSync,
   mkdirSync,
@@ -85,6 +85,7 @@ test('steps get checkpoints while the model thinks, which diff and undo can name
   const [first, second] = run.events('files.changed');
   expect(second.timestamp - first.timestamp).toBeGreaterThan(1900);
 
+  expect((await p.longhaul('diff', '--steps')).stdout).toMatch(/\n2 +[\d:]{8} +agent +2\n3 /);
   const range = await p.longhaul('diff', p.ids()[0], '--stat', '--from', '1', '--to', '2');
   expect(range.stdout).toMatch(/^added +2 .*\n1 file changed/);
   await p.longhaul('undo', '--to', '1');
@@ -259,4 +260,20 @@ test('a version 1 record that is damaged is refused', async () => {
   writeFileSync(join(p.dir, 'undo/1/turn.json'), '{"version":2,"changes":[]}');
   const { code, stderr } = await p.longhaul('undo');
   expect([code, stderr]).toEqual([1, expect.stringMatching(/damaged, or .* newer Longhaul/)]);
+});
+
+test('an interrupt does not wait for a checkpoint', async () => {
+  const slow = scratchDir();
+  writeFileSync(join(slow, 'git'), '#!/bin/sh\ntouch "$0.started"; exec sleep 600', {
+    mode: 0o755,
+  });
+  const p = await project({
+    script: [bash('touch a')],
+    env: { PATH: `${slow}:${process.env.PATH}` },
+  });
+  const run = p.start(['run', '--yes', '--json', 'Work']);
+  await run.next('tool.started');
+  await waitFor(() => existsSync(join(slow, 'git.started')));
+  run.child.kill('SIGINT');
+  expect([(await run.exited).code, notices(run), readdirSync(p.cwd)]).toEqual([130, [], []]);
 });

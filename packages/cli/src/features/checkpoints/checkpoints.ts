@@ -122,10 +122,13 @@ export class Checkpoints implements Feature {
     }
   }
 
-  async beforeCall({ access }: Tool): Promise<void> {
+  async beforeCall({ access }: Tool, signal: AbortSignal): Promise<void> {
     if (access === 'none' || access === 'read') return;
     clearTimeout(this.#timer);
-    if (this.#startIsDue) await this.take().catch(this.#warn);
+    if (this.#startIsDue) this.take().catch(this.#warn);
+    // The first checkpoint of a large folder takes a while, and an interrupt must not wait for it.
+    await settledOrAborted(this.#queue, signal);
+    if (signal.aborted) return;
     const step = (this.#step = this.session.state.step);
     [this.#hands, this.#isDirty] = ['agent', true];
     await this.#inTurn((store) => store.noteWork(step)).catch(this.#warn);
@@ -247,4 +250,16 @@ export class Checkpoints implements Feature {
   #isNews(topic: string): boolean {
     return this.#said.size < this.#said.add(topic).size;
   }
+}
+
+async function settledOrAborted(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
+  if (signal.aborted) return;
+  await new Promise<void>((done) => {
+    const finish = () => {
+      signal.removeEventListener('abort', finish);
+      done();
+    };
+    signal.addEventListener('abort', finish);
+    work.then(finish, finish);
+  });
 }

@@ -115,7 +115,7 @@ export function checkpointOfStep(history: History, step: number): number {
   if (next?.firstStep === undefined || next.firstStep > step) return earlier?.id ?? 0;
   throw new UsageError(
     `Step ${step} has no checkpoint of its own. ` +
-      `The nearest are those of steps ${next.firstStep - 1} and ${next.step}.`,
+      `The nearest are those of steps ${next.firstStep - 1} and ${next.step}; see \`longhaul diff --steps\`.`,
   );
 }
 

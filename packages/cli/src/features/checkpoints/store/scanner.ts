@@ -17,6 +17,9 @@ export const LIMITS = {
 };
 export type Limits = typeof LIMITS;
 
+/** What a write or a restore leaves behind if it is killed. */
+const DRAFTS = ['.longhaul-*.tmp', '.longhaul-restoring'];
+
 const FILES_PER_BREATH = 500;
 /** Up to this share of `bytesOfOneFile`, a file is saved however often it changes. */
 const SMALL_SHARE = 1 / 256;
@@ -124,7 +127,10 @@ export class Scanner {
     const files = [await git.usersIgnoreFile(signal), join(shared, 'info/exclude')];
     const patterns = await Promise.all(files.map((file) => readFile(file, 'utf8').catch(() => '')));
     const state = relative(git.root, this.stateDir).replace(/[\\*?[ ]/g, '\\$&');
-    writeFileSync(join(git.store, 'info/exclude'), [...patterns, `/${state}/\n`].join('\n'));
+    writeFileSync(
+      join(git.store, 'info/exclude'),
+      [...patterns, ...DRAFTS, `/${state}/\n`].join('\n'),
+    );
 
     const index = join(own, 'index');
     if (!existsSync(index)) return [];
