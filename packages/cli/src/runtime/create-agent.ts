@@ -20,6 +20,7 @@ import { builtinTools, contained } from '../tools/index.js';
 import { outsideTool } from '../tools/outside.js';
 import { recallTool } from '../tools/recall.js';
 import { Toolbox } from '../tools/toolbox.js';
+import { removeDrafts } from '../workspace/atomic-write.js';
 import { Workspace } from '../workspace/workspace.js';
 import type { AgentOptions } from './api.js';
 import { startFeatures } from './features.js';
@@ -99,7 +100,9 @@ export async function createAgent(
       cwd,
       dataDir: stored.dir,
       env,
+      clock,
       redact: redactor.redact,
+      redactStream: (emit) => redactor.stream(emit),
       mayRead: (path) => permissions.maySearch(path),
       outputLimit: () => outputLimit(window.compactor.contextWindow),
     });
@@ -156,6 +159,7 @@ export async function createAgent(
           .join('\n\n'),
       restartWhenFull: !config.behavior.auto_compact,
     });
+    await removeKilledWrites(session, tools, workspace);
     recover(session, context);
 
     const handlers: CommandHandlers = {
@@ -216,6 +220,15 @@ function recover(session: Session, context: Context): void {
       'or in whole, so check before you repeat it.',
   );
   session.enter('idle');
+}
+
+/** A write that was under way at a kill has left its temporary file beside the target. */
+async function removeKilledWrites(session: Session, tools: Toolbox, workspace: Workspace) {
+  for (const call of session.state.openCalls) {
+    const { tool, args } = tools.resolve(call.function);
+    const written = tool?.access === 'write' ? tool.files?.(args) : undefined;
+    for (const path of written ?? []) await removeDrafts(workspace.resolve(path));
+  }
 }
 
 /** In characters: about a sixth of the window, so that no one result forces a compaction. */

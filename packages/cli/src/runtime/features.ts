@@ -8,6 +8,7 @@ import { goal } from '../features/endings/goal.js';
 import { limits } from '../features/endings/limits.js';
 import { plan } from '../features/plan/plan.js';
 import type { ServerConfig } from '../features/mcp/server.js';
+import { processes } from '../features/processes/processes.js';
 import { enterWorktree } from '../features/worktree/worktree.js';
 import type { Session } from '../session/session.js';
 import type { SessionStore } from '../session/store.js';
@@ -42,6 +43,7 @@ export async function startFeatures(
     plan(session, { insist: !dashboard }),
     goal(session, runCommand, { until: options.until }),
     limits(session, budget),
+    processes(session, workspace),
     {
       commands: {
         async 'shell.run'({ command }, signal) {

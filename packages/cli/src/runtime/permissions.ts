@@ -51,6 +51,14 @@ export class Permissions extends PermissionManager {
 
   override check(call: ToolCall): PermissionVerdict {
     if (call.tool === OUTSIDE) return this.#checkOutside(call);
+    const verdict = this.#checkInMode(call);
+    const command = this.#tools.get(call.tool)?.runs?.(call.args);
+    if (command === undefined || verdict.action === 'deny') return verdict;
+    const asCommand = this.#checkInMode({ ...call, tool: 'bash', args: { command } });
+    return asCommand.action === 'allow' ? verdict : asCommand;
+  }
+
+  #checkInMode(call: ToolCall): PermissionVerdict {
     const { current, yes } = this.modes;
     if (current === 'read-only' && !this.#changesNothing(call)) {
       const reason = 'The session is read-only, and this call may change something.';

@@ -41,7 +41,7 @@ export const ARGUMENT_NAMES = [
   'command cmd script',
   'cwd workdir working_dir working_directory dir dir_path directory',
   'background run_in_background is_background',
-  'pattern query regex glob_pattern',
+  'pattern query regex glob_pattern until wait_for',
   'glob include include_pattern file_pattern',
   'ignore_case case_insensitive -i',
   'literal fixed_strings',
@@ -107,6 +107,7 @@ export const OTHER_TOOLS: Record<string, (args: Args) => Call | undefined> = {
   bash_output: processAction('output'),
   kill_shell: processAction('stop'),
   kill_bash: processAction('stop'),
+  write_stdin: (args) => processAction(args.chars ? 'input' : 'output')(args),
 };
 
 /** What takes more than a new name. Each gets a call that already has our names where it can. */

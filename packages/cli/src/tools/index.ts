@@ -5,24 +5,25 @@ import { bashTool } from './bash.js';
 import { editFileTool } from './edit-file.js';
 import { isObject } from './habits.js';
 import { listFilesTool } from './list-files.js';
+import { processTool } from './process.js';
 import { readFileTool } from './read-file.js';
 import { globTool, grepTool } from './search.js';
 import type { Tool } from './tool.js';
 import { writeFileTool } from './write-file.js';
 
-const BUILTIN = [
-  readFileTool,
-  writeFileTool,
-  editFileTool,
-  (workspace: Workspace) => ({ ...applyPatchTool(workspace), isOffered: () => false }),
-  listFilesTool,
-  globTool,
-  grepTool,
-  bashTool,
-];
-
-export function builtinTools(workspace: Workspace): Tool[] {
-  return BUILTIN.map((create) => contained(create(workspace), workspace));
+/** `knowsPatches` says whether the model was trained on `apply_patch`. Any model may call it. */
+export function builtinTools(workspace: Workspace, knowsPatches = () => false): Tool[] {
+  return [
+    readFileTool(workspace),
+    writeFileTool(workspace),
+    editFileTool(workspace),
+    { ...applyPatchTool(workspace), isOffered: knowsPatches },
+    listFilesTool(workspace),
+    globTool(workspace),
+    grepTool(workspace),
+    bashTool(workspace),
+    processTool(workspace),
+  ].map((tool) => contained(tool, workspace));
 }
 
 /** Whatever a tool gives back is well formed, free of keys, within the limit, and noted as seen. */

@@ -24,16 +24,20 @@ const MIN_ELIDED_LINES = 3;
 const MAX_QUOTED_LINES = 20;
 const MAX_QUOTED_CHARACTERS = 1000;
 
+/** Throws if `written` holds one of those marks, and `old` does not. */
+export function assertNotClipped(written: string, old = ''): void {
+  const mark = written.match(CLIP_MARK)?.find((it) => !old.includes(it));
+  if (!mark) return;
+  throw new Error(
+    `"${oneLine(mark, 80)}" stands for text that was clipped, and would take its place. Leave ` +
+      'that text where it is by using edit_file, or get it whole first. If the mark itself is ' +
+      'meant, write half of it, then add the rest.',
+  );
+}
+
 /** Throws if `written` holds a mark or line numbers that the model was shown and `old` lacks. */
 export function assertNotEchoed(workspace: Workspace, written: string, old = ''): void {
-  const mark = written.match(CLIP_MARK)?.find((it) => !old.includes(it));
-  if (mark) {
-    throw new Error(
-      `"${oneLine(mark, 80)}" stands for text that was clipped, and would take its place. Leave ` +
-        'that text where it is by using edit_file, or get it whole first. If the mark itself is ' +
-        'meant, write half of it, then add the rest.',
-    );
-  }
+  assertNotClipped(written, old);
   if (isNumberedCopy(workspace, written, old)) {
     throw new Error(
       "the new text has read_file's line numbers in it. Send it without them. If they are " +

@@ -29,6 +29,8 @@ export interface Effects {
   access?: 'none' | 'read' | 'write' | 'execute';
   /** The files whose text a call shows, or that it writes. None, if its arguments are wrong. */
   files?(args: unknown): string[];
+  /** The shell command that a call amounts to, if any. Permissions then judge that as well. */
+  runs?(args: unknown): string | undefined;
 }
 
 export interface Tool extends Effects {

@@ -7,6 +7,8 @@ export const MAX_FILE_BYTES = 16 * MB;
 export const MAX_OUTPUT_BYTES = 64 * MB;
 /** How much of one command's output goes to the screen as it comes. */
 export const MAX_LIVE_CHARACTERS = MB;
+/** What is kept on disk of one background process's output. */
+export const MAX_PROCESS_LOG_BYTES = 8 * MB;
 export const MAX_DIFF_CHARACTERS = 100_000;
 export const MAX_LINE_CHARACTERS = 2000;
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Clock } from '../base/clock.js';
 import { finished, type Environment } from './environment.js';
 import { MAX_SEARCH_SECONDS } from './limits.js';
 
@@ -9,6 +10,7 @@ const WALK = ['--no-config', '--no-messages', '--hidden', '--glob=!.git', '--sor
 /** What starts ripgrep, and where. */
 export interface Searcher {
   environment: Environment;
+  clock: Clock;
   cwd: string;
   env: NodeJS.ProcessEnv;
 }
@@ -34,7 +36,7 @@ export function walkFiles(
 
 /** Gives each record of ripgrep's output to `visit`, until that returns false. */
 export async function ripgrep(
-  { environment, cwd, env }: Searcher,
+  { environment, clock, cwd, env }: Searcher,
   search: Search & { args: string[]; separator: string },
   visit: (record: string) => boolean,
 ): Promise<SearchEnd> {
@@ -52,7 +54,7 @@ export async function ripgrep(
     void child.stop();
   };
   const interrupt = () => stop('enough');
-  const timer = setTimeout(stop, timeoutMs, 'timeout');
+  const timer = clock.timer(timeoutMs, () => stop('timeout'));
   signal?.addEventListener('abort', interrupt);
 
   let pending = '';
@@ -64,7 +66,7 @@ export async function ripgrep(
     if (end === 'complete' && !records.every((record) => visit(record))) stop('enough');
   });
   const exitCode = await finished(child).finally(() => {
-    clearTimeout(timer);
+    timer.cancel();
     signal?.removeEventListener('abort', interrupt);
   });
 
@@ -76,7 +78,7 @@ export async function ripgrep(
 }
 
 /** The packaged binary, or on a platform that has none, the user's own. */
-async function findRipgrep(): Promise<string> {
+export async function findRipgrep(): Promise<string> {
   try {
     return (await import('@vscode/ripgrep')).rgPath;
   } catch {

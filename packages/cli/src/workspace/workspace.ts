@@ -1,7 +1,10 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Refusal } from '../base/errors.js';
+import { systemClock, type Clock } from '../base/clock.js';
+import type { Redactor } from '../base/credentials.js';
 import { followLinks } from './atomic-write.js';
+import { Background } from './background.js';
 import type { Environment } from './environment.js';
 import { Host } from './host.js';
 import { walkFiles } from './ripgrep.js';
@@ -19,6 +22,9 @@ export interface WorkspaceOptions {
   env: NodeJS.ProcessEnv;
   /** Removes keys from text. */
   redact: (text: string) => string;
+  /** The same, for text that comes in pieces. By default each piece is taken alone. */
+  redactStream?: Redactor['stream'];
+  clock?: Clock;
   /** Whether grep may show matches from a file that it came across. The path is absolute. */
   mayRead: (path: string) => boolean;
   /** The most characters that one result may give the model. */
@@ -34,6 +40,8 @@ export class Workspace {
   readonly mayRead: WorkspaceOptions['mayRead'];
   readonly outputLimit: WorkspaceOptions['outputLimit'];
   readonly seen: Seen;
+  readonly background: Background;
+  readonly clock: Clock;
   /** For Longhaul's own programs, such as git on a store of its own. */
   readonly host: Environment = new Host();
   /** For all that the model or the project has a say in. It may change between steps. */
@@ -51,6 +59,9 @@ export class Workspace {
     this.mayRead = options.mayRead;
     this.outputLimit = options.outputLimit;
     this.seen = new Seen(join(this.dataDir, 'seen.jsonl'));
+    this.clock = options.clock ?? systemClock;
+    const { redact, redactStream: stream = (write) => ({ write, end() {} }) } = options;
+    this.background = new Background(join(this.dataDir, 'outputs'), { redact, stream });
   }
 
   /** `~` is the home folder, as it is to the permissions that judged the path. */
@@ -100,6 +111,7 @@ export class Workspace {
 
   /** Ends whatever commands left running. The workspace stays usable. */
   async endProcesses(): Promise<void> {
+    await this.background.stopAll();
     await Promise.all([this.host.endProcesses(), this.environment.endProcesses()]);
   }
 }

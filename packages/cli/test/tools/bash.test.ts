@@ -15,7 +15,12 @@ test.each([
   ['no standard input', 'cat; read line || echo none', 'none'],
   ['the streams by their names', 'echo a > /dev/stderr; echo b | tee /dev/stdout', 'a\nb\nb'],
   ['bash syntax', '[[ a == a ]] && echo {1..3}', '1 2 3'],
-  ['colours and progress', String.raw`printf '\033[31mred\033[0m\r\n1%%\r2%%\a'`, 'red\n1%\n2%'],
+  ['colours and progress', String.raw`printf '\033[31mred\033[0m\r\n1%%\r2%%\a'`, 'red\n2%'],
+  ['600 redraws', String.raw`for i in {1..600}; do printf '\r[####   ] %d' $i; done; echo; echo ok`, '[####   ] 600\nok'],
+  ['a bar that ends on a return', String.raw`printf 'a\r'; sleep 0.05; printf 'b\r'; sleep 0.05; echo`, 'b'],
+  ['a spinner', String.raw`printf 'top\n|\033[2K\033[1G/\033[2K\033[1Gdone'`, 'top\ndone'],
+  ['lines drawn over', String.raw`printf 'top\na 1\nb 1\n\033[2Aa 2\nb 2\n'`, 'top\na 2\nb 2'],
+  ['rg, where the system has none', 'echo "a b" | PATH=${PATH##*:} rg -o b', 'b'],
   ['a character in two writes', String.raw`printf '\303'; sleep 0.05; printf '\251'`, 'é'],
   ['no trace of itself to pgrep -f', 'ps -Aww -o args | grep -c "[o]nly-here" || : only-here', '0'],
   ['no way to the watchdog', '{ echo x >&3; } 2>/dev/null || echo closed', 'closed'],
@@ -144,4 +149,17 @@ test('a key printed in two writes reaches neither the screen, the model nor the 
   for (const text of [live, output, readFileSync(savedPath(output), 'utf8')]) {
     expect(text).toMatch(/^\[key\]\n1\n/);
   }
+});
+
+test('workdir is where a command runs, and must exist', async () => {
+  const { call, at } = scratch({ 'sub/a': '' });
+  expect((await call('shell', { cmd: 'pwd', workdir: 'sub' })).output).toBe(at('sub'));
+  expect((await call('bash', { command: 'pwd', cwd: 'none' })).output).toMatch(/^No folder/);
+});
+
+test('a command that was clipped does not run in part', async () => {
+  const { call, at } = scratch();
+  const command = 'cat >a <<E\n[… 812 characters clipped: recall id 7 …]\nE';
+  expect((await call('bash', { command })).output).toMatch(/was clipped/);
+  expect(existsSync(at('a'))).toBe(false);
 });

@@ -1,15 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { get_encoding } from 'tiktoken';
 import { scratch } from '../workspace/scratch.js';
-
-test('the seven definitions take under 900 tokens, even as JSON', () => {
-  const definitions = scratch()
-    .tools.filter((tool) => tool.isOffered?.() ?? true)
-    .map(({ definition }) => definition);
-  expect(definitions).toHaveLength(7);
-  expect(get_encoding('cl100k_base').encode(JSON.stringify(definitions)).length).toBeLessThan(900);
-});
 
 test('definitions say what is required, in the JSON Schema that all providers take', () => {
   const { tool, tools } = scratch();

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
@@ -59,4 +60,16 @@ test('when the disk takes no more, the old file stays whole and no scrap is left
   expect([read('a'), readdirSync(cwd)]).toEqual(['old', ['a']]);
   expect(printed).toMatch(/could not be saved[^]*\n50000$/);
   expect(readdirSync(join(root, 'session/outputs'))).toEqual([]);
+});
+
+test('a command that finishes while Longhaul is stopped has not timed out', async () => {
+  const { cwd, read, write } = scratch();
+  const command = 'echo >started; until [ -e go ]; do sleep 0.02; done; echo done';
+  const longhaul = host(cwd, [{ name: 'bash', args: { command, timeout_seconds: 2 } }]);
+  await waitFor(() => read('started'));
+  longhaul.kill('SIGSTOP');
+  write('go', '');
+  await sleep(2500);
+  longhaul.kill('SIGCONT');
+  expect(JSON.parse(await text(longhaul.stdout)).output).toBe('done');
 });

@@ -1,0 +1,63 @@
+import { printable } from '../base/printable.js';
+
+/** How far back a program can still redraw. */
+const HELD_CHARACTERS = 8192;
+/** Back to the start of the line, or up some lines. */
+// eslint-disable-next-line no-control-regex
+const MOVE = /(\r|\x1b\[[01]?G|\x1b\[\d*[AF])/;
+
+/** Output as a terminal would have left it: of a progress bar, only the last drawing. */
+export class Screen {
+  #held = '';
+  #isAtLineStart = false;
+
+  constructor(private readonly redact: (text: string) => string) {}
+
+  /** The latest text, which may yet be drawn over. */
+  get held(): string {
+    return this.#held;
+  }
+
+  /** Returns the text that can no longer change, without control characters. */
+  write(raw: string): string {
+    raw
+      .replace(/\r+\n/g, '\n')
+      .split(MOVE)
+      .forEach((part, index) => (index % 2 ? this.#move(part) : this.#draw(part)));
+    const excess = this.#held.length - HELD_CHARACTERS;
+    if (excess <= 0) return '';
+    const cut = this.#held.indexOf('\n', excess) + 1 || this.#held.length;
+    const settled = this.#held.slice(0, cut);
+    this.#held = this.#held.slice(cut);
+    return settled;
+  }
+
+  flush(): string {
+    const rest = this.#held;
+    this.#held = '';
+    return rest;
+  }
+
+  #draw(raw: string): void {
+    // A key may have had a colour code in the middle of it.
+    const text = this.redact(printable(raw));
+    if (!text) return;
+    if (this.#isAtLineStart && !text.startsWith('\n')) this.#erase(0);
+    this.#isAtLineStart = false;
+    this.#held += text;
+  }
+
+  #move(code: string): void {
+    if (/[AF]$/.test(code)) this.#erase(Number(code.slice(2, -1)) || 1);
+    else this.#isAtLineStart = true;
+  }
+
+  /** Takes back the current line, and as many before it. */
+  #erase(lines: number): void {
+    let end = this.#held.length;
+    for (let left = lines; left >= 0 && end >= 0; left--) {
+      end = end === 0 ? -1 : this.#held.lastIndexOf('\n', end - 1);
+    }
+    this.#held = this.#held.slice(0, end + 1);
+  }
+}
