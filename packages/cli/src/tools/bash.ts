@@ -65,7 +65,9 @@ async function startInBackground(
   cwd: string,
   seconds: number | undefined,
 ): Promise<ToolOutcome> {
-  const { id } = workspace.background.add(await Shell.start(workspace, command, { cwd, input: true }));
+  const { id } = workspace.background.add(
+    await Shell.start(workspace, command, { cwd, input: true }),
+  );
   // Models give a server a short timeout in order to get their turn back, not to have it killed.
   const limit = seconds === undefined ? '' : ' The timeout does not apply to it.';
   return {
@@ -110,7 +112,11 @@ export async function runShell(
     if (ending === 0) return { output: text || '(no output)', summary: lines };
     const [trouble, advice] = describe(ending, timeoutMs);
     const note = `[${trouble}${advice ? `. ${advice}` : ''}]`;
-    return { output: text ? `${text}\n${note}` : note, summary: `${trouble}, ${lines}`, isError: true };
+    return {
+      output: text ? `${text}\n${note}` : note,
+      summary: `${trouble}, ${lines}`,
+      isError: true,
+    };
   } catch (error) {
     return failure(messageOf(error));
   }
@@ -120,7 +126,11 @@ export async function runShell(
 async function follow(
   { clock, background }: Workspace,
   shell: Shell,
-  { signal, timeoutMs, onText }: { signal: AbortSignal; timeoutMs: number; onText: Shell['onText'] },
+  {
+    signal,
+    timeoutMs,
+    onText,
+  }: { signal: AbortSignal; timeoutMs: number; onText: Shell['onText'] },
 ): Promise<number | Cut> {
   let cut: (reason: Cut) => void = () => {};
   const wasCut = new Promise<Cut>((resolve) => (cut = resolve));
@@ -147,7 +157,10 @@ async function follow(
 function describe(ending: number | Cut, timeoutMs: number): [trouble: string, advice?: string] {
   if (ending === 'interrupt') return ['Interrupted'];
   if (ending === 'timeout') {
-    return [`Timed out after ${formatDuration(timeoutMs)}`, 'Allow it more time, or set background.'];
+    return [
+      `Timed out after ${formatDuration(timeoutMs)}`,
+      'Allow it more time, or set background.',
+    ];
   }
   if (ending !== 'flood') return [`Exit code ${ending}`];
   const size = formatBytes(MAX_OUTPUT_BYTES);

@@ -90,20 +90,23 @@ async function act(workspace: Workspace, args: Args, signal: AbortSignal): Promi
   if (job.ending || (action === 'input' && !pattern)) return report(workspace, job);
   if (hasMatched) return report(workspace, job, 'printed the pattern, and is running');
   const miss = pattern ? ', with no match in its new output' : '';
-  return report(workspace, job, `is still running after ${formatDuration(ms)}${miss}`);
+  return report(workspace, job, `is still running (waited ${formatDuration(ms)}${miss})`);
 }
 
 function find({ background }: Workspace, id: number): BackgroundProcess {
   const found = background.get(id);
   if (found) return found;
   const isOld = id > 0 && id <= background.lastId;
-  const cause = isOld ? `Process ${id} ended when Longhaul last exited` : `There is no process ${id}`;
+  const cause = isOld
+    ? `Process ${id} ended when Longhaul last exited`
+    : `There is no process ${id}`;
   throw new Error(`${cause}. Running: ${background.running.map(labelOf).join(', ') || 'none'}.`);
 }
 
 function send(job: BackgroundProcess, text: string): void {
   const { stdin } = job.shell.process;
-  if (job.ending) throw new Error(`Process ${job.id} ${endingOf(job.ending)}, so nothing was sent.`);
+  if (job.ending)
+    throw new Error(`Process ${job.id} ${endingOf(job.ending)}, so nothing was sent.`);
   if (!stdin) throw new Error(`Process ${job.id} has no input. Start it with background, not &.`);
   if (stdin.writableEnded) throw new Error(`The input of process ${job.id} is closed.`);
   if (text === INTERRUPT) throw new Error('It has no terminal for Ctrl-C. Use the action "stop".');
@@ -147,7 +150,9 @@ function matcher(pattern: string): (text: string) => boolean {
   return (text) => {
     if (text.includes(pattern)) return true;
     try {
-      return runInContext(test, Object.assign(context, { text }), { timeout: MAX_MATCH_MS }) === true;
+      return (
+        runInContext(test, Object.assign(context, { text }), { timeout: MAX_MATCH_MS }) === true
+      );
     } catch {
       throw new Error('The pattern takes too long to match. Use a simpler one.');
     }
@@ -174,5 +179,9 @@ function report(workspace: Workspace, job: BackgroundProcess, state?: string): T
     `[Process ${job.id} ${summary}.]`,
   ];
   const isError = Boolean(job.ending?.exitCode) && state === undefined;
-  return { output: lines.filter(Boolean).join('\n'), summary: `process ${job.id} ${summary}`, ...(isError && { isError }) };
+  return {
+    output: lines.filter(Boolean).join('\n'),
+    summary: `process ${job.id} ${summary}`,
+    ...(isError && { isError }),
+  };
 }

@@ -25,8 +25,9 @@ const EVALUATE = '__script=$LONGHAUL_SCRIPT; unset LONGHAUL_SCRIPT; eval " $__sc
  * `cat` gives the command a true pipe: Node's are sockets, on which `> /dev/stderr` fails. The
  * exit code follows the output through that pipe, which shows where a command's output ends even
  * while a server that it started holds the pipe open. Both outlast SIGTERM, to pass on last words.
+ * Without `--norc`, bash takes a socket on its input for a remote login, and runs `~/.bashrc`.
  */
-const launcher = (redirections: string) => `shell=sh; command -v bash >/dev/null && shell=bash
+const launcher = (redirections: string) => `shell=sh; command -v bash >/dev/null && shell='bash --norc'
 trap '' TERM
 { trap : TERM; $shell -c '${EVALUATE}' ${redirections}; printf '\\036${NONCE} %d\\n' $?; } | cat`;
 
@@ -67,7 +68,11 @@ export class Shell {
     const rg = await findRipgrep();
     const folders = [host.env.PATH ?? '/usr/bin:/bin', ...(isAbsolute(rg) ? [dirname(rg)] : [])];
     const env = { ...host.env, ...UNATTENDED, PATH: folders.join(delimiter) };
-    return new Shell({ environment: host.environment, redact: host.redact, cwd, env }, command, input);
+    return new Shell(
+      { environment: host.environment, redact: host.redact, cwd, env },
+      command,
+      input,
+    );
   }
 
   private constructor(
@@ -80,7 +85,12 @@ export class Shell {
     this.#lines = new LineBuffer(redact);
     // Through a spare descriptor, a job keeps the pipe open even if it has redirected its output.
     const argv = ['/bin/sh', '-c', launcher(this.forks ? '2>&1 9>&1' : '2>&1')];
-    const child = environment.spawn({ argv, cwd, input, env: { ...env, LONGHAUL_SCRIPT: command } });
+    const child = environment.spawn({
+      argv,
+      cwd,
+      input,
+      env: { ...env, LONGHAUL_SCRIPT: command },
+    });
     this.process = child;
     // The command's own errors are in its output; these are the launcher's.
     child.stderr.resume();

@@ -26,7 +26,9 @@ test('the model hears once of an ending that it did not wait for', async () => {
   expect(notesIn(p.server.requests.at(-1))[0]).toBe(
     'Process 1 (echo oops; exit 3) has ended with exit code 3. It has output that you have not read.',
   );
-  expect(notesIn(p.server.requests.at(-1)).filter((it) => it.includes('Process 1'))).toHaveLength(1);
+  expect(notesIn(p.server.requests.at(-1)).filter((it) => it.includes('Process 1'))).toHaveLength(
+    1,
+  );
   expect(events().filter(({ type }) => type.startsWith('process.'))).toMatchObject([
     { type: 'process.started', id: 1, command: 'echo oops; exit 3' },
     { type: 'process.ended', id: 1, exitCode: 3 },

@@ -16,8 +16,16 @@ test.each([
   ['the streams by their names', 'echo a > /dev/stderr; echo b | tee /dev/stdout', 'a\nb\nb'],
   ['bash syntax', '[[ a == a ]] && echo {1..3}', '1 2 3'],
   ['colours and progress', String.raw`printf '\033[31mred\033[0m\r\n1%%\r2%%\a'`, 'red\n2%'],
-  ['600 redraws', String.raw`for i in {1..600}; do printf '\r[####   ] %d' $i; done; echo; echo ok`, '[####   ] 600\nok'],
-  ['a bar that ends on a return', String.raw`printf 'a\r'; sleep 0.05; printf 'b\r'; sleep 0.05; echo`, 'b'],
+  [
+    '600 redraws',
+    String.raw`for i in {1..600}; do printf '\r[####   ] %d' $i; done; echo; echo ok`,
+    '[####   ] 600\nok',
+  ],
+  [
+    'a bar that ends on a return',
+    String.raw`printf 'a\r'; sleep 0.05; printf 'b\r'; sleep 0.05; echo`,
+    'b',
+  ],
   ['a spinner', String.raw`printf 'top\n|\033[2K\033[1G/\033[2K\033[1Gdone'`, 'top\ndone'],
   ['lines drawn over', String.raw`printf 'top\na 1\nb 1\n\033[2Aa 2\nb 2\n'`, 'top\na 2\nb 2'],
   ['rg, where the system has none', 'echo "a b" | PATH=${PATH##*:} rg -o b', 'b'],

@@ -24,7 +24,7 @@ test('waits for a pattern, gives only new output, and then the exit code', async
   );
   expect(await act('output')).toBe('(no new output)\n[Process 1 is running.]');
   expect(await act('wait', { pattern: 'ready (', timeout_seconds: 0.05 })).toMatch(
-    /still running after 50ms, with no match/,
+    /still running \(waited 50ms, with no match/,
   );
   write('go', '');
   expect(await act('wait', { pattern: 'never' })).toBe(
@@ -55,7 +55,9 @@ test('an interrupt ends the wait, and not the process', async () => {
 });
 
 test('a flood is bounded on disk and in the result, and its end is kept', async () => {
-  const { act, options } = await started('yes "a line of some length" | head -c 30000000; echo END');
+  const { act, options } = await started(
+    'yes "a line of some length" | head -c 30000000; echo END',
+  );
   const output = await act('wait');
   expect(output).toMatch(/^\[29,99.* left out.*process-1\.log\]\na line[^]*END\n.*code 0/);
   expect(output.length).toBeLessThanOrEqual(4000);
