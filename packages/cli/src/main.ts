@@ -88,6 +88,7 @@ function program(onExit: (code: number) => void): Command {
   root
     .command('watch [id]')
     .description('open the dashboard on a live or finished run; closing it leaves the run alone')
+    .option('--all', 'list the live runs of every project')
     .option(...CWD)
     .action(run(async () => (await import('./commands/watch.js')).watch));
   root

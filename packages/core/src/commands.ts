@@ -1,4 +1,4 @@
-import type { Effort, MessageSource, Mode, PermissionChoice } from './events.js';
+import type { Effort, MessageSource, Mode, PermissionReply } from './events.js';
 
 /** What flows into an agent, as plain JSON. Every outcome comes back as an event. */
 export type AgentCommand =
@@ -8,7 +8,7 @@ export type AgentCommand =
   | { type: 'run.pause' }
   | { type: 'run.unpause' }
   | { type: 'run.interrupt' }
-  | { type: 'permission.answer'; id: string; choice: PermissionChoice; message?: string }
+  | ({ type: 'permission.answer' } & PermissionReply)
   /** Without a value, the menu was dismissed. */
   | { type: 'menu.answer'; id: string; value?: string }
   /** Sets the command that must pass before a run is done. Without one, there is none. */

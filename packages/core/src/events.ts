@@ -16,6 +16,14 @@ export type Mode = 'ask' | 'read-only' | 'auto' | 'yes';
 /** How hard the model is to think. */
 export type Effort = 'off' | 'low' | 'medium' | 'high' | 'max';
 
+export interface PermissionReply {
+  id: string;
+  choice: PermissionChoice;
+  message?: string;
+  /** An "always" lasts for the whole session, or is also saved as a rule of the project. */
+  scope?: 'session' | 'project';
+}
+
 export interface SessionInfo {
   id: string;
   cwd: string;
@@ -291,10 +299,14 @@ interface Payloads {
     reason: string;
     /** The rules that `always` and `deny-always` would remember. */
     patterns: string[];
+    /** For how long, unless the answer has a `scope`. Without it, no scope is offered. */
+    rememberMs?: number;
+    /** A deny rule that the call could not be checked against. */
+    uncheckedDeny?: string;
     evidence: string[];
     diff?: string;
   };
-  'permission.answered': { id: string; choice: PermissionChoice; message?: string };
+  'permission.answered': PermissionReply;
 
   'counters.updated': Counters;
   /** Steps begun in this run, and the most that it may take. */

@@ -18,6 +18,7 @@ export type {
   MessageSource,
   Mode,
   PermissionChoice,
+  PermissionReply,
   Phase,
   PlanItem,
   RunReport,

@@ -60,6 +60,16 @@ describe('the permission dialog', () => {
     expect(sent).toEqual([{ type: 'permission.answer', id: 'p1', choice }]);
   });
 
+  test.each([
+    ['T', 'session'],
+    ['R', 'project'],
+  ])('says how long "always" lasts, and takes %s for the %s', async (key, scope) => {
+    const { screen, sent } = await ask({ rememberMs: 3_600_000 });
+    expect(screen.text).toMatch(/Always allow, for 60 min +D {2}Always deny, for 60 min/);
+    screen.type(key, enter);
+    expect(await waitFor(() => sent[0])).toMatchObject({ choice: 'always', scope });
+  });
+
   test('offers to continue only in a loop', async () => {
     const plain = await ask();
     expect(plain.screen.text).not.toContain('Continue');

@@ -83,7 +83,7 @@ export class Agent {
         const handle = this.handlers[command.type] as Handler | undefined;
         if (!handle) return;
         if (!QUERIES.includes(command.type)) {
-          return void this.#betweenSteps((signal) => handle(command, signal));
+          return void this.#betweenSteps(command, handle);
         }
         handle(command, this.#control.signal).catch((error: unknown) => {
           session.show({ type: 'error.occurred', message: messageOf(error) });
@@ -105,17 +105,22 @@ export class Agent {
     await this.#busy;
   }
 
+  commandsDone(): Promise<unknown> {
+    return this.#busy;
+  }
+
   /** Never rejects. */
-  #betweenSteps(work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
+  #betweenSteps(command: AgentCommand, handle: Handler): Promise<void> {
     const { signal } = this.#control;
     this.#commandsWaiting++;
     this.steps.giveWay.ask();
     return this.#exclusively(async () => {
       try {
-        if (!signal.aborted) await work(signal);
+        signal.throwIfAborted();
+        await handle(command, signal);
       } catch (error) {
-        const message = messageOf(error);
-        if (!signal.aborted) this.#session.record({ type: 'error.occurred', message });
+        if (signal.aborted) this.#session.notice('warning', `Cancelled ${asTyped(command)}`);
+        else this.#session.record({ type: 'error.occurred', message: messageOf(error) });
       }
       this.#commandsWaiting--;
       if (this.#control.paused) this.#session.enter('paused');
@@ -137,4 +142,11 @@ export class Agent {
   #showRest(): void {
     if (!this.running) this.#session.enter(this.#control.paused ? 'paused' : 'idle');
   }
+}
+
+/** A command as the user typed it. Each `/command` is one half of its type's name. */
+function asTyped(command: AgentCommand): string {
+  if (command.type === 'shell.run') return `!${command.command}`;
+  const [noun, verb] = command.type.split('.');
+  return `/${verb === 'set' ? noun : verb}`;
 }

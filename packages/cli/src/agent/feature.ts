@@ -1,4 +1,4 @@
-import type { AgentCommand, AgentEvent, RunReport } from '@longhaul/core';
+import type { AgentCommand, AgentEvent, MessageSource, RunReport } from '@longhaul/core';
 import type { Tool, ToolOutcome } from '../tools/tool.js';
 import type { Ending } from './ending.js';
 
@@ -40,6 +40,11 @@ export interface Feature {
   beforeRound?(run: RunHandle): Promise<Ending | undefined>;
   /** A message from the user has entered the history. */
   onTurn?(): void;
+  /** The same, for work that takes time. What it records follows the message in the history. */
+  afterMessage?(
+    message: { text: string; source: MessageSource },
+    signal: AbortSignal,
+  ): Promise<void>;
   /** Hears each event of the session, as it happens. */
   onEvent?(event: AgentEvent): void;
   /** A call has been permitted, and runs once this resolves. */

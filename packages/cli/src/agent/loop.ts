@@ -92,7 +92,8 @@ export class Loop {
       const ending = await feature.beforeRound?.({ signal, startAfresh: this.#startAfresh });
       if (ending) return ending;
     }
-    this.#deliverMessages();
+    await this.#deliverMessages();
+    if (signal.aborted) return undefined;
 
     const { stop } = session.state;
     if (!stop) return budget.exceeded() ?? this.#step();
@@ -103,15 +104,17 @@ export class Loop {
   }
 
   /** The queued messages go first, and then the nudge, unless the user has spoken. */
-  #deliverMessages(): void {
+  async #deliverMessages(): Promise<void> {
     const { session, guard, features } = this.steps;
-    for (const message of [...session.state.queue.values()]) {
+    for (const message of session.state.queue.values()) {
+      if (this.control.stopped) return;
       session.record({ type: 'message.added', ...message });
       if (message.source === 'swarm') continue;
       session.count({ turns: 1 });
       guard.detector.recordUserMessage(message.text);
       for (const feature of features) feature.onTurn?.();
       this.#nudger.reset();
+      for (const feature of features) await feature.afterMessage?.(message, this.control.signal);
     }
     this.#nudger.deliver();
   }

@@ -1,3 +1,4 @@
+import type { PermissionReply } from '@longhaul/core';
 import type {
   PermissionAnswer,
   PermissionPromptHandler,
@@ -9,19 +10,22 @@ import type { Toolbox } from '../tools/toolbox.js';
 
 /** Publishes the guard's questions, and waits for a `permission.answer` command from anywhere. */
 export class Questions implements PermissionPromptHandler {
-  #open?: { id: string; settle: (answer: PermissionAnswer) => void };
+  #open?: { id: string; settle: (reply: PermissionReply) => void };
 
   constructor(
     private readonly session: Session,
     private readonly tools: Toolbox,
   ) {}
 
-  async prompt(request: PermissionRequest, { signal }: { signal?: AbortSignal } = {}) {
+  async prompt(
+    request: PermissionRequest,
+    { signal }: { signal?: AbortSignal } = {},
+  ): Promise<PermissionAnswer> {
     const { session } = this;
     const { call, ...question } = request;
     const diff = await this.tools.get(call.tool)?.preview?.(call.args);
     const id = randomUUID();
-    const answered = new Promise<PermissionAnswer>((settle) => (this.#open = { id, settle }));
+    const answered = new Promise<PermissionReply>((settle) => (this.#open = { id, settle }));
     const deny = () => this.answer({ id, choice: 'deny' });
     if (signal?.aborted) deny();
     signal?.addEventListener('abort', deny);
@@ -33,12 +37,12 @@ export class Questions implements PermissionPromptHandler {
     const answer = await answered;
     signal?.removeEventListener('abort', deny);
     this.#open = undefined;
-    session.record({ type: 'permission.answered', id, ...answer });
-    return answer;
+    session.record({ type: 'permission.answered', ...answer });
+    return { ...answer, scope: answer.scope && 'session' };
   }
 
   /** An answer to a question that is no longer open is dropped. */
-  answer({ id, choice, message }: PermissionAnswer & { id: string }): void {
-    if (this.#open?.id === id) this.#open.settle({ choice, message });
+  answer({ id, choice, message, scope }: PermissionReply): void {
+    if (this.#open?.id === id) this.#open.settle({ id, choice, message, scope });
   }
 }

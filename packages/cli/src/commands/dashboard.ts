@@ -1,10 +1,7 @@
 import { openDashboard } from '@longhaul/tui';
-import { messageOf } from '../base/errors.js';
-import { saveSettings } from '../config/file.js';
-import { userConfigFile } from '../config/paths.js';
 import { runDashboard } from '../frontends/dashboard/host.js';
 import { Menus } from '../frontends/dashboard/menus.js';
-import { welcome, type Choice } from '../frontends/dashboard/welcome.js';
+import { chooseProvider, saveChoice } from '../frontends/dashboard/providers.js';
 import { withShutdown, type Shutdown } from '../frontends/shutdown.js';
 import { requireTerminal } from '../frontends/streams.js';
 import { reportingBus } from '../runtime/outlet.js';
@@ -26,7 +23,7 @@ export function dashboard(words: string[], flags: Flags): Promise<number> {
     if (!choice) return 0;
     if (choice === 'demo') return demo([], {});
     // It is used now as flags would be, whatever the environment says.
-    const notices = [{ level: 'info', message: save(choice) } as const];
+    const notices = [{ level: 'info', message: saveChoice(choice, process.env) } as const];
     const resumeFlags = { ...flags, ...choice };
     return runDashboard({ ...options, ...choice }, { ...job, notices, resumeFlags });
   });
@@ -42,19 +39,11 @@ async function firstScreen(shutdown: Shutdown) {
   shutdown.notify(() => screen.close());
   const quit = screen.closed.then(() => undefined);
   try {
-    return await Promise.race([welcome(menus, process.env, shutdown.signal), quit]);
+    return await Promise.race([
+      chooseProvider(menus, process.env, shutdown.signal, { isFirstRun: true }),
+      quit,
+    ]);
   } finally {
     screen.close();
-  }
-}
-
-/** Saves the choice for next time, and says how that went. */
-function save({ provider, baseUrl, model }: Choice): string {
-  const file = userConfigFile(process.env);
-  try {
-    saveSettings(file, { provider, base_url: baseUrl, model });
-    return `Saved your choice in ${file}.`;
-  } catch (error) {
-    return `Could not save your choice in ${file}: ${messageOf(error)}`;
   }
 }

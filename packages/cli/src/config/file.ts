@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { decodeSaved } from '../base/decode.js';
 import { codeOf, messageOf, UsageError } from '../base/errors.js';
@@ -35,6 +36,35 @@ export function saveSettings(path: string, values: Record<string, string | undef
   parseToml(text, path);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text, { mode: 0o600 });
+}
+
+/** Adds to `permissions.allow`, and keeps the rest of the file as it is. */
+export function addAllowRules(path: string, rules: string[]): void {
+  const old = readText(path) ?? '';
+  const { permissions = {}, ...rest } = parseToml(old, path) as Settings;
+  const wanted = {
+    ...rest,
+    permissions: { ...permissions, allow: [...rules, ...(permissions.allow ?? [])] },
+  };
+  const items = rules.map((rule) => JSON.stringify(rule)).join(', ');
+  // Each is a way in which the file may be written, and the parser says which one fits.
+  const text = [
+    old.replace(/^[^#\n]*\ballow\s*=\s*\[(\s*\])?/m, (start, empty?: string) =>
+      empty ? `${start.slice(0, -empty.length)}${items}]` : `${start}${items}, `,
+    ),
+    old.replace(/^\s*\[permissions\].*/m, (heading) => `${heading}\nallow = [${items}]`),
+    `${old && `${old.trimEnd()}\n\n`}[permissions]\nallow = [${items}]\n`,
+  ].find((candidate) => says(candidate, wanted));
+  if (!text) throw new UsageError(`Add ${items} to permissions.allow in ${path} yourself.`);
+  writeFileSync(path, text);
+}
+
+function says(text: string, settings: object): boolean {
+  try {
+    return isDeepStrictEqual(structuredClone(parse(text)), structuredClone(settings));
+  } catch {
+    return false;
+  }
 }
 
 function readText(path: string): string | undefined {

@@ -96,6 +96,7 @@ export const configSchema = section({
     doom_loop_window_size: whole(2, 200).default(10),
     doom_loop_cooldown_ms: whole(0).default(5000),
     auto_prompt_for_loops: flag.default(true),
+    notifications: flag.default(true),
   }).prefault({}),
 
   permissions: section({

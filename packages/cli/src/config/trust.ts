@@ -42,6 +42,7 @@ const STRICTER: Record<keyof Behavior, 'lower' | 'higher' | 'either'> = {
   doom_loop_window_size: 'higher',
   doom_loop_cooldown_ms: 'either',
   auto_prompt_for_loops: 'either',
+  notifications: 'either',
 };
 
 /** The part of an untrusted file that only tightens `base`, and the keys that were left out. */

@@ -14,7 +14,7 @@ export function sessionTable(sessions: Overview[], now: number): string {
     cost === undefined ? '-' : formatCost(cost),
     ago(session.updatedAt, now),
     oneLine(basename(session.cwd), 20),
-    oneLine(session.task, 50),
+    oneLine(session.name ?? session.task, 50),
     planOf(session),
   ]);
   const plan = rows.some((row) => row.at(-1)) ? 'PLAN' : '';

@@ -48,6 +48,8 @@ export interface SettingOptions {
   doomLoopWindowSize?: number;
   doomLoopCooldownMs?: number;
   autoPromptForLoops?: boolean;
+  /** For the dashboard alone: whether it rings when the agent waits or ends. */
+  notifications?: boolean;
 
   /** Added to the rules of the config files. */
   permissions?: { allow?: string[]; ask?: string[]; deny?: string[] };

@@ -11,6 +11,7 @@ import { systemPrompt } from '../agent/system-prompt.js';
 import { systemClock, type Clock } from '../base/clock.js';
 import { UsageError } from '../base/errors.js';
 import { secretsOf } from '../config/secrets.js';
+import { attachments } from '../features/attachments/attachments.js';
 import { secretVariables } from '../model/endpoint.js';
 import { EFFORTS } from '../model/providers.js';
 import { readRecords } from '../session/log-reader.js';
@@ -24,6 +25,7 @@ import { removeDrafts } from '../workspace/atomic-write.js';
 import { Workspace } from '../workspace/workspace.js';
 import type { AgentOptions } from './api.js';
 import { startFeatures } from './features.js';
+import { rememberModel } from './chosen-model.js';
 import { createGuard } from './guard.js';
 import { openWindow } from './model-window.js';
 import { connectModels, endpointSettings, type Models } from './models.js';
@@ -143,6 +145,7 @@ export async function createAgent(
       prompt: attended ? questions : undefined,
       promptForLoops: attended && config.behavior.auto_prompt_for_loops,
     });
+    if (dashboard) features.push(attachments(session, workspace, tools, guard));
     const context = new Context(window, {
       session,
       get tools() {
@@ -177,6 +180,8 @@ export async function createAgent(
           config: model === config.model ? config : { ...general, model },
         };
         models = await connectModels(changed, signal, clock);
+        signal.throwIfAborted();
+        rememberModel(session, changed.config);
         context.window = window = openWindow(setup, models, {
           session,
           budget,

@@ -46,8 +46,9 @@ export async function startFeatures(
     processes(session, workspace),
     {
       commands: {
-        async 'shell.run'({ command }, signal) {
+        async 'shell.run'({ command, private: isPrivate }, signal) {
           const { output } = await runCommand('shell', command, signal);
+          if (isPrivate) return;
           const content = `The user ran \`${command}\`, which printed:\n${output}`;
           session.record({ type: 'history.note', content });
         },

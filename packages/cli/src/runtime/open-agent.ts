@@ -72,6 +72,11 @@ export class OpenAgent implements api.Agent {
     if (command.type === 'message.send' && command.source !== 'swarm') void this.agent.run();
   }
 
+  /** Resolves once every command sent so far is over. */
+  commandsDone(): Promise<unknown> {
+    return this.agent.commandsDone();
+  }
+
   close(): Promise<void> {
     return (this.#closed ??= this.#close());
   }

@@ -69,6 +69,15 @@ export function writerOf(dir: string): Writer | undefined {
   return claims(dir).find(({ alive }) => alive);
 }
 
+/** False also for a session that has been deleted. */
+export function isLive(dir: string): boolean {
+  try {
+    return writerOf(dir) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
 function claims(dir: string) {
   return readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {
     const { name } = entry;

@@ -1,5 +1,5 @@
 import { UsageError } from '../base/errors.js';
-import { linesFrom } from './lines.js';
+import { linesBackwards, linesFrom } from './lines.js';
 import { isWellFormed, LOG_VERSION, type LogHeader, type LogRecord } from './records.js';
 
 /** Undefined for a line that is no record, or that lacks what its kind of record needs. */
@@ -40,4 +40,15 @@ export function* readRecords(
     if (record && record.type !== 'log.opened') yield record;
   }
   if (suspect) onDamage?.(suspect);
+}
+
+/** The records of one type, the last first. Other lines are not parsed, so a long log is quick. */
+export function* recordsBackwards<Type extends LogRecord['type']>(
+  path: string,
+  type: Type,
+): Generator<Extract<LogRecord, { type: Type }>> {
+  for (const line of linesBackwards(path)) {
+    const record = line.startsWith(`{"type":"${type}"`) ? parseRecord(line) : undefined;
+    if (record) yield record as Extract<LogRecord, { type: Type }>;
+  }
 }

@@ -1,6 +1,7 @@
 import type { AgentEvent, EndReason, Phase } from '@longhaul/core';
 import { linesBackwards } from './lines.js';
 import { parseRecord, readRecords } from './log-reader.js';
+import { nameOf } from './name.js';
 import { readOutline, type Outline } from './outline.js';
 import type { StoredSession } from './store.js';
 
@@ -8,6 +9,8 @@ export interface Overview extends Outline {
   id: string;
   cwd: string;
   task: string;
+  /** What the user has called it. */
+  name?: string;
   updatedAt: number;
   live: boolean;
   /** A live session's phase; else how its last run ended, or `killed` if it never did. */
@@ -40,6 +43,7 @@ export function overviewOf(session: StoredSession): Overview {
     id: session.id,
     cwd: session.header.cwd,
     task: taskOf(session) ?? '',
+    name: nameOf(session),
     updatedAt: Math.round(session.updatedAt),
     live,
     status: live ? (phase ?? 'idle') : (ending ?? 'killed'),

@@ -39,13 +39,15 @@ export type PrivateRecord =
   | { type: 'budget.told'; nearlySpent: boolean }
   /** The `--until` command, or none. */
   | { type: 'goal.set'; command?: string }
+  /** The user switched to this model, which a resume on the same endpoint then uses. */
+  | { type: 'model.chosen'; model: string; endpoint: string }
   | { type: 'compactor.saved'; state: unknown }
   | { type: 'guard.saved'; state: unknown };
 
 export type LogRecord = AgentEvent | (PrivateRecord & { timestamp: number });
 
 export function isEvent(record: LogRecord): record is AgentEvent {
-  return !/^(log|history|budget|goal|compactor|guard)\./.test(record.type);
+  return !/^(log|history|budget|goal|model|compactor|guard)\./.test(record.type);
 }
 
 /** What readers rely on, for each record from which state is built. */
@@ -72,6 +74,7 @@ function recordShapes(): Map<string, z.ZodType> {
     'history.note': { content: text },
     'history.reply': { message: z.object({ ...reply, tool_calls: z.array(call).optional() }) },
     'goal.set': { command: text.optional() },
+    'model.chosen': { model: text, endpoint: text },
     'compactor.saved': saved,
     'guard.saved': saved,
     'session.created': { id: text, cwd: text, model: text },

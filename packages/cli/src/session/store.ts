@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, stateError, UsageError } from '../base/errors.js';
-import { lock, writerOf, type Writer } from './lock.js';
+import { isLive, lock, writerOf, type Writer } from './lock.js';
 import { readHeader } from './header.js';
 import { checkVersion } from './log-reader.js';
 import { LOG_VERSION, type LogHeader } from './records.js';
@@ -59,16 +59,12 @@ export class SessionStore {
       .sort((a, b) => b.updatedAt - a.updatedAt);
   }
 
-  /** Those that some process is writing. It reads no other session's log. */
-  live(): StoredSession[] {
-    const isLive = (id: string) => {
-      try {
-        return writerOf(join(this.#root, id)) !== undefined;
-      } catch {
-        return false;
-      }
-    };
-    return this.#ids().flatMap((id) => (isLive(id) && this.#describe(id)) || []);
+  /** The sessions that are being written now. It reads no other's log, so it can be asked often. */
+  live(project?: string): StoredSession[] {
+    return this.#ids()
+      .filter((id) => isLive(join(this.#root, id)))
+      .flatMap((id) => this.#describe(id) ?? [])
+      .filter(({ header }) => project === undefined || header.project === project);
   }
 
   /** The whole of an id, from as much of its beginning as tells it apart. */

@@ -14,7 +14,8 @@ test('/undo restores the last turn, but nothing while a file has changed since',
   expect(await screen.shows('■ Done')).toMatch(/1 - old a\s+│ 1 \+ new a/);
   shop.write('b.txt', 'mine\n');
   screen.enter('/undo');
-  await screen.shows(/Nothing was restored.*b\.txt/);
+  await screen.shows(/Nothing was restored.*b\.txt[^]*Overwrite your own changes/);
+  screen.type(KEYS.enter);
   expect([shop.read('a.txt'), shop.read('b.txt')]).toEqual(['new a\n', 'mine\n']);
   shop.write('b.txt', 'new b\n');
   screen.enter('/undo');

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { KEYS } from '@longhaul/testkit';
 import { readFileSync } from 'node:fs';
 import { bash, BIN, project } from '../support/project.js';
-import { ASKING, dashboard, HOLD, IDLE, inTerminal } from './terminal.js';
+import { dashboard, HOLD, IDLE, inTerminal } from './terminal.js';
 
 test('the first screen helps to pick a model, saves it and goes on', async () => {
   const shop = await project({
@@ -13,7 +13,11 @@ test('the first screen helps to pick a model, saves it and goes on', async () =>
   await screen.shows('No model is configured');
   screen.enter('another endpoint');
   await screen.shows('What is its address?');
-  screen.enter(shop.server.url);
+  const { host } = new URL(shop.server.url);
+  screen.enter(`ftp://${host}`);
+  expect(await screen.shows('must be a full http')).toContain(`❯ ftp://${host}`);
+  screen.type(KEYS.ctrl('u'));
+  screen.enter(host);
   await screen.shows('large-2');
   screen.enter('large');
   await screen.shows('Saved your choice');
@@ -44,44 +48,6 @@ test('the demo runs in the dashboard, with a compaction, a loop and a fix', asyn
 test('with no terminal, it points to `longhaul run`', async () => {
   const { code, stderr } = await (await project({ script: [] })).longhaul();
   expect([code, stderr]).toEqual([2, expect.stringContaining('longhaul run')]);
-});
-
-test('`watch` shows a live run, steers it, and leaves it running', async () => {
-  const shop = await project({ script: [bash(HOLD), 'Finished.'] });
-  const run = shop.start(['run', '--yes', '--json', 'Do the work']);
-  await run.next('tool.output');
-
-  const screen = await dashboard(shop, ['watch']);
-  expect(await screen.shows('Executing bash')).toContain('┃ Do the work');
-  screen.enter('use tabs');
-  await screen.shows('queued use tabs');
-  expect(await screen.quit()).toEqual({ code: 0, signal: 0 });
-
-  shop.write('go');
-  expect(await run.exited).toMatchObject({ code: 0 });
-  expect(run.events('message.added').map(({ text }) => text)).toContain('use tabs');
-});
-
-test('an answer in `watch` closes the dialog in the other terminal', async () => {
-  const shop = await project({ script: [bash('node -v'), 'Finished.'] });
-  const owner = await dashboard(shop, ['Check the version']);
-  await owner.shows(ASKING);
-  const watcher = await dashboard(shop, ['watch']);
-  await watcher.shows(ASKING);
-  watcher.type('a');
-  for (const screen of [owner, watcher]) {
-    expect(await screen.shows('Finished.')).not.toContain(ASKING);
-  }
-});
-
-test('`watch` does not show a killed run as still at work', async () => {
-  const shop = await project({ script: [bash(HOLD)] });
-  const run = shop.start(['run', '--yes', '--json', 'Do the work']);
-  await run.next('tool.output');
-  run.child.kill('SIGKILL');
-  await run.exited;
-  const screen = await dashboard(shop, ['watch']);
-  expect(await screen.shows('not live')).toMatch(/○ bash.* interrupted[^]*● Idle/);
 });
 
 test.each([

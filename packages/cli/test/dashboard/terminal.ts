@@ -26,7 +26,7 @@ export function inTerminal({ cwd, env }, command, args, size = { columns: 100, r
 /** The built command, once its dashboard is up. */
 export async function dashboard(project, args = [], size?) {
   const terminal = inTerminal(project, process.execPath, [BIN, ...args], size);
-  await terminal.shows(/session \d|No model is configured/);
+  await terminal.shows(/session \d|No model is configured| Runs /);
   return terminal;
 }
 

@@ -4,7 +4,7 @@ import { theme } from '../text/theme.js';
 import { indexAfter } from '../widgets/choice-list.js';
 import type { Request } from './request-rows.js';
 
-export type Decision = Omit<Extract<AgentCommand, { type: 'permission.answer' }>, 'type' | 'id'>;
+export type Decision = Omit<PermissionReply, 'id'>;
 
 export interface Answer {
   key: string;
@@ -16,18 +16,22 @@ export interface Answer {
 const COLUMN_WIDTH = 36;
 
 /** The answers that fit a question, in two columns: those that let the call run, and the others. */
-export function answersTo({ kind, patterns }: Request): Answer[][] {
+export function answersTo({ kind, patterns, rememberMs }: Request): Answer[][] {
   const remembers = patterns.length > 0;
+  const expires = remembers && rememberMs !== undefined;
+  const lasting = expires ? `, for ${Math.ceil(rememberMs / 60_000)} min` : '';
   const answer = (key: string, label: string, decision?: Decision) => ({ key, label, decision });
   return [
     [
       answer('a', 'Allow once', { choice: 'allow' }),
-      remembers && answer('A', 'Always allow', { choice: 'always' }),
+      remembers && answer('A', `Always allow${lasting}`, { choice: 'always' }),
+      expires && answer('T', 'Always, for this session', { choice: 'always', scope: 'session' }),
+      expires && answer('R', 'Always, saved as a rule', { choice: 'always', scope: 'project' }),
       kind === 'loop' && answer('c', 'Continue anyway', { choice: 'continue' }),
     ],
     [
       answer('d', 'Deny', { choice: 'deny' }),
-      remembers && answer('D', 'Always deny', { choice: 'deny-always' }),
+      remembers && answer('D', `Always deny${lasting}`, { choice: 'deny-always' }),
       answer('s', 'Stop the run', { choice: 'stop' }),
       answer('m', 'Deny with a message'),
     ],

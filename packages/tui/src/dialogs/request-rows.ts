@@ -11,7 +11,7 @@ export type Request = AgentEvent<'permission.requested'>;
 
 /** Why a question is asked, and all of what a yes would let run. Nothing is cut. */
 export function requestRows(request: Request, width: number): Line[] {
-  const { reason, evidence, diff } = request;
+  const { reason, evidence, diff, uncheckedDeny } = request;
   // A diff says what the long arguments of a file tool would.
   const shown = callArguments(request.args).filter(([name]) => !diff || name === 'path');
   const call = shown.flatMap(([name, text]) =>
@@ -21,6 +21,9 @@ export function requestRows(request: Request, width: number): Line[] {
   );
   return [
     ...wrap([span(reason)], width),
+    ...(uncheckedDeny
+      ? wrap([span(`It may break the deny rule ${uncheckedDeny}.`, theme.danger)], width)
+      : []),
     ...(call.length > 0 || diff ? [[]] : []),
     ...call,
     ...(evidence.length > 0 ? [[], [muted('What the guard saw')]] : []),

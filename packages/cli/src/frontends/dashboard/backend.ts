@@ -1,5 +1,5 @@
 import type { AgentCommand, EventBus } from '@longhaul/core';
-import { openDashboard } from '@longhaul/tui';
+import { openDashboard, type DashboardOptions } from '@longhaul/tui';
 import type { Shutdown } from '../shutdown.js';
 
 /** What stands behind a dashboard: it publishes events, and takes the dashboard's commands. */
@@ -11,8 +11,17 @@ export interface Backend {
 }
 
 /** Shows a backend on the dashboard until the user quits, a signal comes or it cannot start. */
-export async function showDashboard(bus: EventBus, backend: Backend, shutdown: Shutdown) {
-  const dashboard = openDashboard({ events: bus, send: (command) => backend.send(command) });
+export async function showDashboard(
+  bus: EventBus,
+  backend: Backend,
+  shutdown: Shutdown,
+  options: Pick<DashboardOptions, 'history' | 'notifications'>,
+) {
+  const dashboard = openDashboard({
+    ...options,
+    events: bus,
+    send: (command) => backend.send(command),
+  });
   shutdown.notify(() => dashboard.close());
   try {
     const started = backend.start();

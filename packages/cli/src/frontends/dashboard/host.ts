@@ -1,171 +1,202 @@
 import type { AgentCommand, EventBus } from '@longhaul/core';
-import { messageOf, UsageError } from '../../base/errors.js';
+import { UsageError } from '../../base/errors.js';
+import { plural } from '../../base/format.js';
+import { stateDir } from '../../config/paths.js';
 import { listModels } from '../../model/discover.js';
 import { resolveEndpoint } from '../../model/endpoint.js';
 import type { AgentOptions } from '../../runtime/api.js';
-import { createAgent, type Injected } from '../../runtime/create-agent.js';
+import type { Injected } from '../../runtime/create-agent.js';
 import { endpointSettings } from '../../runtime/models.js';
 import type { OpenAgent } from '../../runtime/open-agent.js';
 import { reportingBus } from '../../runtime/outlet.js';
+import { setUp } from '../../runtime/setup.js';
 import { resumeCommand, type Job } from '../job.js';
 import { print } from '../streams.js';
 import { showDashboard, type Backend } from './backend.js';
+import { CurrentAgent, requireIdle } from './current-agent.js';
+import { InputHistory } from './input-history.js';
 import { Menus } from './menus.js';
+import { listPaths } from './paths.js';
 import { pickModel, pickSession, reviewPermissions } from './pickers.js';
+import { chooseProvider, saveChoice } from './providers.js';
+import { forkBefore, pickTurn, restoreFiles } from './rewind.js';
 
-const FILES_OFFERED = 20_000;
-const STILL_AT_WORK = 'This session is still at work. Wait for it, or stop it with Esc.';
+/** These wait for the step to end, and without a word they would seem to have been lost. */
+const DEFERRED: AgentCommand['type'][] = [
+  'context.compact',
+  'session.restart',
+  'files.undo',
+  'files.redo',
+  'shell.run',
+  'model.set',
+  'mode.set',
+];
 
 /** Agents behind the dashboard, until the user quits. Resolves to the exit code. */
 export async function runDashboard(options: AgentOptions, job: Job, injected: Injected = {}) {
+  const { config, project, env } = setUp(options);
   const bus = reportingBus();
-  const host = new Host(bus, options, job, injected);
-  const code = await showDashboard(bus, host, job.shutdown);
-  if (host.lastKept && job.resumeFlags) {
-    print(`Resume with: ${resumeCommand('longhaul', host.lastKept, job.resumeFlags)}`);
+  const current = new CurrentAgent(bus, options, { ...injected, signal: job.shutdown.signal });
+  const history = new InputHistory(stateDir(env), project);
+  // Keys are hidden in it as they are in the log.
+  const add = (text: string) =>
+    void current.get().then(
+      ({ inside }) => history.add(inside.workspace.redact(text)),
+      () => {},
+    );
+
+  const code = await showDashboard(bus, new Host(bus, current, job), job.shutdown, {
+    history: { texts: history.texts, add },
+    notifications: config.behavior.notifications,
+  });
+  if (current.lastKept && job.resumeFlags) {
+    const { id, changedFlags } = current.lastKept;
+    print(`Resume with: ${resumeCommand('longhaul', id, { ...job.resumeFlags, ...changedFlags })}`);
   }
   return code;
 }
 
-/** Keeps an agent behind the dashboard: runs it when a message comes, and swaps it on request. */
+/** Carries out the dashboard's commands on an agent, and runs it when a message comes. */
 class Host implements Backend {
-  /** The last session that was closed with something in it. */
-  lastKept?: string;
   readonly #menus: Menus;
-  /** Commands wait on this, so that none is lost while one session gives way to another. */
-  #current!: Promise<OpenAgent>;
   #closing = false;
-  #paused = false;
 
   constructor(
     private readonly bus: EventBus,
-    private readonly options: AgentOptions,
+    private readonly current: CurrentAgent,
     private readonly job: Job,
-    private readonly injected: Injected,
   ) {
     this.#menus = new Menus(bus);
   }
 
   async start(): Promise<void> {
     const { task, notices = [] } = this.job;
-    this.#current = this.#open(this.options, this.injected).then((agent) => {
-      for (const { level, message } of notices) agent.inside.session.notice(level, message);
-      return agent;
+    const opened = this.current.start().then(({ inside: { session } }) => {
+      for (const { level, message } of notices) session.notice(level, message);
     });
     if (task) this.send({ type: 'message.send', text: task });
-    await this.#current;
-    this.bus.subscribe('phase.changed', ({ phase }) => (this.#paused = phase === 'paused'));
+    await opened;
     this.bus.subscribe('message.queued', ({ withdrawn }) => !withdrawn && this.#wake());
-    // After Esc the queue stays where it is, for the user to take back or to add to.
+    // After Esc the queue stays where it is, for the user to take back, add to or send.
     this.bus.subscribe('run.completed', ({ reason }) => reason !== 'interrupted' && this.#wake());
     await this.#wake();
   }
 
   send(command: AgentCommand): void {
     if (command.type === 'menu.answer') return this.#menus.answer(command.id, command.value);
-    this.#current
+    this.current
+      .get()
       .then((agent) => this.#handle(command, agent))
-      .catch((error) => this.bus.publish({ type: 'error.occurred', message: messageOf(error) }));
+      .catch(this.#menus.fail);
   }
 
   async close(): Promise<void> {
     this.#closing = true;
     this.#menus.dismiss();
-    const agent = await this.#current.catch(() => undefined);
-    if (agent) await this.#close(agent);
+    await this.current.close();
   }
 
-  #open(options: AgentOptions, injected: Injected): Promise<OpenAgent> {
-    const { signal } = this.job.shutdown;
-    return createAgent(
-      { ...options, attended: true },
-      { ...injected, signal, dashboard: true, listener: (event) => this.bus.publish(event) },
-    );
-  }
-
-  async #close(agent: OpenAgent): Promise<void> {
-    const { session, setup } = agent.inside;
-    await agent.close();
-    // Opening the dashboard and leaving it is not a session worth keeping.
-    if (session.state.hasTask) this.lastKept = agent.id;
-    else await setup.store.delete(agent.id).catch(() => {});
-  }
-
-  async #handle(command: AgentCommand, agent: OpenAgent): Promise<void> {
+  async #handle(command: AgentCommand, agent: OpenAgent): Promise<unknown> {
     const { session, workspace, guard, permissions, setup } = agent.inside;
     const menus = this.#menus;
+    if (command.type === 'model.set' && !command.model) return this.#pickModel(agent);
+    if (DEFERRED.includes(command.type) && agent.running && session.state.phase !== 'paused') {
+      menus.tell('info', 'Waiting for this step to end.');
+    }
     switch (command.type) {
       case 'session.new':
-        return this.#swap(agent);
-      case 'session.resume': {
-        const { project } = session.stored.header;
-        const id = command.id ?? (await pickSession(menus, setup.store.list(project)));
-        if (id && agent.id.startsWith(id)) return menus.tell('info', 'That is this session.');
-        return id ? this.#swap(agent, id) : undefined;
-      }
-      case 'model.set': {
-        if (!setup.config.model) {
-          throw new UsageError('The demo has only its script. Quit, and run `longhaul`.');
-        }
-        const endpoint = resolveEndpoint(endpointSettings(setup.config), setup.env);
-        const list = () => listModels(endpoint, this.job.shutdown.signal);
-        const model = command.model ?? (await pickModel(menus, await list(), session.state.model));
-        if (!model) return;
-        this.#sayIfDeferred(agent);
-        return agent.send({ ...command, model });
-      }
-      case 'context.compact':
-      case 'session.restart':
+        return this.current.swap();
+      case 'session.resume':
+        return this.#resume(agent, command.id);
+      case 'session.rewind':
+        return this.#rewind(agent);
+      case 'session.rename':
+        return this.current.labels?.rename(menus, command.name);
+      case 'provider.choose':
+        return this.#chooseProvider(agent);
+      case 'model.set':
+        requireEndpoint(agent);
+        return agent.send(command);
       case 'files.undo':
       case 'files.redo':
-      case 'shell.run':
-        this.#sayIfDeferred(agent);
-        return agent.send(command);
+        return restoreFiles(menus, agent, command);
       case 'permissions.review':
         if (await reviewPermissions(menus, setup.config.permissions, permissions)) guard.save();
         return;
-      case 'files.list': {
-        const files = await workspace.listFiles(FILES_OFFERED);
-        return this.bus.publish({ type: 'session.updated', files });
-      }
+      case 'files.list':
+        return this.bus.publish({
+          type: 'session.updated',
+          files: await listPaths(workspace, command.prefix),
+        });
       default:
         return agent.send(command);
     }
   }
 
-  /** Such a command waits for the step to end, and without a word it would seem to have been lost. */
-  #sayIfDeferred(agent: OpenAgent): void {
-    if (agent.running && !this.#paused) this.#menus.tell('info', 'Waiting for this step to end.');
+  async #pickModel(agent: OpenAgent): Promise<void> {
+    requireEndpoint(agent);
+    const { setup, session } = agent.inside;
+    const endpoint = resolveEndpoint(endpointSettings(setup.config), setup.env);
+    const listing = await listModels(endpoint, this.job.shutdown.signal);
+    const model = await pickModel(this.#menus, listing, session.state.model);
+    if (model) this.send({ type: 'model.set', model });
   }
 
-  /** The old session is closed only once the new one is open, so a failure changes nothing. */
-  async #swap(old: OpenAgent, id?: string): Promise<void> {
-    if (!old.idle) return this.#menus.tell('warning', STILL_AT_WORK);
-    const { session, setup, models } = old.inside;
-    const resumed = id === undefined ? undefined : setup.store.find(id);
-    if (resumed && resumed.header.project !== session.stored.header.project) {
-      throw new UsageError(`That session is another project's: longhaul --session ${resumed.id}`);
-    }
-    const { continue: latest, until, ...lasting } = this.options;
-    const worktree = resumed ? undefined : setup.worktree?.name;
-    const cwd = resumed?.header.cwd ?? setup.cwd;
-    const options = { ...lasting, session: resumed?.id, cwd, worktree };
-    const opening = this.#open(options, { models: models() }).then(async (next) => {
-      await this.#close(old);
-      return next;
+  async #chooseProvider(agent: OpenAgent): Promise<void> {
+    requireEndpoint(agent);
+    requireIdle(agent);
+    const { env } = agent.inside.setup;
+    const menus = this.#menus;
+    const choice = await chooseProvider(menus, env, this.job.shutdown.signal);
+    if (typeof choice !== 'object') return;
+    const saves = await menus.confirm(`Use ${choice.model} in later sessions too?`, {
+      no: 'Only until I quit',
+      yes: 'Save it as my default',
     });
-    this.#current = opening.catch(() => old);
-    await opening;
+    await this.current.moveTo(choice);
+    menus.tell('info', `Now using ${choice.model}.${saves ? ` ${saveChoice(choice, env)}` : ''}`);
+  }
+
+  async #resume(agent: OpenAgent, given?: string): Promise<void> {
+    const { session, setup } = agent.inside;
+    const id =
+      given ?? (await pickSession(this.#menus, setup.store.list(session.stored.header.project)));
+    if (!id) return;
+    if (agent.id.startsWith(id)) return this.#menus.tell('info', 'That is this session.');
+    await this.current.swap(id);
     await this.#wake();
+  }
+
+  async #rewind(agent: OpenAgent): Promise<void> {
+    requireIdle(agent);
+    const menus = this.#menus;
+    const { turn, withFiles } = (await pickTurn(menus, agent.inside.session.stored)) ?? {};
+    if (!turn) return;
+    requireIdle(agent);
+    const files = withFiles
+      ? await restoreFiles(menus, agent, { type: 'files.undo', beforeMessage: turn.id })
+      : [];
+    if (!files) return;
+    const { id, warning } = await forkBefore(turn, agent);
+    await this.current.swap(id, { keepsModel: true });
+    const restored = files.length > 0 ? `, and restored ${plural(files.length, 'file')}` : '';
+    menus.tell('info', `Went back${restored}. To return to where you were: /resume ${agent.id}`);
+    if (warning) menus.tell('warning', warning);
+    this.bus.publish({ type: 'input.restored', text: turn.text });
   }
 
   /** Another agent's broadcast waits for a run; it does not start one. */
   async #wake(): Promise<void> {
-    const agent = await this.#current;
+    const agent = await this.current.get();
     const { state, failure } = agent.inside.session;
     const isWanted = [...state.queue.values()].some(({ source }) => source !== 'swarm');
     if (this.#closing || !isWanted) return;
     if (failure) this.bus.publish({ type: 'error.occurred', message: failure });
     else void agent.run();
   }
+}
+
+function requireEndpoint({ inside }: OpenAgent): void {
+  if (!inside.setup.config.model)
+    throw new UsageError('The demo has only its script. Quit, and run `longhaul`.');
 }

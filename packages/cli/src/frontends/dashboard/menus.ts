@@ -1,5 +1,6 @@
 import type { EventBus, Menu } from '@longhaul/core';
 import { randomUUID } from 'node:crypto';
+import { messageOf } from '../../base/errors.js';
 
 /** Questions to the person at the dashboard. They are no part of a session, so none is logged. */
 export class Menus {
@@ -17,6 +18,12 @@ export class Menus {
     });
   }
 
+  /** Asks before something that cannot be taken back. Enter alone is a no. */
+  async confirm(message: string, labels: { no: string; yes: string }): Promise<boolean> {
+    const options = (['no', 'yes'] as const).map((value) => ({ value, label: labels[value] }));
+    return (await this.ask(message, { options })) === 'yes';
+  }
+
   answer(id: string, value: string | undefined): void {
     if (this.#open?.id === id) this.#open.settle(value?.trim() || undefined);
   }
@@ -28,4 +35,7 @@ export class Menus {
   tell(level: 'info' | 'warning', message: string): void {
     this.bus.publish({ type: 'notice.raised', level, message });
   }
+
+  readonly fail = (error: unknown): void =>
+    this.bus.publish({ type: 'error.occurred', message: messageOf(error) });
 }

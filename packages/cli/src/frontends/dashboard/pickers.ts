@@ -29,10 +29,10 @@ export async function pickSession(menus: Menus, sessions: StoredSession[]) {
     .slice(0, SESSIONS_OFFERED)
     .map(overviewOf)
     .filter(({ task }) => task)
-    .map(({ id, task, steps, status, updatedAt }) => ({
+    .map(({ id, task, name, steps, status, updatedAt }) => ({
       value: id,
-      label: oneLine(task, 60),
-      detail: `${ago(updatedAt, Date.now())} · ${plural(steps, 'step')} · ${status}`,
+      label: oneLine(name ?? task, 60),
+      detail: `${ago(updatedAt, Date.now())} · ${plural(steps, 'step')} · ${status} · ${id}`,
     }));
   if (options.length > 0) return menus.ask('Resume which session?', { options });
   menus.tell('info', 'This project has no other session to resume.');
@@ -49,7 +49,9 @@ export async function reviewPermissions(
     value: pattern,
     label: `${action} ${pattern}`,
     detail:
-      expiresAt === null ? undefined : `for another ${formatDuration(expiresAt - Date.now())}`,
+      expiresAt === null
+        ? 'for this session'
+        : `for another ${formatDuration(expiresAt - Date.now())}`,
   }));
   const lines = Object.entries(rules).map(
     ([action, list]) => `${action}: ${list.join(', ') || 'no rules'}`,

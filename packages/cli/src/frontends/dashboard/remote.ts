@@ -1,35 +1,51 @@
 import type { AgentCommand, EventBus } from '@longhaul/core';
+import { oneLine } from '../../base/printable.js';
 import { readCheckpoints } from '../../features/checkpoints/stored.js';
 import { follow } from '../../session/follow.js';
 import { post } from '../../session/inbox.js';
-import { writerOf } from '../../session/lock.js';
+import { isLive, writerOf } from '../../session/lock.js';
+import { nameOf } from '../../session/name.js';
+import { taskOf } from '../../session/overview.js';
 import type { StoredSession } from '../../session/store.js';
-import { messageOf } from '../../base/errors.js';
 import type { Backend } from './backend.js';
+import { Labels } from './labels.js';
+import { Menus } from './menus.js';
 
 /** A killed writer leaves no trace to watch for. */
-const LIVENESS_CHECK_MS = 2000;
+export const LIVENESS_CHECK_MS = 2000;
 
 const NEEDS_OWN_AGENT: AgentCommand['type'][] = [
   'session.new',
   'session.resume',
+  'session.rewind',
+  'session.rename',
   'model.set',
+  'mode.set',
+  'provider.choose',
   'permissions.review',
 ];
 
 /** Another process's session: events come from its log, and commands go to its inbox. */
 export class Remote implements Backend {
+  readonly #menus: Menus;
+  readonly #task: string;
+  #labels?: Labels;
   #stop?: () => void;
   #wasLive = true;
 
   constructor(
     private readonly session: StoredSession,
     private readonly bus: EventBus,
-  ) {}
+  ) {
+    this.#menus = new Menus(bus);
+    this.#task = oneLine(taskOf(session) ?? '', 60);
+  }
 
   async start(): Promise<void> {
-    const unfollow = follow(this.session, (event) => this.bus.publish(event));
+    const { session, bus } = this;
+    const unfollow = follow(session, (event) => bus.publish(event));
     const timer = setInterval(() => this.#checkLiveness(), LIVENESS_CHECK_MS);
+    this.#labels = new Labels(bus, session, session.header.cwd, this.#task || undefined);
     this.#stop = () => {
       unfollow();
       clearInterval(timer);
@@ -38,52 +54,67 @@ export class Remote implements Backend {
   }
 
   send(command: AgentCommand): void {
-    if (command.type === 'files.list') return;
-    if (command.type === 'files.diff') return void this.#showDiff();
-    if (NEEDS_OWN_AGENT.includes(command.type))
-      return this.#tell('That cannot be done from `watch`.');
-    const live = this.#isLive();
-    if (!live && command.type !== 'message.send') return this.#tell('This run is not live.');
-    try {
-      post(this.session.dir, command);
-      if (!live) this.#tell('This run is not live. It gets the message when it is resumed.');
-    } catch (error) {
-      this.bus.publish({ type: 'error.occurred', message: messageOf(error) });
-    }
+    this.#handle(command).catch(this.#menus.fail);
   }
 
   async close(): Promise<void> {
     this.#stop?.();
+    this.#labels?.close();
+    this.#menus.dismiss();
   }
 
-  async #showDiff(): Promise<void> {
-    try {
-      const session = { ...this.session, writer: writerOf(this.session.dir) };
-      const checkpoints = await readCheckpoints(session, process.env);
-      this.bus.publish({ type: 'files.diffed', files: await checkpoints.diffs() });
-    } catch (error) {
-      this.bus.publish({ type: 'error.occurred', message: messageOf(error) });
+  async #handle(command: AgentCommand): Promise<void> {
+    const { session } = this;
+    const menus = this.#menus;
+    switch (command.type) {
+      case 'menu.answer':
+        return menus.answer(command.id, command.value);
+      case 'files.list':
+        return this.bus.publish({ type: 'session.updated', files: [] });
+      case 'files.diff': {
+        const checkpoints = await readCheckpoints(
+          { ...session, writer: writerOf(session.dir) },
+          process.env,
+        );
+        return this.bus.publish({ type: 'files.diffed', files: await checkpoints.diffs() });
+      }
+      case 'session.rename':
+        return this.#labels?.rename(menus, command.name);
+      case 'run.interrupt': {
+        const which = `the run ${session.id}, “${nameOf(session) ?? this.#task}”`;
+        if (isLive(session.dir) && !(await confirmEnd(menus, which))) return;
+      }
     }
+    deliver(session, command, menus);
   }
 
   #checkLiveness(): void {
-    const live = this.#isLive();
+    const live = isLive(this.session.dir);
     if (this.#wasLive && !live) {
       this.bus.publish({ type: 'phase.changed', phase: 'idle' });
-      this.#tell(`This run is not live. To go on: longhaul --session ${this.session.id}`);
+      this.#menus.tell(
+        'info',
+        `This run is not live. To go on: longhaul --session ${this.session.id}`,
+      );
     }
     this.#wasLive = live;
   }
+}
 
-  #isLive(): boolean {
-    try {
-      return writerOf(this.session.dir) !== undefined;
-    } catch {
-      return false;
-    }
-  }
+/** Whoever watches may have meant only to stop watching, and hours of work may be under way. */
+export function confirmEnd(menus: Menus, which: string): Promise<boolean> {
+  return menus.confirm(
+    `End ${which}?\nTo stop watching and let the work go on, press Ctrl+C twice.`,
+    { no: 'Let it go on', yes: 'End it' },
+  );
+}
 
-  #tell(message: string): void {
-    this.bus.publish({ type: 'notice.raised', level: 'info', message });
-  }
+/** Leaves a command in a session's inbox, or says why that is of no use. */
+export function deliver(session: StoredSession, command: AgentCommand, menus: Menus): void {
+  if (NEEDS_OWN_AGENT.includes(command.type))
+    return menus.tell('info', 'That cannot be done from `watch`.');
+  const live = isLive(session.dir);
+  if (!live && command.type !== 'message.send') return menus.tell('info', 'This run is not live.');
+  post(session.dir, command);
+  if (!live) menus.tell('info', 'This run is not live. It gets the message when it is resumed.');
 }

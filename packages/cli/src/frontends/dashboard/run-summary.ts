@@ -1,0 +1,48 @@
+import type { AgentEvent, RunSummary } from '@longhaul/core';
+import { oneLine } from '../../base/printable.js';
+
+const LONGEST = 200;
+
+export const noSummary = (id: string): RunSummary => ({
+  id,
+  name: '',
+  phase: 'idle',
+  activity: '',
+});
+
+/** What an event changes in its run's row of the list. The name is that of the first message. */
+export function changesTo(run: RunSummary, event: AgentEvent): Partial<RunSummary> | undefined {
+  switch (event.type) {
+    case 'message.queued':
+    case 'message.added':
+      return run.name ? undefined : { name: oneLine(event.text, LONGEST) };
+    case 'phase.changed':
+      return { phase: event.phase, ...(event.phase !== 'waiting' && { waitingSince: undefined }) };
+    case 'step.started':
+      return { ended: undefined };
+    case 'thought.completed':
+      return event.text.trim() ? { activity: oneLine(event.text, LONGEST) } : undefined;
+    case 'tool.started':
+      return { activity: aboutCall(event) };
+    case 'permission.requested':
+      return { waitingSince: event.timestamp, activity: `Allow ${aboutCall(event)}?` };
+    case 'permission.answered':
+      return { waitingSince: undefined, activity: '' };
+    case 'context.pressure':
+      return { context: event.tokens / event.contextWindow };
+    case 'counters.updated':
+      return { cost: event.cost };
+    case 'run.completed': {
+      const gist = (event.reason === 'done' && event.answer) || event.message;
+      return { ended: event.reason, activity: oneLine(gist, LONGEST) };
+    }
+    default:
+      return undefined;
+  }
+}
+
+function aboutCall({ tool, args }: { tool: string; args: unknown }): string {
+  const { command, pattern, path } = Object(args) as Record<string, unknown>;
+  const subject = [command, pattern, path].find((value) => typeof value === 'string');
+  return oneLine(`${tool} ${subject ?? ''}`, LONGEST);
+}
