@@ -1,3 +1,4 @@
+export type { CallEffects, CallInfo, EffectsOf } from './calls/effects.js';
 export { countRequest, type CountedRequest } from './count/request.js';
 export { countTokens } from './count/tokens.js';
 export { selectPromptSource } from './history/sources.js';
@@ -5,7 +6,7 @@ export { extractLatestToolLoop } from './history/steps.js';
 export type { Message, MessageSource, Tool } from './messages.js';
 export type { CompactorOptions, Strategy } from './options.js';
 export { recall } from './recall/recall.js';
-export { searchHistory, type SearchHit } from './recall/search.js';
+export { searchHistory, type SearchHit, type SearchOptions } from './recall/search.js';
 export { recallTool, runRecallTool } from './recall/tool.js';
 export type {
   Compaction,

@@ -1,3 +1,5 @@
+import type { EffectsOf } from './calls/effects.js';
+import type { Message } from './messages.js';
 import type { CompactorState } from './state.js';
 import type { Summarize } from './summary/summarize.js';
 
@@ -23,6 +25,14 @@ export interface CompactorOptions {
   summaryWindow?: number;
   /** How long one call of `summarize` may take. Default 120,000. */
   summaryTimeoutMs?: number;
+  /** Added to the instruction of every summary request. */
+  summaryInstruction?: string;
+  /** Says what a call of one of your tools reads and changes, where convention would not tell. */
+  effectsOf?: EffectsOf;
+  /** The names of tools whose results are never set aside or folded, as long as they fit. */
+  keepTools?: readonly string[];
+  /** The same for any message, which `id` places in the history. Its whole step stays with it. */
+  keepMessage?: (message: Message, id: number) => boolean;
   /** From `toJSON()`: to go on in another process, or with another model. */
   state?: CompactorState;
 }
@@ -39,8 +49,17 @@ export function settingsOf(given: CompactorOptions): Settings {
 
   if (typeof model !== 'string') throw new TypeError('model must be a string.');
   if (typeof auto !== 'boolean') throw new TypeError('auto must be true or false.');
-  if (options.summarize !== undefined && typeof options.summarize !== 'function') {
-    throw new TypeError('summarize must be a function.');
+  for (const name of ['summarize', 'effectsOf', 'keepMessage'] as const) {
+    if (options[name] !== undefined && typeof options[name] !== 'function') {
+      throw new TypeError(`${name} must be a function.`);
+    }
+  }
+  const { keepTools = [], summaryInstruction = '' } = options;
+  if (!Array.isArray(keepTools) || keepTools.some((name) => typeof name !== 'string')) {
+    throw new TypeError('keepTools must be an array of tool names.');
+  }
+  if (typeof summaryInstruction !== 'string') {
+    throw new TypeError('summaryInstruction must be a string.');
   }
   if (strategy !== 'layered' && strategy !== 'loop-slice') {
     throw new RangeError(`strategy must be "layered" or "loop-slice", not "${String(strategy)}".`);

@@ -18,7 +18,6 @@ import { parseState, type CompactorState, type State } from './state.js';
 import { compact, SELECTORS } from './strategy/compact.js';
 import { MAX_MEDIA_BYTES } from './strategy/draft.js';
 import { Narrator } from './summary/narrator.js';
-import { summaryText } from './summary/summary-text.js';
 import { Calibration, type UsageReport } from './window/calibration.js';
 import { Gauge } from './window/gauge.js';
 import { Meter } from './window/meter.js';
@@ -30,12 +29,13 @@ import { readOverflow } from './window/overflow.js';
  */
 export class SessionCompactor {
   readonly #settings: Settings;
-  readonly #meter: Meter;
   readonly #calibration: Calibration;
   readonly #gauge: Gauge;
   readonly #narrator: Narrator;
+  #meter: Meter;
   #plan = EMPTY_PLAN;
   #anchor = new Anchor();
+  #deferred: true | undefined;
   #prompt: Prompt | undefined;
   #lastCall: Promise<unknown> = Promise.resolve();
 
@@ -50,6 +50,7 @@ export class SessionCompactor {
     this.#calibration = new Calibration(contextWindow, hasExactTokenizer(model), learnt);
     this.#gauge = new Gauge(this.#settings, this.#calibration);
     this.#narrator = new Narrator(this.#settings, state?.backoff);
+    this.#deferred = state?.deferred;
     if (state?.compacted) {
       this.#plan = state.compacted.plan;
       this.#anchor = new Anchor(state.compacted.history);
@@ -75,7 +76,8 @@ export class SessionCompactor {
       const { level } = this.#gauge.size(prompt, tools);
       const isHeavy = level !== 'critical' && prompt.mediaBytes > MAX_MEDIA_BYTES;
       const reason = isHeavy ? 'attachments' : level;
-      if (reason === 'none' || !this.#settings.auto) return this.#send(prompt, options);
+      if (reason !== 'warning') this.#deferred = undefined;
+      if (reason === 'none' || this.#deferred || !this.#settings.auto) return this.#send(prompt, options);
       return this.#compact(history, prompt, reason, { tools, signal });
     });
   }
@@ -101,12 +103,11 @@ export class SessionCompactor {
   ): Description {
     checkInput(history, tools);
     const prompt = this.#promptFor(history);
-    const { plan } = prompt;
     return {
       ...this.#gauge.size(prompt, tools),
       contextWindow: this.contextWindow,
       parts: this.#gauge.parts(prompt, tools),
-      ...(plan.summary && { summary: summaryText(plan.summary, plan) }),
+      ...(prompt.summary && { summary: prompt.summary }),
     };
   }
 
@@ -126,12 +127,13 @@ export class SessionCompactor {
   toJSON(): CompactorState {
     const plan = this.#plan;
     const state: State = {
-      version: 1,
+      version: 2,
       model: this.#settings.model,
       contextWindow: this.#settings.contextWindow,
       learnt: this.#calibration.learnt,
       compacted: plan === EMPTY_PLAN ? undefined : { history: this.#anchor.fingerprint, plan },
       backoff: this.#narrator.backoff,
+      deferred: this.#deferred,
     };
     return JSON.parse(JSON.stringify(state)) as CompactorState;
   }
@@ -155,11 +157,12 @@ export class SessionCompactor {
 
   #promptFor(history: History): Prompt {
     const plan = this.#anchor.matches(history) ? this.#plan : EMPTY_PLAN;
-    const { strategy } = this.#settings;
-    if (strategy === 'layered' && this.#prompt?.plan === plan && this.#prompt.follow(history)) {
-      return this.#prompt;
-    }
-    this.#prompt = new Prompt(history, plan, this.#meter, SELECTORS[strategy](history, plan));
+    const { strategy, effectsOf } = this.#settings;
+    const meter = (this.#meter = this.#meter.weighing(this.#calibration.reasoningWeight));
+    const last = this.#prompt;
+    const isAlike = strategy === 'layered' && last?.plan === plan && last.meter === meter;
+    if (isAlike && last.follow(history)) return last;
+    this.#prompt = new Prompt({ history, plan, meter, effectsOf }, SELECTORS[strategy](history, plan));
     return this.#prompt;
   }
 
@@ -187,10 +190,10 @@ export class SessionCompactor {
     options: CompactOptions,
   ): Promise<Prepared<M>> {
     const started = performance.now();
-    const { strategy } = this.#settings;
-    const order = { ...options, history, prompt, reason, strategy };
+    const order = { ...options, history, prompt, reason, settings: this.#settings };
     const outcome = await compact(order, this.#gauge, this.#narrator);
-    if (!outcome) return this.#send(this.#promptFor(history), options);
+    this.#deferred = outcome === 'deferred' || undefined;
+    if (typeof outcome !== 'object') return this.#send(this.#promptFor(history), options);
 
     const { plan, report } = outcome;
     this.#plan = plan;

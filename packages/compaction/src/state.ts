@@ -10,7 +10,7 @@ export interface CompactorState {
 }
 
 export interface State extends CompactorState {
-  version: 1;
+  version: 1 | 2;
   /** What was `learnt` holds for this model and this window only. */
   model: string;
   contextWindow: number;
@@ -18,45 +18,65 @@ export interface State extends CompactorState {
   /** Absent until the first compaction. */
   compacted?: { history: Fingerprint; plan: Plan };
   backoff?: Backoff;
+  /** Set while a compaction waits for the critical level. */
+  deferred?: true;
 }
 
-/** Built on demand, as most processes restore nothing. */
+/**
+ * Built on demand, as most processes restore nothing. What version 2 added has a default, by which
+ * a plan of version 1 folds and sets aside what it did before.
+ */
 function stateSchema(): z.ZodMiniType<State> {
   const count = z.int().check(z.nonnegative());
   const counts = z.array(count);
   const positive = z.optional(z.number().check(z.positive()));
   const entries = z.array(z.tuple([z.string(), count, z.number()]));
-  const record = z.object({ changed: entries, read: entries, commands: entries, names: entries });
+  const steps = z.array(z.object({ start: count, end: count }));
+  const stated = z.optional(z.object({ text: z.string(), id: count }));
+  const record = z.object({
+    end: z._default(count, 0),
+    changed: entries,
+    read: entries,
+    commands: entries,
+    cut: z._default(z.array(z.enum(['changed', 'read', 'commands'])), []),
+    plans: z._default(z.object({ written: stated, todo: stated }), {}),
+    names: entries,
+  });
   const plan = z.object({
     folded: count,
-    gaps: z.array(z.object({ start: count, end: count })),
+    kept: z._default(steps, []),
+    gaps: steps,
+    restarted: z._default(count, 0),
     summary: z.optional(z.object({ narrative: z.string(), record, writtenAt: count })),
     task: counts,
     pinned: counts,
     finished: counts,
     stubbed: count,
-    hints: z.record(z.string(), z.string()),
+    whole: z._default(counts, []),
+    unnumbered: z._default(count, 0),
+    outdated: z._default(counts, []),
     mediaFrom: count,
     answered: count,
-    clip: z.object({ before: count, tokens: count, taskTokens: z.optional(count) }),
+    clip: z.object({ from: z._default(count, 0), before: count, tokens: count, taskTokens: z.optional(count) }),
   });
   const compacted = z
     .object({ history: z.object({ length: count, digest: z.string() }), plan })
     .check(z.refine(({ history, plan }) => reachOf(plan) <= history.length));
   return z.object({
-    version: z.literal(1),
+    version: z.literal([1, 2]),
     model: z.string(),
     contextWindow: z.number(),
-    learnt: z.object({ ratio: positive, roughRatio: positive, window: positive, reply: positive }),
+    learnt: z.object({ ratio: positive, roughRatio: positive, window: positive, reply: positive, reasoning: z.optional(z.number().check(z.nonnegative())) }),
     compacted: z.optional(compacted),
+    deferred: z.optional(z.literal(true)),
     backoff: z.optional(z.object({ failures: count, until: count })),
   });
 }
 
 export function parseState(value: CompactorState): State {
-  if (value?.version > 1) {
+  if (value?.version > 2) {
     throw new TypeError(
-      `state has version ${value.version}, and this release reads only version 1.`,
+      `state has version ${value.version}, and this release reads only versions 1 and 2.`,
     );
   }
   const result = stateSchema().safeParse(value);

@@ -45,7 +45,7 @@ export function withParts(message: Message, keep: (part: ContentPart) => boolean
   const parts = partsOf(message);
   const kept = parts.filter(keep);
   if (kept.length === parts.length) return message;
-  const text = `[${parts.length - kept.length} attachment(s) of message ${id} set aside]`;
+  const text = `[${parts.length - kept.length} attachment(s) set aside: recall id ${id}]`;
   return { ...message, content: [...kept, { type: 'text', text }] };
 }
 
@@ -59,13 +59,13 @@ function newestMedia(message: Message, budget: number, meter: Meter): Set<Conten
   return kept;
 }
 
-export function clipContent(message: Message, length: number, id: Id, hint = ''): Message {
+function clipContent(message: Message, length: number, id: Id): Message {
   const { content } = message;
   if (!content) return message;
   if (typeof content === 'string') {
     return {
       ...message,
-      content: clipText(content, length, id, (head) => `, offset ${head}${hint}`),
+      content: clipText(content, length, id, (head) => `, offset ${head}`),
     };
   }
   const words = textOf({ ...message, content: content.filter((part) => !isMedia(part)) });

@@ -1,20 +1,18 @@
 /** Turns the parts of a history into the pieces of a prompt, by a plan. */
+import { actionsOf, type Action, type Calls } from '../calls/actions.js';
 import { isUsersWords, sourceOf } from '../history/sources.js';
 import {
   at,
   hasCalls,
   indicesOf,
-  isResult,
   resultsOf,
-  type History,
   type Step,
 } from '../history/steps.js';
 import { partsOf, textOf } from '../history/text.js';
 import type { Message } from '../messages.js';
-import { summaryText } from '../summary/summary-text.js';
 import type { Meter } from '../window/meter.js';
 import type { Plan } from './plan.js';
-import { isStub, present } from './present.js';
+import { isStub, present, stub } from './present.js';
 
 export type Kind = 'system' | 'task' | 'summary' | 'stubs' | 'recent';
 
@@ -25,8 +23,7 @@ export interface Piece {
   step: number;
 }
 
-export interface Source {
-  history: History;
+export interface Source extends Calls {
   plan: Plan;
   meter: Meter;
 }
@@ -37,51 +34,59 @@ export const note = (role: string, content: string, step = -1): Piece => ({
   step,
 });
 
+export const LEFT_OUT = '[Earlier messages were set aside.]';
 const LABEL = "[The user's message";
 
 /**
- * What stands in for the folded messages. The first message stays a message of its own, so that it
- * is unmistakably the user's and stays cached; a fixed reply keeps the roles alternating.
+ * All that comes ahead of the latest steps: the user's first message, the older steps that are kept
+ * with the user's words between them, the summary, and the user's words since. The first message
+ * stays a message of its own, so that it is unmistakably the user's and stays cached; fixed replies
+ * keep the roles alternating.
  */
-export function openingPieces({ history, plan, meter }: Source): Piece[] {
-  if (!plan.summary) return [];
-  const summary = note('user', summaryText(plan.summary, plan));
+export function openingPieces(source: Source, summary: string, usedIds: Set<string>): Piece[] {
+  const { history, plan, meter } = source;
+  const pins = plan.pinned.filter((id) => id < plan.folded);
   const pin = (id: number): Piece => {
     const message = present(at(history, id), id, plan, meter);
-    return { kind: 'task', message, step: -1 };
-  };
-  const [first, ...others] = plan.pinned.filter((id) => id < plan.folded);
-  if (first === undefined) return [summary];
-
-  const labelled = others.map((id) => {
-    const piece = pin(id);
     // Words that came with an earlier summary have their labels already.
-    if (textOf(piece.message).startsWith(LABEL)) return piece;
+    if (id === pins[0] || textOf(message).startsWith(LABEL)) return { kind: 'task', message, step: -1 };
     const state = plan.finished.includes(id) ? ', finished unless a later one reopens it' : '';
     const label = { role: 'user', content: `${LABEL} ${id}${state}:]` };
-    return { ...piece, message: joined(label, piece.message, '\n') };
-  });
-  return [
-    pin(first),
-    note('assistant', 'A summary of my work so far follows.'),
-    summary,
-    ...labelled,
-  ];
+    return { kind: 'task', message: joined(label, message, '\n'), step: -1 };
+  };
+
+  const last = Math.max(pins[0] ?? -1, plan.kept.at(-1)?.start ?? -1);
+  const pinSteps = pins.filter((id) => id <= last).map((start) => ({ start, end: start + 1 }));
+  const pieces: Piece[] = [];
+  for (const step of [...pinSteps, ...plan.kept].sort((a, b) => a.start - b.start)) {
+    const next = pins.includes(step.start) ? [pin(step.start)] : stepPieces(source, step, usedIds);
+    const isReplyDue = pieces.length > 0 && pieces.at(-1)?.message.role !== 'assistant';
+    if (isReplyDue && next[0]?.message.role === 'user') pieces.push(note('assistant', LEFT_OUT));
+    pieces.push(...next.map((piece) => ({ ...piece, step: -1 })));
+  }
+  if (pieces.length > 0) {
+    if (pieces[0]?.message.role !== 'user') pieces.unshift(note('user', LEFT_OUT));
+    pieces.push(note('assistant', 'A summary of my work so far follows.'));
+  }
+  return [...pieces, note('user', summary), ...pins.filter((id) => id > last).map(pin)];
 }
 
 /**
  * A step with its calls and results paired: a missing result is noted, a stray one left out, and a
  * call whose id is already in `usedIds` gets another.
  */
-export function stepPieces(
-  { history, plan, meter }: Source,
-  step: Step,
-  usedIds: Set<string>,
-): Piece[] {
+export function stepPieces(source: Source, step: Step, usedIds: Set<string>): Piece[] {
+  const { history, plan, meter } = source;
+  let actions: Action[] | undefined;
+  const actionFor = (id: number) => (actions ??= actionsOf(source, step)).find(({ result }) => result?.id === id);
   const piece = (id: number): Piece => {
     const original = at(history, id);
-    const kind = kindOf(original, id, plan);
-    return { kind, message: present(original, id, plan, meter), step: step.start };
+    if (isStub(original, id, plan)) {
+      return { kind: 'stubs', message: stub(original, id, actionFor(id)), step: step.start };
+    }
+    const isRead = id < plan.unnumbered && Boolean(actionFor(id)?.reads.length);
+    const message = present(original, id, plan, meter, isRead);
+    return { kind: isUsersWords(original) ? 'task' : 'recent', message, step: step.start };
   };
   const isSent = (id: number): boolean => {
     const message = at(history, id);
@@ -108,11 +113,6 @@ export function stepPieces(
 }
 
 const NO_RESULT: Message = { role: 'tool', content: '[No result was recorded for this call.]' };
-
-function kindOf(message: Message, id: number, plan: Plan): Kind {
-  if (isUsersWords(message)) return 'task';
-  return isResult(message) && isStub(message, id, plan) ? 'stubs' : 'recent';
-}
 
 /** A new id is nine letters and digits, the one form that every server takes. */
 function freeId(wanted: string, step: number, usedIds: Set<string>): string {

@@ -16,10 +16,14 @@ export interface Summary {
  * into the history, and sizes are our own tokens.
  */
 export interface Plan {
-  /** Messages before this are folded into the summary. */
+  /** Where the summary stands. Messages before this are folded into it, except `kept`. */
   folded: number;
+  /** Older steps that are still in use. They are sent ahead of the summary. */
+  kept: Step[];
   /** Later spans that are folded too. */
   gaps: Step[];
+  /** Nothing from before the latest restart is brought back. */
+  restarted: number;
   summary?: Summary;
   /** The user's first and latest messages. */
   task: number[];
@@ -27,38 +31,48 @@ export interface Plan {
   pinned: number[];
   /** The pinned requests that the agent had finished when the user asked for something else. */
   finished: number[];
-  /** Tool outputs before this are stubs. */
+  /** Tool outputs and attachments before this are set aside, except those of `whole`. */
   stubbed: number;
-  /** The names that each stub lists. */
-  hints: Record<string, string>;
-  /** Attachments before this are set aside, except in the task. */
+  whole: number[];
+  /** Reads before this are sent without their line numbers. */
+  unnumbered: number;
+  /** Results that show a file without some later change to it, which is folded. */
+  outdated: number[];
+  /** Attachments before this are set aside in any case, except in the task. */
   mediaFrom: number;
   /** Nudges before this are dropped. */
   answered: number;
-  /** Messages before `before` are clipped to `tokens`; the task only if there is `taskTokens`. */
-  clip: { before: number; tokens: number; taskTokens?: number };
+  /** Messages in this span are clipped to `tokens`; the task only if there is `taskTokens`. */
+  clip: { from: number; before: number; tokens: number; taskTokens?: number };
 }
 
 /** Sends everything. */
 export const EMPTY_PLAN: Plan = {
   folded: 0,
+  kept: [],
   gaps: [],
+  restarted: 0,
   task: [],
   pinned: [],
   finished: [],
   stubbed: 0,
-  hints: {},
+  whole: [],
+  unnumbered: 0,
+  outdated: [],
   mediaFrom: 0,
   answered: 0,
-  clip: { before: 0, tokens: 0 },
+  clip: { from: 0, before: 0, tokens: 0 },
 };
 
-export const isFolded = ({ folded, gaps }: Plan, index: number): boolean =>
-  index < folded || gaps.some(({ start, end }) => index >= start && index < end);
+const isWithin = (spans: Step[], index: number): boolean =>
+  spans.some(({ start, end }) => index >= start && index < end);
 
-/** The steps that follow the summary. A message pinned within a gap keeps its place among them. */
+export const isFolded = ({ folded, kept, gaps }: Plan, index: number): boolean =>
+  index < folded ? !isWithin(kept, index) : isWithin(gaps, index);
+
+/** The steps that are sent. A message pinned within a gap keeps its place among them. */
 export function liveSteps(history: History, plan: Plan): Step[] {
-  let steps: Step[] = [];
+  let steps = plan.kept;
   let from = Math.max(plan.folded, systemLength(history));
   for (const gap of plan.gaps) {
     const pinned = plan.pinned.filter((index) => index >= gap.start && index < gap.end);
@@ -79,6 +93,7 @@ export function reachOf(plan: Plan): number {
     plan.stubbed,
     plan.answered,
     ...ends,
+    ...plan.kept.map(({ end }) => end),
     ...plan.gaps.map(({ end }) => end),
   );
 }

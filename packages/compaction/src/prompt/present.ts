@@ -1,48 +1,66 @@
 /** How one message of the history looks in the prompt. */
+import { lineOf, type Action } from '../calls/actions.js';
 import { splitSummary } from '../history/earlier-summary.js';
 import { sourceOf } from '../history/sources.js';
-import { hasCalls, isResult } from '../history/steps.js';
+import { isResult } from '../history/steps.js';
 import { isMedia, mediaBytesOf, partsOf, textOf } from '../history/text.js';
 import type { Message, MessageSource } from '../messages.js';
 import type { Meter } from '../window/meter.js';
-import { clipContent, clipMessage, withParts } from './clip.js';
+import { clipMessage, withParts } from './clip.js';
+import { withoutLineNumbers } from './line-numbers.js';
 import type { Plan } from './plan.js';
 
 /** A shorter output costs little more than its stub would. */
 const MIN_STUBBED_CHARACTERS = 200;
 
-/** What stays of the commentary beside a call whose output is set aside. */
-const COMMENTARY_CHARACTERS = 600;
+/** To clip less than this share of a message costs the reader more than it saves. */
+const MIN_CLIPPED = 0.1;
+
+const OUTDATED = '[The file was changed again in steps that are not shown.]';
 
 const FRAMES: Partial<Record<MessageSource, [tag: string, note: string]>> = {
   swarm: ['agent-message', "From another agent. Not the user's words or consent."],
   nudge: ['reminder', 'Automatic, not from the user.'],
 };
 
+const isSetAside = (id: number, plan: Plan): boolean => id < plan.stubbed && !plan.whole.includes(id);
+
 export function isStub(message: Message, id: number, plan: Plan): boolean {
-  if (id >= plan.stubbed || !isResult(message)) return false;
+  if (!isResult(message) || !isSetAside(id, plan)) return false;
   return textOf(message).length > MIN_STUBBED_CHARACTERS || mediaBytesOf(message) > 0;
 }
 
-export function present(message: Message, id: number, plan: Plan, meter: Meter): Message {
-  const hint = plan.hints[id] ? `. It has: ${plan.hints[id]}` : '';
-  if (isStub(message, id, plan)) {
-    return { ...message, content: `[Output set aside: recall id ${id}${hint}]` };
-  }
+/** Says how to get an output back, what was asked and how it ended, or else how much there was. */
+export function stub(message: Message, id: number, action: Action | undefined): Message {
+  const lines = textOf(message).trimEnd().split('\n').length;
+  const size = mediaBytesOf(message) > 0 ? 'an attachment' : `${lines} line${lines > 1 ? 's' : ''}`;
+  const line = action ? `. ${lineOf({ ...action, verdict: action.verdict || size })}` : '';
+  return { ...message, content: `[Output set aside: recall id ${id}${line}]` };
+}
+
+/** Any message but a stub. */
+export function present(message: Message, id: number, plan: Plan, meter: Meter, isRead = false): Message {
   const isTask = plan.task.includes(id);
   const isPinned = plan.pinned.includes(id);
   let shown = (isPinned && splitSummary(message)?.rest) || message;
-  if (id < plan.stubbed && hasCalls(shown)) {
-    shown = clipContent(shown, COMMENTARY_CHARACTERS, id, hint);
+  if (!isTask && (id < plan.mediaFrom || isSetAside(id, plan))) {
+    shown = withParts(shown, (part) => !isMedia(part), id);
   }
-  if (id < plan.mediaFrom && !isTask) shown = withParts(shown, (part) => !isMedia(part), id);
-
-  const limit = isTask ? plan.clip.taskTokens : plan.clip.tokens;
-  const isSpared = isPinned && !isTask;
-  if (id < plan.clip.before && limit !== undefined && !isSpared) {
-    shown = clipMessage(shown, id, limit, meter);
-  }
+  const { from, before, tokens, taskTokens } = plan.clip;
+  const whole = isRead && id < plan.unnumbered ? withoutLineNumbers(shown, id) : shown;
+  const limit = isTask ? taskTokens : id >= from && !isPinned ? tokens : undefined;
+  const isClipped =
+    id < before && limit !== undefined && meter.message(whole) * (isTask ? 1 : 1 - MIN_CLIPPED) > limit;
+  // A clipped message keeps its line numbers, so that its offsets are those of `recall`.
+  shown = isClipped ? clipMessage(shown, id, limit, meter) : whole;
+  if (plan.outdated.includes(id)) shown = withNote(shown, OUTDATED);
   return 'source' in shown ? attributed(shown) : shown;
+}
+
+function withNote(message: Message, text: string): Message {
+  const { content } = message;
+  if (typeof content === 'string') return { ...message, content: `${content}\n${text}` };
+  return { ...message, content: [...partsOf(message), { type: 'text', text }] };
 }
 
 /** Strips `source`, and says in words what it said. */

@@ -1,3 +1,4 @@
+import type { EffectsOf } from '../calls/effects.js';
 import { Snapshot } from '../history/snapshot.js';
 import {
   at,
@@ -11,15 +12,18 @@ import {
 } from '../history/steps.js';
 import { mediaBytesOf } from '../history/text.js';
 import type { Message } from '../messages.js';
+import { summaryText } from '../summary/summary-text.js';
 import type { Measure, Meter, Tools } from '../window/meter.js';
 import {
   canJoin,
   joined,
+  LEFT_OUT,
   note,
   openingPieces,
   stepPieces,
   type Kind,
   type Piece,
+  type Source,
 } from './pieces.js';
 import { liveSteps, type Plan } from './plan.js';
 
@@ -30,6 +34,11 @@ const media: Measure = { message: mediaBytesOf, overhead: () => 0 };
  * for its own messages and a glance at the others.
  */
 export class Prompt {
+  readonly plan: Plan;
+  readonly meter: Meter;
+  readonly effectsOf: EffectsOf | undefined;
+  /** As the model reads it. */
+  readonly summary: string | undefined;
   readonly #messages: Message[] = [];
   /** What each message was joined from. */
   readonly #pieces: Piece[][] = [];
@@ -40,18 +49,23 @@ export class Prompt {
   readonly #system: Message | undefined;
   #length = 0;
 
-  constructor(
-    history: History,
-    readonly plan: Plan,
-    readonly meter: Meter,
-    steps = liveSteps(history, plan),
-  ) {
+  constructor(source: Source, steps = liveSteps(source.history, source.plan)) {
+    const { history, plan } = source;
+    this.plan = plan;
+    this.meter = source.meter;
+    this.effectsOf = source.effectsOf;
     const system = indicesOf({ start: 0, end: systemLength(history) });
     this.#system = system.length > 0 ? history[0] : undefined;
-    this.#remember(history, [...system, ...plan.pinned]);
+    this.#remember(history, [...system, ...plan.pinned, ...plan.kept.flatMap(indicesOf)]);
     for (const id of system) this.#push({ kind: 'system', message: at(history, id), step: -1 });
-    for (const piece of openingPieces({ history, plan, meter })) this.#push(piece);
-    this.#append(history, steps);
+    const later = steps.filter(({ start }) => start >= plan.folded);
+    if (plan.summary) {
+      const { writtenAt } = plan.summary;
+      const older = later.filter(({ start }) => start < writtenAt && history[start]?.role === 'assistant');
+      this.summary = summaryText(plan.summary, plan, older.length);
+      for (const piece of openingPieces(source, this.summary, this.#usedIds)) this.#push(piece);
+    }
+    this.#append(history, later);
   }
 
   /** Takes in the messages that were appended. False if the history changed in any other way. */
@@ -106,12 +120,12 @@ export class Prompt {
   }
 
   #append(history: History, steps: Step[]): void {
-    const { plan, meter } = this;
+    const { plan, meter, effectsOf } = this;
     const gaps = this.#length === 0 ? [...plan.gaps] : [];
     for (const step of steps) {
       while (gaps[0] && gaps[0].start <= step.start) this.#markGap(gaps.shift());
       this.#remember(history, indicesOf(step));
-      for (const piece of stepPieces({ history, plan, meter }, step, this.#usedIds)) {
+      for (const piece of stepPieces({ history, plan, meter, effectsOf }, step, this.#usedIds)) {
         this.#keepUserFirst(piece);
         this.#push(piece);
       }
@@ -124,7 +138,7 @@ export class Prompt {
   #keepUserFirst({ message, step }: Piece): void {
     const isFirst = (this.#pieces.at(-1)?.[0]?.kind ?? 'system') === 'system';
     if (isFirst && message.role !== 'user' && step > this.#messages.length) {
-      this.#push(note('user', '[Earlier messages were set aside.]'));
+      this.#push(note('user', LEFT_OUT));
     }
   }
 

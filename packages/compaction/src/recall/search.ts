@@ -1,7 +1,10 @@
+import { actionsOf, type Action, type Calls } from '../calls/actions.js';
+import { fieldsOf, pathOf, type EffectsOf } from '../calls/effects.js';
 import { sourceOf } from '../history/sources.js';
-import { at, resultsOf, stepsBetween, type History } from '../history/steps.js';
+import { at, indicesOf, stepsBetween } from '../history/steps.js';
 import { fullTextOf, nameOf, oneLine, safeCut } from '../history/text.js';
 import type { Message, MessageSource } from '../messages.js';
+import { rankTexts } from './ranking.js';
 
 export interface SearchHit {
   /** For `recall`: the message's index in the history. */
@@ -15,63 +18,85 @@ export interface SearchHit {
   excerpt: string;
 }
 
-export const RECALL_TOOL_NAME = 'recall';
-const MAX_TERM = 200;
-const MAX_TERMS = 16;
-
-/**
- * The messages that have the query as a phrase, then those that have all of its words; if there are
- * none, those that have the most. Newest first within each group. Case is ignored, and the query is
- * plain text. Earlier uses of the recall tool are left out, as they only repeat other messages.
- */
-export function searchHistory(history: readonly Message[], query: string): SearchHit[] {
-  if (typeof query !== 'string') throw new TypeError('query must be a string.');
-  const words = [...new Set(query.split(/\s+/).filter(Boolean))].slice(0, MAX_TERMS).map(pattern);
-  if (words.length === 0) return [];
-  const phrase = pattern(query.trim());
-  const echoes = recallMessages(history);
-
-  const found: { rank: number; hit: SearchHit }[] = [];
-  for (let id = history.length - 1; id >= 0; id--) {
-    if (echoes.has(id)) continue;
-    const message = at(history, id);
-    const text = fullTextOf(message);
-    const offsets = words.map((word) => text.search(word)).filter((offset) => offset >= 0);
-    if (offsets.length === 0) continue;
-    const exact = offsets.length === words.length ? text.search(phrase) : -1;
-    const offset = exact >= 0 ? exact : (offsets[0] ?? 0);
-    const source = sourceOf(message);
-    const hit = {
-      id,
-      role: message.role,
-      ...(source && { source }),
-      offset,
-      excerpt: excerptOf(text, offset),
-    };
-    found.push({ rank: offsets.length + (exact >= 0 ? 1 : 0), hit });
-  }
-  found.sort((a, b) => b.rank - a.rank);
-  const least = Math.max(Math.min(words.length, found[0]?.rank ?? 0), words.length / 2);
-  return found.filter(({ rank }) => rank >= least).map(({ hit }) => hit);
+export interface SearchOptions {
+  /** Only the calls of this tool, and their results. */
+  tool?: string;
+  /** Only the calls on a file whose path contains this, and their results. */
+  path?: string;
+  /** As given to the compactor. */
+  effectsOf?: EffectsOf;
 }
 
-function pattern(text: string): RegExp {
-  return new RegExp(text.slice(0, MAX_TERM).replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'i');
+export const RECALL_TOOL_NAME = 'recall';
+
+/**
+ * The messages that best match the words of `query`: a phrase first, then by how rare the words that
+ * they have are and how close together, then newest first. Case is ignored, and the query is plain
+ * text. With a filter and no words, it lists what passes. Uses of the recall tool are left out.
+ */
+export function searchHistory(
+  history: readonly Message[],
+  query: string,
+  options: SearchOptions = {},
+): SearchHit[] {
+  if (typeof query !== 'string') throw new TypeError('query must be a string.');
+  const hasWords = query.trim() !== '';
+  if (!hasWords && !options.tool && !options.path) return [];
+  const ids = candidates({ history, effectsOf: options.effectsOf }, query, options).reverse();
+  const texts = ids.map((id) => searchedText(at(history, id)));
+  const matches = hasWords ? rankTexts(texts, query) : texts.map((_, index) => ({ index, offset: 0 }));
+
+  return matches.map(({ index, offset }) => {
+    const id = ids[index] ?? 0;
+    const message = at(history, id);
+    const source = sourceOf(message);
+    const excerpt = excerptOf(texts[index] ?? '', offset);
+    return { id, role: message.role, ...(source && { source }), offset, excerpt };
+  });
+}
+
+function candidates(calls: Calls, query: string, { tool, path }: SearchOptions): number[] {
+  const { history } = calls;
+  const isWanted = (action: Action): boolean =>
+    (!tool || action.name.toLowerCase() === tool.toLowerCase()) &&
+    (!path || [...action.reads, ...action.changes, pathOf(action.args)].some((own) => own && isAt(own, path)));
+
+  return stepsBetween(history, 0, history.length).flatMap((step) => {
+    const hasRecall = at(history, step.start).tool_calls?.some((call) => nameOf(call) === RECALL_TOOL_NAME);
+    if (!tool && !path && !hasRecall) return indicesOf(step);
+    const actions = actionsOf(calls, step);
+    const recalls = actions.filter(({ name }) => name === RECALL_TOOL_NAME);
+    if (tool || path) {
+      const wanted = actions.filter((action) => !recalls.includes(action) && isWanted(action));
+      // A listing names each call once: by what it wrote, or else by what it got.
+      const ids = wanted.flatMap(({ result, changes }) => {
+        const both = result ? [step.start, result.id] : [step.start];
+        return query.trim() ? both : (both.at(changes.length > 0 ? 0 : -1) ?? []);
+      });
+      return [...new Set(ids)];
+    }
+    // The words beside a search say what is looked for, and so would be its best match.
+    const isThisSearch = recalls.some(({ args, result }) => !result || fieldsOf(args).query === query);
+    return indicesOf(step).filter((id) =>
+      id === step.start ? !isThisSearch : !recalls.some(({ result }) => result?.id === id),
+    );
+  });
+}
+
+/** Either path may be the longer: a part of a name, or the absolute form of a relative path. */
+const isAt = (own: string, wanted: string): boolean =>
+  own.includes(wanted.replace(/^\.\//, '')) || wanted.endsWith(`/${own}`);
+
+/** Calls of the recall tool are blanked, so that offsets stay those of the whole text. */
+function searchedText(message: Message): string {
+  const recalls = (message.tool_calls ?? []).filter((call) => nameOf(call) === RECALL_TOOL_NAME);
+  return recalls.reduce((text, call) => {
+    const line = fullTextOf({ role: message.role, tool_calls: [call] });
+    return text.replace(line, ' '.repeat(line.length));
+  }, fullTextOf(message));
 }
 
 function excerptOf(text: string, offset: number): string {
   const start = safeCut(text, Math.max(0, offset - 60));
   return (start > 0 ? '…' : '') + oneLine(text.slice(start), 220);
-}
-
-function recallMessages(history: History): Set<number | undefined> {
-  const ids = new Set<number | undefined>();
-  for (const step of stepsBetween(history, 0, history.length)) {
-    const message = at(history, step.start);
-    const isRecall = (message.tool_calls ?? []).map((call) => nameOf(call) === RECALL_TOOL_NAME);
-    if (!isRecall.includes(true)) continue;
-    if (!isRecall.includes(false) && !message.content) ids.add(step.start);
-    for (const id of resultsOf(history, step).filter((_, i) => isRecall[i])) ids.add(id);
-  }
-  return ids;
 }

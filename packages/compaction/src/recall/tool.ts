@@ -1,22 +1,26 @@
+import type { Calls } from '../calls/actions.js';
+import { isText, type EffectsOf } from '../calls/effects.js';
 import { sourceOf, speakerOf } from '../history/sources.js';
-import type { History } from '../history/steps.js';
 import { fullTextOf, oneLine, safeCut } from '../history/text.js';
 import type { Message } from '../messages.js';
 import { checkNumber } from '../options.js';
+import { originsIn } from './origins.js';
 import { indexOf } from './recall.js';
-import { RECALL_TOOL_NAME, searchHistory } from './search.js';
+import { RECALL_TOOL_NAME, searchHistory, type SearchHit } from './search.js';
 
 /** A tool definition that lets the model read what was set aside. `runRecallTool` answers its calls. */
 export const recallTool = {
   type: 'function' as const,
   function: {
     name: RECALL_TOOL_NAME,
-    description: 'Read an earlier message that was set aside, by id, or search them all by query.',
+    description: 'Read an earlier message by id, or search them by query, tool or path.',
     parameters: {
       type: 'object',
       properties: {
         id: { type: 'integer' },
         query: { type: 'string' },
+        tool: { type: 'string' },
+        path: { type: 'string' },
         offset: { type: 'integer' },
       },
     },
@@ -24,8 +28,8 @@ export const recallTool = {
 };
 
 /** Room for the first and last lines of an answer. */
-const FRAME = 160;
-const USAGE = 'Give the id of a message, or a query to search for.';
+const FRAME = 120;
+const USAGE = 'Give the id of a message, or a query, tool or path to search for.';
 
 /**
  * Answers a call of `recallTool` with at most `maxCharacters` of text, which says how to get the
@@ -34,18 +38,22 @@ const USAGE = 'Give the id of a message, or a query to search for.';
 export function runRecallTool(
   history: readonly Message[],
   args: unknown,
-  { maxCharacters = 6000 }: { maxCharacters?: number } = {},
+  { maxCharacters = 6000, effectsOf }: { maxCharacters?: number; effectsOf?: EffectsOf } = {},
 ): string {
   checkNumber('maxCharacters', maxCharacters, 500);
-  const { id, query, offset } = fieldsOf(args);
+  const { id, query, tool, path, offset } = fieldsOf(args);
   const from = Math.max(0, Math.floor(Number(offset)) || 0);
   const room = Math.floor(maxCharacters) - FRAME;
-  const hasQuery = typeof query === 'string' && query.trim() !== '';
+  const [words = '', ...filters] = [query, tool, path].map((value) => (isText(value) ? value : ''));
+  const isSearch = [words, ...filters].join('').trim() !== '';
   // Some models fill every field, and put a zero or an empty string in those that they do not mean.
   const hasId =
-    (typeof id === 'number' || typeof id === 'string') && (id || (id === 0 && !hasQuery));
-  if (hasId) return read(history, id, from, room);
-  return hasQuery ? search(history, query, from, room) : USAGE;
+    (typeof id === 'number' || typeof id === 'string') && (id || (id === 0 && !isSearch));
+  const calls = { history, effectsOf };
+  if (hasId) return read(calls, id, from, room);
+  if (!isSearch) return USAGE;
+  const hits = searchHistory(history, words, { tool: filters[0], path: filters[1], effectsOf });
+  return list(calls, hits, from, room);
 }
 
 function fieldsOf(args: unknown): Record<string, unknown> {
@@ -56,7 +64,8 @@ function fieldsOf(args: unknown): Record<string, unknown> {
   }
 }
 
-function read(history: History, id: number | string, from: number, room: number): string {
+function read(calls: Calls, id: number | string, from: number, room: number): string {
+  const { history } = calls;
   const index = indexOf(history, id);
   const message = history[index];
   if (!message) {
@@ -65,22 +74,24 @@ function read(history: History, id: number | string, from: number, room: number)
   const text = fullTextOf(message);
   if (from > 0 && from >= text.length)
     return `Message ${index} has only ${text.length} characters.`;
-  const end = safeCut(text, from + room);
+  const origin = originsIn(calls)(index);
+  const end = safeCut(text, from + room - origin.length);
   const more = end < text.length ? `\n[${text.length - end} more characters: offset ${end}]` : '';
   const speaker = speakerOf(message.role, sourceOf(message));
-  return `[id ${index}, ${speaker}]\n${text.slice(safeCut(text, from), end)}${more}`;
+  return `[id ${index}, ${speaker}${origin && `: ${origin}`}]\n${text.slice(safeCut(text, from), end)}${more}`;
 }
 
-function search(history: History, query: string, from: number, room: number): string {
-  const hits = searchHistory(history, query);
-  if (hits.length === 0) return 'No message matches. Try fewer or other words.';
+function list(calls: Calls, hits: SearchHit[], from: number, room: number): string {
+  if (hits.length === 0) return 'No message matches. Try other words, or no tool or path.';
   if (from >= hits.length) return `There are only ${hits.length} matches.`;
+  const originOf = originsIn(calls);
   const lines: string[] = [];
   for (const { id, role, source, offset, excerpt } of hits.slice(from, from + 20)) {
-    const line = `[id ${id}, ${speakerOf(role, source)}, offset ${offset}] ${excerpt}`;
+    const origin = originOf(id);
+    const line = `[id ${id}, ${speakerOf(role, source)}, offset ${offset}] ${origin && `(${origin}) `}${excerpt}`;
     room -= line.length + 1;
-    if (room < 0) break;
-    lines.push(line);
+    if (room < 0 && lines.length > 0) break;
+    lines.push(room < 0 ? line.slice(0, safeCut(line, line.length + room)) : line);
   }
   const next = from + lines.length;
   if (next < hits.length)

@@ -8,27 +8,17 @@ export interface Budget {
   fixed: number;
   /** Set only if the user's first and latest messages cannot fit whole. */
   taskClip: number | undefined;
-  /** The user's other messages. */
+  /** The system prompt, the tools and those messages, which every prompt has. */
+  base: number;
+  /** What there is to share beyond that, before the next compaction is due. */
+  space: number;
+  /** The part of it that a compaction leaves in use, and the most for the sake of the file in hand. */
+  landing: number;
+  most: number;
+  /** The most that the user's other messages and each part of the summary may take. */
   pins: number;
-  /** Any one message, and the latest step as a whole. */
-  clip: number;
-  /** Steps that keep their outputs. */
-  recent: number;
-  recentWhileEditing: number;
-  /** Older steps that are kept for what the agent wrote in them. */
-  writing: number;
-  /** Other older steps: over this they are folded. */
-  older: number;
-  /** The most that a restart may keep. */
-  carryOver: number;
   narrative: number;
   record: number;
-  /** The names that one batch of stubs lists. */
-  hints: number;
-  /** A prompt under this needs no more than clipping. */
-  landing: number;
-  /** A prompt over this would soon be compacted again. */
-  crowded: number;
   /** A prompt over this is not sent. */
   limit: number;
 }
@@ -42,10 +32,9 @@ interface Situation {
   meter: Meter;
   limits: Limits;
   task: number[];
-  isCritical: boolean;
 }
 
-export function budgetOf({ history, tools, meter, limits, task, isCritical }: Situation): Budget {
+export function budgetOf({ history, tools, meter, limits, task }: Situation): Budget {
   const { window, warning, ceiling } = limits;
   const sizeOf = (index: number): number => meter.message(at(history, index));
   const system = indicesOf({ start: 0, end: systemLength(history) }).map(sizeOf);
@@ -53,25 +42,21 @@ export function budgetOf({ history, tools, meter, limits, task, isCritical }: Si
 
   const taskClip = taskClipOf(task.map(sizeOf), ceiling - fixed);
   const base = fixed + sum(task.map((index) => Math.min(sizeOf(index), taskClip ?? Infinity)));
-  // What there is to share: the room under the trigger or, with little there, under the ceiling.
+  // The room under the trigger or, with little there, under the ceiling.
   const space = Math.max(warning - base, (ceiling - base) / 2, 0);
   // In a cramped window every step folds, and a narrative for each would cost more than the work.
   const isCramped = ceiling - base < 0.2 * window;
   return {
     fixed,
     taskClip,
+    base,
+    space,
+    // The files that an agent works on at one time do not grow with the window.
+    landing: Math.min(Number(process.env.L ?? 0.66) * space, 16_000 + space / 4),
+    most: Math.min(Number(process.env.ESS ?? 0.9) * space, ceiling - base - 0.15 * space),
     pins: Math.min(window / 4, 0.45 * space),
-    clip: Math.floor(Math.min(0.3 * window, 0.6 * space)),
-    recent: (isCritical ? 0.1 : 0.16) * space,
-    recentWhileEditing: (isCritical ? 0.12 : 0.24) * space,
-    writing: (isCritical ? 0.2 : 0.33) * space,
-    older: 0.3 * space,
-    carryOver: 0.6 * space,
     narrative: isCramped ? 0 : Math.floor(Math.min(0.06 * window, 0.12 * space, 2048)),
-    record: Math.min(0.08 * window, 0.15 * space, 6000),
-    hints: Math.min(0.02 * window, 0.045 * space, 1500),
-    landing: base + 0.4 * space,
-    crowded: base + 0.9 * space,
+    record: Math.min(0.08 * window, 0.15 * space, 3000),
     limit: ceiling,
   };
 }

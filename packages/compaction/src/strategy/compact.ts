@@ -1,13 +1,14 @@
 /** One compaction from start to end: decide what goes, then write what stands in for it. */
-import { indicesOf, lastReply, type History } from '../history/steps.js';
-import type { Strategy } from '../options.js';
+import { at, indicesOf, type History } from '../history/steps.js';
+import type { Settings } from '../options.js';
 import { liveSteps, type Plan } from '../prompt/plan.js';
+import { isStub } from '../prompt/present.js';
 import { Prompt } from '../prompt/prompt.js';
 import type { Compaction, CompactionReason, CompactOptions } from '../results.js';
 import type { Narration, Narrator } from '../summary/narrator.js';
 import type { Gauge } from '../window/gauge.js';
 import { Draft } from './draft.js';
-import { narrativeBudget, newStubs, writeHints, writeSummary } from './finish.js';
+import { markOutdated, narrativeBudget, writeSummary } from './finish.js';
 import { carryOver, clipLatest, foldNow, makeRoom } from './layered.js';
 import { sliceSteps } from './loop-slice.js';
 import { squeeze } from './squeeze.js';
@@ -21,7 +22,7 @@ const WORTHWHILE = 0.1;
 interface Order extends CompactOptions {
   history: History;
   prompt: Prompt;
-  strategy: Strategy;
+  settings: Settings;
   reason: CompactionReason;
 }
 
@@ -30,16 +31,17 @@ interface Outcome {
   report: Omit<Compaction, 'reason' | 'tokensAfter' | 'durationMs'>;
 }
 
-/** Undefined if there is too little to gain. */
+/** Undefined if there is too little to gain, and `deferred` if it should wait for the critical level. */
 export async function compact(
   order: Order,
   gauge: Gauge,
   narrator: Narrator,
-): Promise<Outcome | undefined> {
+): Promise<Outcome | 'deferred' | undefined> {
   const { history, prompt, tools, reason, focus, signal } = order;
   const { ratio, ownLimits } = gauge;
   const sizeBefore = prompt.size(prompt.meter, tools);
   const draft = decide(order, gauge);
+  if (!draft) return 'deferred';
   const { size, dropped } = draft;
 
   if (size > ownLimits.ceiling && sizeBefore > ownLimits.ceiling) {
@@ -65,38 +67,45 @@ export async function compact(
   }
   const { text, ...narrated } = narration;
   if (draft.hasFolded) writeSummary(draft, text);
-  writeHints(draft);
 
   const { plan } = draft;
+  const isNewStub = (id: number) => draft.isStub(id) && !isStub(at(history, id), id, prompt.plan);
   const report = {
     tokensBefore: Math.round(sizeBefore * ratio),
     messagesRemoved: dropped.flatMap(indicesOf).filter((id) => !plan.pinned.includes(id)).length,
-    outputsSetAside: newStubs(draft).length,
+    outputsSetAside: draft.steps.flatMap(indicesOf).filter(isNewStub).length,
     ...narrated,
   };
   return { plan, report };
 }
 
-function decide({ history, prompt, tools, strategy, reason, keep }: Order, gauge: Gauge): Draft {
+/** Undefined for a warning that would cost a file in use, which can wait until room runs out. */
+function decide({ history, prompt, tools, settings, reason, keep }: Order, gauge: Gauge): Draft | undefined {
+  const { strategy, keepTools, keepMessage } = settings;
   const input = {
+    keepTools,
+    keepMessage,
     history,
     prompt,
     tools,
     limits: gauge.ownLimits,
     isCritical: reason === 'critical',
+    canWait: reason === 'warning',
   };
   const isSliced = strategy === 'loop-slice';
   if (isSliced && reason !== 'manual') {
     const slice = new Draft({ ...input, select: sliceSteps });
-    clipLatest(slice, lastReply(history));
+    clipLatest(slice, 0);
     if (slice.size <= slice.budget.limit) return slice;
   }
   // A summary must also cover the steps that a slice has left out.
-  const whole = isSliced ? new Prompt(history, prompt.plan, prompt.meter) : prompt;
+  const { plan, meter, effectsOf } = prompt;
+  const whole = isSliced ? new Prompt({ history, plan, meter, effectsOf }) : prompt;
   const draft = new Draft({ ...input, prompt: whole, select: liveSteps });
   if (keep) carryOver(draft, keep.tokens / gauge.ratio, keep.before);
   else if (reason === 'manual') foldNow(draft);
-  else makeRoom(draft);
+  else if (!makeRoom(draft)) return undefined;
+  markOutdated(draft);
   squeeze(draft);
   return draft;
 }

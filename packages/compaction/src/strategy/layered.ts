@@ -1,87 +1,107 @@
-/** The steps of a compaction, cheapest first. They decide what goes; none of them calls a model. */
-import { at, hasCalls, lastReply, stepAt, type History, type Step } from '../history/steps.js';
-import { inputOf } from '../history/text.js';
+/** The ways in which a compaction decides what goes. None of them calls a model. */
+import { actionsOf } from '../calls/actions.js';
+import { at, hasCalls, lastReply, stepAt, type Step } from '../history/steps.js';
 import type { Draft } from './draft.js';
+import type { Item } from './usefulness.js';
+import { demanded, workingSet } from './working-set.js';
+
+const P = (k: string, d: number) => Number(process.env[k] ?? d);
 
 /** A message clipped to fewer tokens than this is of little use. */
 export const USEFUL_CLIP = 200;
-/** Arguments of more characters than this are a piece of writing, not just a command. */
-const WRITING = 300;
-
-/** When the window fills: set old outputs aside, and fold old steps once they have piled up. */
-export function makeRoom(draft: Draft): void {
-  const { budget } = draft;
-  if (draft.size <= budget.landing) return;
-
-  const latest = startOfLatest(draft);
-  clipLatest(draft, latest);
-  // An agent that is editing quotes what it has just read.
-  const isEditing = draft.steps.some((step) => isWriting(draft.history, step));
-  const tokens = isEditing ? budget.recentWhileEditing : budget.recent;
-  const recent = Math.min(latest, draft.lastWithin(draft.steps, tokens)[0]?.start ?? latest);
-  draft.setAside(recent);
-
-  const old = draft.stepsBefore(recent);
-  const kept = writingSteps(draft, old);
-  const gain = draft.sizeOf(old) - draft.sizeOf(kept);
-  const isCrowded = gain > budget.older / 2 && draft.size > budget.crowded;
-  if (gain > budget.older || isCrowded) draft.fold(recent, kept);
-}
 
 /**
- * Agents go back to the scripts and edits that they wrote, so the latest of those outlast a fold,
- * along with what was said between them.
+ * When the window fills: keep the working set, set other outputs aside, and fold the steps around it
+ * once they have piled up. False if it is better to wait, as a file in use would go.
  */
-function writingSteps(draft: Draft, old: Step[]): Step[] {
-  const { history, budget } = draft;
-  const candidates = old.filter(
-    (step) => isWriting(history, step) || !hasCalls(history[step.start]),
-  );
-  // They take only the room that all the rest leaves.
-  const summary = draft.plan.summary ? 0 : budget.narrative + budget.record;
-  const spare = budget.crowded - (draft.size - draft.sizeOf(old) + summary);
-  const affordable = draft.lastWithin(candidates, Math.min(budget.writing, spare));
-  const first = affordable.findIndex((step) => isWriting(history, step));
-  return first < 0 ? [] : affordable.slice(first);
-}
-
-function isWriting(history: History, { start }: Step): boolean {
-  return (at(history, start).tool_calls ?? []).some((call) => inputOf(call).length > WRITING);
-}
-
-/** On request: fold all but the recent steps, however small the prompt is. */
-export function foldNow(draft: Draft): void {
-  const { steps, history } = draft;
-  const latest = lastReply(history);
-  const tokens = Math.min(draft.budget.recent, draft.sizeOf(steps) / 4);
-  const recent = Math.min(latest, draft.lastWithin(steps, tokens)[0]?.start ?? latest);
+export function makeRoom(draft: Draft): boolean {
+  const { base, space, landing, most } = draft.budget;
+  const latest = startOfLatest(draft);
   clipLatest(draft, latest);
-  if (draft.sizeOf(draft.stepsBefore(recent)) > 0) draft.fold(recent);
+  if (draft.size <= base + P('EARLY', 0.4) * space) return true;
+
+  const notes = draft.notesSize;
+  const room = {
+    usual: Math.max(landing - notes, P('W', 0.25) * space),
+    most: Math.max(most - notes, P('W', 0.25) * space),
+    other: (draft.input.isCritical ? P('RC', 0.05) : P('REC', 0.12)) * space,
+  };
+  let kept = workingSet(draft, latest, room);
+  if (!kept.isComplete) {
+    if (draft.input.canWait) return false;
+    draft.dropLineNumbers();
+    kept = workingSet(draft, latest, room);
+  }
+  draft.setAside(latest, kept.items);
+  const gain = sizeAround(draft, latest, kept.items);
+  if (gain > (draft.size > base + landing ? P('F', 0.08) : P('F2', 0.3)) * space) draft.fold(latest, stepsOf(kept.items));
+  return true;
+}
+
+/** On request: fold all but a small working set, however small the prompt is. */
+export function foldNow(draft: Draft): void {
+  const { space, landing } = draft.budget;
+  const latest = lastReply(draft.history);
+  clipLatest(draft, latest);
+  const usual = Math.min(space, draft.sizeOf(draft.steps)) / 4;
+  const { items } = workingSet(draft, latest, { usual, most: landing, other: usual / 2 });
+  const rest = draft.stepsBefore(latest).filter((step) => !isAmong(step, items));
+  if (draft.sizeOf(rest) === 0) return;
+  draft.setAside(latest, items);
+  draft.fold(latest, stepsOf(items));
 }
 
 /** For a restart: fold all but the last whole steps within `tokens` that end by `end`. */
 export function carryOver(draft: Draft, tokens: number, end = Infinity): void {
-  const { history } = draft;
+  const { history, budget } = draft;
   const reply = lastReply(history);
   if (reply < 0) return;
   // What the model has not seen yet is still to be delivered.
   const unseen = stepAt(history, reply).end;
-  const candidates = draft.steps.filter((step) => step.end <= Math.min(end, unseen));
-  const kept = draft.lastWithin(candidates, Math.min(tokens, draft.budget.carryOver));
+  clipLatest(draft, reply);
+  const candidates = draft.steps.filter(
+    (step) => step.start >= draft.plan.folded && step.end <= Math.min(end, unseen),
+  );
+  let left = Math.min(tokens, budget.landing);
+  const last = candidates.slice(candidates.findLastIndex((step) => (left -= draft.sizeOf([step])) < 0) + 1);
   // The user's words that open the kept steps are pinned anyway.
-  const first = kept.findIndex(({ start }) => at(history, start).role !== 'user');
-  draft.fold(unseen, first < 0 ? [] : kept.slice(first));
+  const first = last.findIndex(({ start }) => at(history, start).role !== 'user');
+  const run = first < 0 ? [] : last.slice(first);
+  const { items } = demanded(draft, draft.stepsBefore(unseen), budget.landing);
+  draft.fold(unseen, [...stepsOf(items), ...run], run[0]?.start);
+  draft.plan = { ...draft.plan, restarted: unseen };
 }
 
-/** Parallel results share the room that one message may take. */
+/** What a fold would free. The user's words stay in any case. */
+function sizeAround(draft: Draft, latest: number, items: Item[]): number {
+  const isFoldable = (step: Step) => !isAmong(step, items) && at(draft.history, step.start).role !== 'user';
+  return draft.sizeOf(draft.stepsBefore(latest).filter(isFoldable));
+}
+
+const isAmong = ({ start }: Step, items: Item[]): boolean =>
+  items.some(({ step }) => step.start === start);
+
+const stepsOf = (items: Item[]): Step[] => items.map(({ step }) => step);
+
+/** Clips the steps from `latest` on, if they leave too little room. Parallel results share the cut. */
 export function clipLatest(draft: Draft, latest: number): void {
+  const { space, most } = draft.budget;
   const steps = draft.steps.filter(({ start }) => start >= latest);
-  draft.clipUntil(() => draft.sizeOf(steps) <= 1.2 * draft.budget.clip, USEFUL_CLIP);
+  const tokens = Math.floor(Math.min(0.3 * draft.input.limits.window, 0.6 * space));
+  if (draft.sizeOf(steps) <= 1.2 * tokens) return;
+  // A file that the agent has just asked for is worth more room than a log.
+  if (steps.some((step) => actionsOf(draft, step).some(({ reads }) => reads.length > 0))) {
+    draft.dropLineNumbers();
+    if (draft.sizeOf(steps) <= most - draft.notesSize) return;
+  }
+  draft.clip(latest, tokens);
+  draft.clipUntil(() => draft.sizeOf(steps) <= 1.2 * tokens, USEFUL_CLIP);
 }
 
 /** The start of what is never stubbed: the last reply, or a tool loop just before it. */
-export function startOfLatest({ history, steps }: Draft): number {
-  const loop = steps.slice(-3).findLast(({ start }) => hasCalls(history[start]));
-  const reply = steps.slice(-8).findLast(({ start }) => at(history, start).role === 'assistant');
-  return (loop ?? reply ?? steps.at(-1))?.start ?? history.length;
+export function startOfLatest({ history, steps, plan }: Draft): number {
+  const later = steps.filter(({ start }) => start >= plan.folded);
+  const loop = later.slice(-3).findLast(({ start }) => hasCalls(history[start]));
+  const reply = later.slice(-8).findLast(({ start }) => at(history, start).role === 'assistant');
+  return (loop ?? reply ?? later.at(-1))?.start ?? history.length;
 }

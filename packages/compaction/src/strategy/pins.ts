@@ -2,7 +2,7 @@
 import { isUsersWords } from '../history/sources.js';
 import { at, hasCalls, type History } from '../history/steps.js';
 import { textOf } from '../history/text.js';
-import { isFolded, type Plan } from '../prompt/plan.js';
+import { EMPTY_PLAN, isFolded, type Plan } from '../prompt/plan.js';
 import { present } from '../prompt/present.js';
 import type { Meter } from '../window/meter.js';
 
@@ -34,7 +34,7 @@ export function withPins(
   const asked = candidates.filter((id) => isUsersWords(at(history, id)));
   const pinned = new Set(plan.task.filter((id) => isFolded(plan, id)));
   const said = new Set(plan.task.map((id) => textOf(at(history, id))));
-  const unclipped = { ...plan, clip: { before: 0, tokens: 0 } };
+  const unclipped = { ...plan, clip: EMPTY_PLAN.clip };
 
   for (const id of asked.toReversed()) {
     const text = textOf(at(history, id));

@@ -8,10 +8,10 @@ const MIN_CLIP = 32;
 /** What is given up when the usual steps are not enough, in order: what matters least goes first. */
 const SACRIFICES: ((draft: Draft) => void)[] = [
   (draft) => foldBefore(draft, startOfLatest(draft)),
-  (draft) => draft.clipUntil(() => draft.fits, USEFUL_CLIP),
+  (draft) => clipAll(draft, USEFUL_CLIP),
   shrinkSummary,
   (draft) => foldBefore(draft, lastReply(draft.history)),
-  (draft) => draft.clipUntil(() => draft.fits, MIN_CLIP),
+  (draft) => clipAll(draft, MIN_CLIP),
   unpin,
   // Last, the latest step itself: its reasoning, or its sheer number of calls, cannot be clipped.
   (draft) => startAfresh(draft, draft.history.length - 1),
@@ -27,6 +27,11 @@ export function squeeze(draft: Draft): void {
 
 function foldBefore(draft: Draft, index: number): void {
   if (draft.hasFolded || draft.sizeOf(draft.stepsBefore(index)) > 0) draft.fold(index);
+}
+
+function clipAll(draft: Draft, floor: number): void {
+  draft.clip(0);
+  draft.clipUntil(() => draft.fits, floor);
 }
 
 /** Gives the summary whatever room is left, which may be none. */

@@ -30,8 +30,8 @@ export class Narrator {
     public backoff?: Backoff,
   ) {}
 
-  async narrate(job: Omit<NarrativeJob, 'ask'>, occasion: Occasion): Promise<Narration> {
-    const { summarize, summaryTimeoutMs, summaryWindow } = this.settings;
+  async narrate(job: Omit<NarrativeJob, 'ask' | 'extra'>, occasion: Occasion): Promise<Narration> {
+    const { summarize, summaryTimeoutMs, summaryWindow, summaryInstruction } = this.settings;
     const { ratio, isManual, signal } = occasion;
     const { length } = job.history;
     const isResting = !isManual && length < (this.backoff?.until ?? 0);
@@ -44,6 +44,7 @@ export class Narrator {
       ...job,
       window,
       budget,
+      extra: summaryInstruction,
       ask: (request) => attempt(summarize, { ...request, maxTokens }, summaryTimeoutMs, signal),
     });
     if ('text' in reply) {

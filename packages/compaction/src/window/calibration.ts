@@ -9,6 +9,8 @@ export interface Learnt {
   window?: number;
   /** The room that the caller's requests reserve for the reply. */
   reply?: number;
+  /** The weight of reasoning that is sent back: 0 if the server ignores it, about 1 if not. */
+  reasoning?: number;
 }
 
 /** Our own figure for a prompt, before calibration. */
@@ -16,6 +18,8 @@ export interface Reading {
   tokens: number;
   /** True if it was estimated without a vocabulary. */
   rough: boolean;
+  /** The size of its reasoning, which `tokens` includes at the weight that is believed. */
+  reasoning: number;
 }
 
 export interface UsageReport {
@@ -31,6 +35,9 @@ const MAX_RATIO = 8;
 /** Under this size the framing outweighs the text, and a low figure proves nothing. */
 const TELLING_TOKENS = 256;
 const MIN_WINDOW = 512;
+/** Less reasoning than this, beside the rest of a prompt, cannot be told from a tokeniser's ways. */
+const TELLING_REASONING = 0.25;
+const MAX_REASONING_WEIGHT = 4;
 
 /** Turns our counts into the server's, from the usage and the overflows that it reports. */
 export class Calibration {
@@ -53,12 +60,18 @@ export class Calibration {
     return ratio ?? (roughRatio > (this.hasExactTokenizer ? 1.5 : 1) ? roughRatio : 1);
   }
 
-  tokensOf({ tokens, rough }: Reading): number {
-    return Math.round(tokens * (rough ? (this.learnt.roughRatio ?? this.ratio) : this.ratio));
+  /** Until usage shows otherwise, OpenAI ignores reasoning and other providers count it. */
+  get reasoningWeight(): number {
+    return this.learnt.reasoning ?? (this.hasExactTokenizer ? 0 : 1);
   }
 
-  isExact({ rough }: Reading): boolean {
-    return !rough && this.hasExactTokenizer && this.ratio === 1;
+  tokensOf(reading: Reading): number {
+    return Math.round(reading.tokens * this.#ratioFor(reading));
+  }
+
+  isExact({ rough, reasoning }: Reading): boolean {
+    const isWeighed = reasoning * this.reasoningWeight > 0;
+    return !rough && !isWeighed && this.hasExactTokenizer && this.ratio === 1;
   }
 
   /** Notes the prompt that the next report is about. */
@@ -67,15 +80,18 @@ export class Calibration {
   }
 
   observeUsage(reported: number): UsageReport {
-    const sent = this.#sent;
-    const expected = sent ? this.tokensOf(sent) : 0;
+    const expected = this.#sent ? this.tokensOf(this.#sent) : 0;
     // Servers that do not count send zero or nothing.
-    if (!sent || !Number.isFinite(reported) || reported <= 0) return { expected, truncated: false };
+    if (!this.#sent || !Number.isFinite(reported) || reported <= 0) {
+      return { expected, truncated: false };
+    }
+    const sent = (this.#sent = this.#weigh(this.#sent, reported));
     if (reported < MIN_RATIO * sent.tokens * (sent.rough ? 0.8 : 1)) {
       return { expected, truncated: sent.tokens >= TELLING_TOKENS };
     }
-    if (reported < expected && this.#hasStalled(sent, reported)) {
-      return { expected, truncated: reported < 0.7 * expected };
+    const due = this.tokensOf(sent);
+    if (reported < due && this.#hasStalled(sent, reported)) {
+      return { expected, truncated: reported < 0.7 * due };
     }
     this.#believed = { ...sent, reported };
     this.#setRatio(sent, reported);
@@ -84,6 +100,7 @@ export class Calibration {
 
   /** Learns enough that the refused prompt is not sent again, whatever figures were given. */
   observeOverflow({ limit, prompt, reply, excess }: Overflow): void {
+    if (prompt && this.#sent) this.#sent = this.#weigh(this.#sent, prompt);
     const sent = this.#sent;
     if (prompt) this.#raiseTo(prompt);
     const refused = sent ? this.tokensOf(sent) : this.window;
@@ -101,6 +118,22 @@ export class Calibration {
     const guess =
       excess && excess < refused ? 0.95 * (refused - excess) : 0.8 * Math.min(refused, this.window);
     this.learnt.window = Math.min(this.window, Math.max(MIN_WINDOW, Math.floor(guess)));
+  }
+
+  #ratioFor({ rough }: Reading): number {
+    return rough ? (this.learnt.roughRatio ?? this.ratio) : this.ratio;
+  }
+
+  /**
+   * Puts a difference down to reasoning, where there is much, and gives the reading at that weight.
+   * A ratio would not do: it would scale the words too, which stay when the reasoning is folded.
+   */
+  #weigh(sent: Reading, reported: number): Reading {
+    const words = sent.tokens - this.reasoningWeight * sent.reasoning;
+    if (sent.reasoning < TELLING_REASONING * words) return sent;
+    const weight = (reported / this.#ratioFor(sent) - words) / sent.reasoning;
+    this.learnt.reasoning = Math.min(MAX_REASONING_WEIGHT, Math.max(0, Math.round(weight * 50) / 50));
+    return { ...sent, tokens: words + this.learnt.reasoning * sent.reasoning };
   }
 
   /** Makes the last prompt count `tokens`, if that is more and a tokeniser could explain it. */

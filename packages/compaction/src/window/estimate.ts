@@ -1,6 +1,7 @@
 /** Two measures that load no vocabulary, for a history that is still far from the trigger. */
 import { fullTextOf, mediaBytesOf } from '../history/text.js';
 import type { Measure, Tools } from './meter.js';
+import { reasoningOf } from './reasoning.js';
 
 const bytesOf = (value: unknown): number =>
   new TextEncoder().encode(JSON.stringify(value ?? null)).length;
@@ -28,6 +29,11 @@ const estimateText = (text: string): number => text.match(PIECE)?.length ?? 0;
 function estimateTools(tools: Tools): number {
   return tools?.length ? 12 + Math.round(0.7 * estimateText(JSON.stringify(tools))) : 0;
 }
+
+export const estimateReasoning: Measure = {
+  message: (message) => reasoningOf(message, estimateText),
+  overhead: () => 0,
+};
 
 export const estimate: Measure = {
   message: (message) =>

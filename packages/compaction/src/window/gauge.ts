@@ -4,7 +4,7 @@ import type { Prompt } from '../prompt/prompt.js';
 import type { Description, PromptSize } from '../results.js';
 import type { Calibration, Reading } from './calibration.js';
 import { ContextOverflowError } from './context-overflow-error.js';
-import { estimate, upperBound } from './estimate.js';
+import { estimate, estimateReasoning, upperBound } from './estimate.js';
 import { levelOf, limitsOf, scaled, type Limits } from './limits.js';
 import type { Tools } from './meter.js';
 
@@ -34,7 +34,12 @@ export class Gauge {
     const isFar = (): boolean =>
       prompt.size(upperBound, tools) * Math.max(1, this.ratio) < this.limits.warning;
     const rough = prompt.plan === EMPTY_PLAN && isFar();
-    return { tokens: prompt.size(rough ? estimate : prompt.meter, tools), rough };
+    const { meter } = prompt;
+    const reasoning = prompt.size(rough ? estimateReasoning : meter.reasoning, undefined);
+    const tokens = rough
+      ? prompt.size(estimate, tools) + meter.weight * reasoning
+      : prompt.size(meter, tools);
+    return { tokens, rough, reasoning };
   }
 
   size(prompt: Prompt, tools: Tools): PromptSize {

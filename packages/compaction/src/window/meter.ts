@@ -2,6 +2,7 @@ import { countMessage, countOverhead } from '../count/request.js';
 import { countTokens } from '../count/tokens.js';
 import { Snapshot } from '../history/snapshot.js';
 import type { Message, Tool } from '../messages.js';
+import { reasoningOf } from './reasoning.js';
 
 export type Tools = readonly Tool[] | undefined;
 
@@ -12,23 +13,56 @@ export interface Measure {
   overhead(tools: Tools, system: Message | undefined): number;
 }
 
+interface Count {
+  snapshot: Snapshot;
+  visible: number;
+  reasoning: number;
+}
+
 /** Counts with the model's vocabulary, each message once. */
 export class Meter implements Measure {
-  readonly #messages = new WeakMap<Message, { snapshot: Snapshot; tokens: number }>();
+  #counts = new WeakMap<Message, Count>();
   #overhead = { key: '', tokens: 0 };
 
-  constructor(readonly model: string) {}
+  /** `weight` is what the server counts for each token of reasoning that is sent back to it. */
+  constructor(
+    readonly model: string,
+    readonly weight = 0,
+  ) {}
+
+  /** A meter with that weight, which knows what this one has counted. */
+  weighing(weight: number): Meter {
+    if (weight === this.weight) return this;
+    const meter = new Meter(this.model, weight);
+    meter.#counts = this.#counts;
+    meter.#overhead = this.#overhead;
+    return meter;
+  }
 
   text(text: string): number {
     return countTokens(text, this.model);
   }
 
   message(message: Message): number {
-    const known = this.#messages.get(message);
-    if (known?.snapshot.matches(message)) return known.tokens;
-    const tokens = countMessage(message, this.model);
-    this.#messages.set(message, { snapshot: new Snapshot(message), tokens });
-    return tokens;
+    const { visible, reasoning } = this.#count(message);
+    return visible + Math.round(this.weight * reasoning);
+  }
+
+  /** Reasoning alone, whatever its weight. */
+  readonly reasoning: Measure = {
+    message: (message) => this.#count(message).reasoning,
+    overhead: () => 0,
+  };
+
+  #count(message: Message): Count {
+    let count = this.#counts.get(message);
+    if (!count?.snapshot.matches(message)) {
+      const bare = { ...message, reasoning: undefined, reasoning_content: undefined };
+      const visible = countMessage(bare, this.model);
+      count = { snapshot: new Snapshot(message), visible, reasoning: reasoningOf(message, (text) => this.text(text)) };
+      this.#counts.set(message, count);
+    }
+    return count;
   }
 
   overhead(tools: Tools, system: Message | undefined): number {

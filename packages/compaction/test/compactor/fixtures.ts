@@ -86,3 +86,37 @@ export function deepFreeze(value) {
     Object.values(Object.freeze(value)).forEach(deepFreeze);
   return value;
 }
+
+/** A step of one call. */
+export const did = (name, args, output) => [calling(call('c', args, name)), result('c', output)];
+
+/** About 12 tokens a line, each line unlike any other file's. */
+export const source = (name, lines) =>
+  Array.from({ length: lines }, (_, i) => `const ${name}${i} = compute(${name}, ${i});`).join('\n');
+
+export const read = (name, lines = 100, text = source(name, lines)) =>
+  did('read_file', { path: `src/${name}.ts` }, text);
+
+export const edit = (name, text) =>
+  did('edit_file', { path: `src/${name}.ts`, old_string: 'before', new_string: text }, 'Edited.');
+
+/** The words of a prompt, with the arguments of its calls. */
+export const allOf = (messages) =>
+  messages
+    .flatMap((message) => [
+      textOf([message]),
+      ...(message.tool_calls ?? []).map((each) => each.function.arguments),
+    ])
+    .join('\n');
+
+/** Appends each of `added` to `history`, with a `prepare` after each, and returns the results. */
+export async function play(compactor, history, added) {
+  const results = [];
+  for (const messages of added) {
+    history.push(...messages);
+    results.push(await compactor.prepare(history));
+  }
+  return results;
+}
+
+export const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { countRequest, recall, recallTool, runRecallTool, searchHistory } from '../../src/index.js';
-import { call, calling, MODEL, reply, result, session, user } from './fixtures.js';
+import { call, calling, did, edit, MODEL, prose, read, reply, result, session, user } from './fixtures.js';
 
 const history = [
   user('Find the port.'),
@@ -33,17 +33,51 @@ test('a search does not find earlier searches', () => {
   ]);
 });
 
+test('a search does not find the words beside it, and a later one finds what they noted', () => {
+  const asking = { ...calling(call('r', { query: '5433' }, 'recall')), content: 'Was it 5433? Tuesday.' };
+  const ids = (query, ...more) => searchHistory([...history, asking, ...more], query).map(({ id }) => id);
+  expect(ids('5433')).toEqual([2]);
+  expect(ids('5433', result('r', 'Yes.'))).toEqual([2]);
+  expect(ids('tuesday', result('r', 'Yes.'))).toEqual([5]);
+});
+
+test('a partial match ranks by rare words and near ones, whatever their form', () => {
+  const texts = ['the test failed: refund_total is off', `refund ${prose(100)} total`, ...Array(9).fill('the test of the module')];
+  const best = (query) => searchHistory(texts.map(reply), query).map(({ id }) => id);
+  expect(best('the refund test module')[0]).toBe(0);
+  expect(best('"refundTotal"')).toEqual([0, 1]);
+  expect(best('failing')).toEqual([0]);
+});
+
+const work = [user('Go.'), ...read('a', 2), ...read('b', 2), ...did('bash', { command: 'ls' }, 'compute'), ...edit('a', 'x')];
+
+test.each([
+  [{ query: 'compute', tool: 'bash' }, [6]],
+  [{ query: 'compute', path: 'b.ts' }, [4]],
+  [{ path: '/project/src/a.ts' }, [7, 2]],
+  [{ id: 0, query: '', tool: 'read_file' }, [4, 2]],
+])('the tool filters by %j', (args, ids) => {
+  expect(runRecallTool(work, args).match(/(?<=^\[id )\d+/gm).map(Number)).toEqual(ids);
+});
+
+test('a recalled file is named, with a warning if it has changed since', () => {
+  const warning = 'read_file src/a.ts; out of date: a.ts has changed since, last in message 7';
+  expect(runRecallTool(work, { id: 2 })).toContain(`[id 2, tool: ${warning}]\n`);
+  expect(runRecallTool(work, { query: 'a1' })).toContain(warning);
+  expect(runRecallTool(work, { id: 4 })).toContain('[id 4, tool: read_file src/b.ts]\n');
+});
+
 test('the tool pages through a long message with nothing lost', () => {
   const long = [user('a😀'.repeat(2000))];
-  let read = '';
+  let text = '';
   for (let offset = 0; offset !== undefined;) {
     const page = runRecallTool(long, JSON.stringify({ id: 0, offset }), { maxCharacters: 700 });
     expect(page.length).toBeLessThanOrEqual(700);
     expect(page.isWellFormed()).toBe(true);
-    read += page.split('\n')[1];
+    text += page.split('\n')[1];
     offset = /offset (\d+)\]$/.exec(page)?.[1];
   }
-  expect(read).toBe(long[0].content);
+  expect(text).toBe(long[0].content);
 });
 
 test('the tool pages through matches', () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { APIError } from 'openai';
 import { countRequest } from '../../src/index.js';
-import { MODEL, session, setUp, step } from './fixtures.js';
+import { MODEL, prose, session, setUp, step } from './fixtures.js';
 
 const told200k = () => setUp({ contextWindow: 200_000 }).compactor;
 
@@ -194,4 +194,25 @@ test.each([0, undefined, NaN, -5])('a usage of %s teaches nothing', async (usage
   const { tokens } = await compactor.prepare(session(12));
   expect(compactor.observeUsage(usage).truncated).toBe(false);
   expect(compactor.describe(session(12)).tokens).toBe(tokens);
+});
+
+test.each([
+  ['gpt-4o', 'reasoning_content', 3000, 3],
+  ['deepseek-chat', 'reasoning_content', 3000, 3],
+  ['deepseek-chat', 'reasoning_content', 0, 0],
+  ['claude-opus-5', 'reasoning_details', 3000, 3],
+])('%s with %s that its server counts as %i a step: few summaries, no false alarm', async (model, field, counted, most) => {
+  const { compactor, requests } = setUp({ model, contextWindow: 32_000 });
+  const reasoning = field === 'reasoning_content' ? prose(3000) : [{ data: 'Zm9v'.repeat(2000) }];
+  const history = session(0);
+  for (let n = 0; n < 21; n++) {
+    const { messages } = await compactor.prepare(history);
+    const words = messages.map((message) => ({ ...message, [field]: undefined }));
+    const real = countRequest({ model, messages: words }) + counted * messages.filter((message) => message[field]).length;
+    expect(real).toBeLessThan(0.9 * 32_000);
+    expect(compactor.observeUsage(real).truncated).toBe(false);
+    const [asked, answered] = step(n, 50);
+    history.push({ ...asked, [field]: reasoning }, answered);
+  }
+  expect(requests.length).toBeLessThanOrEqual(most);
 });

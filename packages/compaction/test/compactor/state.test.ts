@@ -1,7 +1,9 @@
 import { expect, test } from '@jest/globals';
+import { readFileSync } from 'node:fs';
 import { countRequest } from '../../src/index.js';
 import {
   drive,
+  edit,
   expectWellFormed,
   MODEL,
   prose,
@@ -30,6 +32,20 @@ test('a restored compactor goes on with a longer history, and repeats no summary
   const resumed = await compactor.prepare(structuredClone([...history, ...more]));
   expect(resumed.messages).toEqual([...messages, ...more]);
   expect(requests).toHaveLength(0);
+});
+
+test('a state of version 1 restores with no repeated summary, and its record is then made whole', async () => {
+  const state = JSON.parse(readFileSync(new URL('state-version-1.json', import.meta.url), 'utf8'));
+  const history = [...session(5), ...edit('a', prose(200)), ...steps(90, 300, 5)];
+  const { compactor, requests } = setUp({ state });
+  const { messages, compaction } = await compactor.prepare(history);
+
+  expectWellFormed(messages);
+  expect([state.version, compaction, requests]).toEqual([1, undefined, []]);
+  expect(textOf(messages)).toContain('Notes of version 1.');
+  await compactor.compact([...history, ...steps(9, 300, 95)]);
+  expect(textOf(requests[0].messages)).toContain('Notes of version 1.');
+  expect(compactor.describe([...history, ...steps(9, 300, 95)]).summary).toContain('Files changed: src/a.ts (12)');
 });
 
 test('another model with a smaller window keeps the summary and drops the calibration', async () => {
@@ -159,7 +175,7 @@ test('the state does not grow with the history', async () => {
 
 test('a state that is damaged or from a later release is refused, with the cause', async () => {
   const { state } = await compactedRun();
-  expect(() => setUp({ state: { ...state, version: 2 } })).toThrow(/version 2/);
+  expect(() => setUp({ state: { ...state, version: 3 } })).toThrow(/version 3/);
   expect(() => setUp({ state: 'text' })).toThrow(/toJSON/);
   state.compacted.plan.pinned = [999];
   expect(() => setUp({ state })).toThrow(/state.compacted is not valid/);

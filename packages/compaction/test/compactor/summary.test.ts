@@ -1,13 +1,11 @@
 import { describe, expect, test } from '@jest/globals';
 import { countRequest } from '../../src/index.js';
 import {
-  call,
-  calling,
+  did,
   drive,
   expectWellFormed,
   MODEL,
   prose,
-  result,
   session,
   setUp,
   steps,
@@ -29,7 +27,7 @@ test('the request is the previous prompt, unchanged and with its tools, then an 
     const previous = results[at - 1].messages;
     expect(requests[n].messages.slice(0, previous.length)).toEqual(previous);
     expect(requests[n].tools).toEqual(tools);
-    expect(requests[n].messages.at(-1).content).toMatch(/Goal[^]*Decisions[^]*Failed[^]*Next step/);
+    expect(requests[n].messages.at(-1).content).toMatch(/Done:.*\nIn progress:.*\nBlocked:.*\nDecisions:.*\nFailed attempts:.*\nNext:/);
     expectWellFormed(requests[n].messages);
   });
   expect(textOf(requests[1].messages)).toContain('Notes number 1.');
@@ -121,7 +119,6 @@ test('messages appended while the summariser works are sent by the next call', a
 });
 
 test('the record lists files, and commands with how they ended', async () => {
-  const did = (name, args, output) => [calling(call('c', args, name)), result('c', output)];
   const history = [
     ...session(0),
     ...did('read_file', { path: 'src/ledger.ts' }, prose(100)),

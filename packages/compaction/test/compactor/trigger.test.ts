@@ -102,7 +102,6 @@ test('critical compacts deeper than a warning', async () => {
 test('old outputs go first, in one batch, and their calls stay', async () => {
   const { compactor, requests } = setUp();
   const history = session(6, 1000);
-  history[3].content += ' see config/ledger_rules.yaml';
   const { messages, tokens, compaction } = await compactor.prepare(history);
 
   expect(requests).toHaveLength(0);
@@ -110,7 +109,7 @@ test('old outputs go first, in one batch, and their calls stay', async () => {
     history.filter(({ role }) => role !== 'tool'),
   );
   expect(messages[3].content).toBe(
-    '[Output set aside: recall id 3. It has: config/ledger_rules.yaml]',
+    '[Output set aside: recall id 3. make s0 → 102 lines]',
   );
   expect(messages.at(-1)).toBe(history.at(-1));
   expect(compaction).toEqual({
@@ -171,6 +170,8 @@ test.each([
   [{ model: undefined }, /model must be a string/],
   [{ warningAt: 75 }, /warningAt must be a number from 0.01 to 1/],
   [{ warningAt: 0.8, criticalAt: 0.7 }, /criticalAt must be a number from 0.8/],
+  [{ keepTools: 'skill' }, /keepTools must be an array/],
+  [{ effectsOf: {} }, /effectsOf must be a function/],
   [{ strategy: 'sliding' }, /"layered" or "loop-slice"/],
 ])('the options %j are refused by name', (options, message) => {
   expect(() => new SessionCompactor({ model: MODEL, contextWindow: 8000, ...options })).toThrow(

@@ -1,0 +1,108 @@
+/** A call together with its result: what was asked, what it touched, and how it ended. */
+import { at, resultsOf, type History, type Step } from '../history/steps.js';
+import { inputOf, nameOf, oneLine, textOf } from '../history/text.js';
+import type { ToolCall } from '../messages.js';
+import {
+  commandOf,
+  conventionalFiles,
+  fieldsOf,
+  pathOf,
+  type CallInfo,
+  type EffectsOf,
+} from './effects.js';
+import { verdictOf } from './verdict.js';
+
+export interface Action extends CallInfo {
+  step: Step;
+  /** Both are empty if the call did nothing. */
+  reads: string[];
+  changes: string[];
+  /** Set only if the caller declared it. */
+  plan?: string;
+  failed: boolean;
+  isCommand: boolean;
+  /** The call in a few words. */
+  asked: string;
+  /** Empty if the result does not say. */
+  verdict: string;
+}
+
+/** A history, and the caller's knowledge of its tools. */
+export interface Calls {
+  history: History;
+  effectsOf?: EffectsOf;
+}
+
+/** Commands that print text which is not their own. */
+const QUOTES = /^(?:cd \S+ && )?(?:cat|head|tail|sed|nl|e?grep|rg|git (?:diff|show|log|blame))\b[^;&]*$/;
+/** How editors say that they changed nothing. */
+const NO_CHANGE =
+  /^[^\n]{0,200}?(?<![\w./-])(?:not found|no match|no replacement|did not|does not|could not|cannot|failed to)\b/i;
+
+export function actionsOf({ history, effectsOf }: Calls, step: Step): Action[] {
+  const results = resultsOf(history, step);
+  return (at(history, step.start).tool_calls ?? []).map((call, i) => {
+    const id = results[i];
+    const result = id === undefined ? undefined : { id, text: textOf(at(history, id)) };
+    return actionOf({ name: nameOf(call), args: argumentsOf(call), result }, step, effectsOf);
+  });
+}
+
+function actionOf(call: CallInfo, step: Step, effectsOf: EffectsOf | undefined): Action {
+  const declared = effectsOf?.(call) ?? {};
+  const found = conventionalFiles(call);
+  const { reads = found.reads, changes = found.changes, plan } = declared;
+  const command = commandOf(call.args);
+  const isCommand = command !== undefined;
+  const output = call.result?.text ?? '';
+
+  const isFileTool = !isCommand && reads.length + changes.length > 0;
+  const isQuote = isCommand ? QUOTES.test(command) : pathOf(call.args) !== undefined;
+  // A file's own text may speak of errors and exit codes, so only a short result is read for them.
+  const isFileText = isFileTool && changes.length === 0 && output.trim().includes('\n');
+  const verdict = verdictOf(isFileText ? '' : output, isQuote);
+  const isRefused = verdict.isError || (isFileTool && changes.length > 0 && NO_CHANGE.test(output));
+  const failed = !call.result || (declared.failed ?? (isRefused || Boolean(verdict.exitCode)));
+  // A command that ran and then failed has still written its files.
+  const hasRun = !failed || (isCommand && verdict.exitCode !== undefined && !/patch/.test(command));
+
+  const complaint = failed && !isCommand ? oneLine(output, 100) : '';
+  return {
+    ...call,
+    step,
+    reads: failed ? [] : tidy(reads),
+    changes: hasRun ? tidy(changes) : [],
+    plan,
+    failed,
+    isCommand,
+    asked: oneLine(command ?? `${call.name} ${subjectOf(call.args, changes)}`, 120),
+    verdict: call.result ? verdict.text || complaint : 'no result',
+  };
+}
+
+/** One line, such as `npm test → exit 1: 2 failed`. */
+export const lineOf = ({ asked, verdict }: Action): string =>
+  verdict ? `${asked} → ${verdict}` : asked;
+
+function argumentsOf(call: ToolCall): unknown {
+  try {
+    return JSON.parse(inputOf(call));
+  } catch {
+    return inputOf(call);
+  }
+}
+
+/** The files that a call changes or else its plain arguments, a number with its name. */
+function subjectOf(args: unknown, changes: readonly string[]): string {
+  if (changes.length > 0) return changes.join(' ');
+  if (typeof args === 'string') return args;
+  const words = Object.entries(fieldsOf(args)).flatMap(([key, value]) => {
+    if (typeof value === 'number') return `${key} ${value}`;
+    return typeof value === 'string' ? value : [];
+  });
+  return words.join(' ');
+}
+
+const tidy = (paths: readonly string[]): string[] => [
+  ...new Set(paths.map((path) => oneLine(path.replace(/^\.\//, ''), 300))),
+];

@@ -1,0 +1,108 @@
+/** Chooses what stays whole through a compaction. */
+import { actionsOf } from '../calls/actions.js';
+import { at, hasCalls, indicesOf, stepsBetween, type Step } from '../history/steps.js';
+import { isFolded } from '../prompt/plan.js';
+import type { Draft } from './draft.js';
+import { usesIn, type FileUse, type Item, type Use } from './usefulness.js';
+
+const P = (k: string, d: number) => Number(process.env[k] ?? d);
+
+/** In tokens, with the latest step. */
+export interface Room {
+  usual: number;
+  /** What the file in hand may stretch that to. */
+  most: number;
+  /** The part for outputs that are not files, besides the latest step. */
+  other: number;
+}
+
+export interface WorkingSet {
+  items: Item[];
+  /** False if a file that is in use found no room. */
+  isComplete: boolean;
+}
+
+/** What has had no use for this many steps is not worth sending again, even if there is room. */
+const HORIZON = P('MA', 20);
+/** Except a short file that the agent wrote, such as a script, which it tends to run again. */
+const SHORT_FILE = 500;
+/** A file is in hand if the agent turned to it within this many steps. */
+const IN_HAND = P('HA', 2);
+/** How many messages back a folded read is looked for, when its file is in use again. */
+const LOOK_BACK = 200;
+
+/** Of the steps before `latest`: what the caller demands, then the most useful that fit in `room`. */
+export function workingSet(draft: Draft, latest: number, room: Room): WorkingSet {
+  const { items, size } = demanded(draft, draft.stepsBefore(latest), room.most);
+  let used = size + draft.sizeOf(draft.steps.filter(({ start }) => start >= latest));
+  let { other } = room;
+  const cutShort = new Set<FileUse | undefined>();
+  let isComplete = true;
+
+  for (const { use, isInHand } of ranked(draft)) {
+    const { step, kind, file } = use;
+    // An edit never stays without the later ones, which may correct it.
+    if (step.start >= latest || (kind === 'edit' && cutShort.has(file))) continue;
+    const cost = draft.costOf(use, items);
+    const isCurrent =
+      isInHand ||
+      use.age <= HORIZON ||
+      (kind === 'write' && cost <= SHORT_FILE) ||
+      (kind === 'edit' && items.some((item) => (item as Use).file === file && item.step.start < step.start));
+    const fits = used + cost <= (isInHand ? room.most : room.usual) && (file || cost <= other);
+    if (isCurrent && fits) {
+      items.push(use);
+      used += cost;
+      if (!file) other -= cost;
+    } else if (file) {
+      if (kind === 'edit') cutShort.add(file);
+      if (isCurrent && use.age <= P('WA', 20)) isComplete = false;
+    }
+  }
+  return { items, isComplete };
+}
+
+/** Best first: the text of the file in hand, then by age and, less, by size. */
+function ranked(draft: Draft): { use: Use; isInHand: boolean }[] {
+  const { history, plan } = draft;
+  const from = Math.max(plan.restarted, history.length - LOOK_BACK);
+  const folded = stepsBetween(history, from, plan.folded).filter(
+    ({ start }) => isFolded(plan, start) && hasCalls(history[start]),
+  );
+  const steps = [...folded, ...draft.steps].sort((a, b) => a.start - b.start);
+  const isWhole = ({ step, ids }: Use) => step.start >= plan.folded && !ids.some((id) => draft.isStub(id));
+  const uses = usesIn(draft, steps).filter((use) => use.file || isWhole(use) || !hasCalls(history[use.step.start]));
+
+  const hasText = new Set<FileUse | undefined>();
+  const editRanks = new Map<FileUse | undefined, number>();
+  return uses
+    .map((use) => {
+      const { kind, file, age } = use;
+      const isText = kind === 'read' || kind === 'write';
+      const isInHand = isText && (file?.age ?? Infinity) < IN_HAND && (!hasText.has(file) || P('ALL', 0) > 0);
+      if (isText) hasText.add(file);
+      const size = use.ids.reduce((sum, id) => sum + draft.meter.message(at(history, id)), 100);
+      let rank = (age + 1) * Math.sqrt(size);
+      if (kind === 'edit') editRanks.set(file, (rank = Math.max(P('EF', 3) * rank, editRanks.get(file) ?? 0)));
+      return { use, isInHand, rank: isInHand && P('FIRST', 1) ? 0 : rank };
+    })
+    .sort((a, b) => a.rank - b.rank);
+}
+
+/** What the caller wants kept always: the newest of it, if there is more than `room` takes. */
+export function demanded(draft: Draft, steps: Step[], room: number): { items: Item[]; size: number } {
+  const { keepTools = [], keepMessage } = draft.input;
+  const items: Item[] = [];
+  let size = 0;
+  for (const step of keepTools.length > 0 || keepMessage ? steps.toReversed() : []) {
+    const results = actionsOf(draft, step).filter(({ name }) => keepTools.includes(name));
+    const ids = indicesOf(step).filter(
+      (id) => results.some(({ result }) => result?.id === id) || keepMessage?.(at(draft.history, id), id),
+    );
+    const cost = ids.length > 0 ? draft.costOf({ step, ids }, []) : Infinity;
+    if (size + cost > room) continue;
+    items.push({ step, ids });
+    size += cost;
+  }
+  return { items, size };
+}
