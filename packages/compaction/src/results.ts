@@ -5,6 +5,11 @@ import type { Level } from './window/limits.js';
 export interface PrepareOptions {
   /** The tool definitions that go with the request. */
   tools?: readonly Tool[];
+  /**
+   * Begins afresh at this index of the history: the prompt is then the system prompt and the
+   * messages from here on, the first of them as the task. It holds until another is given.
+   */
+  from?: number;
   /** Aborting rejects the call and leaves the compactor as it was. */
   signal?: AbortSignal;
 }

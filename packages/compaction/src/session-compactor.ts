@@ -1,10 +1,10 @@
 import { hasExactTokenizer } from './count/tokens.js';
 import { checkVocabularies } from './count/vocabulary.js';
 import { Anchor } from './history/anchor.js';
-import { isListOfObjects, type History } from './history/steps.js';
+import { isListOfObjects, systemLength, type History } from './history/steps.js';
 import type { Message } from './messages.js';
 import { checkNumber, settingsOf, type CompactorOptions, type Settings } from './options.js';
-import { EMPTY_PLAN, reachOf } from './prompt/plan.js';
+import { EMPTY_PLAN, planAfterEdits, planFrom, reachOf, type Plan } from './prompt/plan.js';
 import { Prompt } from './prompt/prompt.js';
 import type {
   CompactionReason,
@@ -15,8 +15,9 @@ import type {
 } from './results.js';
 import { refuseForeignTool } from './shapes.js';
 import { parseState, type CompactorState, type State } from './state.js';
-import { compact, SELECTORS } from './strategy/compact.js';
+import { compact } from './strategy/compact.js';
 import { MAX_MEDIA_BYTES } from './strategy/draft.js';
+import { slicer, type Selector } from './strategy/loop-slice.js';
 import { Narrator } from './summary/narrator.js';
 import { Calibration, type UsageReport } from './window/calibration.js';
 import { Gauge } from './window/gauge.js';
@@ -32,6 +33,8 @@ export class SessionCompactor {
   readonly #calibration: Calibration;
   readonly #gauge: Gauge;
   readonly #narrator: Narrator;
+  /** Set if the strategy sends only some of the live steps. */
+  readonly #slice: Selector | undefined;
   #meter: Meter;
   #plan = EMPTY_PLAN;
   #anchor = new Anchor();
@@ -50,6 +53,8 @@ export class SessionCompactor {
     this.#calibration = new Calibration(contextWindow, hasExactTokenizer(model), learnt);
     this.#gauge = new Gauge(this.#settings, this.#calibration);
     this.#narrator = new Narrator(this.#settings, state?.backoff);
+    const { strategy, effectsOf } = this.#settings;
+    this.#slice = strategy === 'loop-slice' ? slicer(effectsOf) : undefined;
     this.#deferred = state?.deferred;
     if (state?.compacted) {
       this.#plan = state.compacted.plan;
@@ -71,8 +76,8 @@ export class SessionCompactor {
     options: PrepareOptions = {},
   ): Promise<Prepared<M>> {
     return this.#inTurn(history, options, (history) => {
-      const { tools, signal } = options;
-      const prompt = this.#adopt(history);
+      const { tools, signal, from } = options;
+      const prompt = this.#adopt(history, from);
       const { level } = this.#gauge.size(prompt, tools);
       const isHeavy = level !== 'critical' && prompt.mediaBytes > MAX_MEDIA_BYTES;
       const reason = isHeavy ? 'attachments' : level;
@@ -92,23 +97,39 @@ export class SessionCompactor {
       checkNumber('keep.before', options.keep.before ?? 0, 0);
     }
     return this.#inTurn(history, options, (history) =>
-      this.#compact(history, this.#adopt(history), 'manual', options),
+      this.#compact(history, this.#adopt(history, options.from), 'manual', options),
     );
   }
 
   /** What fills the window now, and the current summary. It compacts nothing. */
   describe(
     history: readonly Message[],
-    { tools }: Pick<PrepareOptions, 'tools'> = {},
+    { tools, from }: Pick<PrepareOptions, 'tools' | 'from'> = {},
   ): Description {
-    checkInput(history, tools);
-    const prompt = this.#promptFor(history);
+    checkInput(history, tools, from);
+    const prompt = this.#promptFor(history, this.#planFor(history, from));
     return {
       ...this.#gauge.size(prompt, tools),
       contextWindow: this.contextWindow,
       parts: this.#gauge.parts(prompt, tools),
       ...(prompt.summary && { summary: prompt.summary }),
     };
+  }
+
+  /**
+   * Keeps the summary although earlier messages have changed, which otherwise discards it. It is for
+   * a caller who knows that each message is still in its place, as when one was lost and has a
+   * stand-in. False if `history` cannot be that conversation.
+   */
+  acceptEdits(history: readonly Message[]): boolean {
+    checkInput(history);
+    const { length } = this.#anchor.fingerprint;
+    if (this.#anchor.matches(history)) return true;
+    const plan = history.length >= length && planAfterEdits(this.#plan, history);
+    if (!plan) return false;
+    this.#plan = plan;
+    this.#anchor = new Anchor().extend(history, length);
+    return true;
   }
 
   /** Corrects the count from the `prompt_tokens` that the server reported for the last prompt. */
@@ -141,10 +162,10 @@ export class SessionCompactor {
   /** Calls that overlap run one after another, so that a summary is paid for once. */
   #inTurn<M>(
     history: History,
-    { tools, signal }: PrepareOptions,
+    { tools, signal, from }: PrepareOptions,
     work: (history: History) => Prepared<M> | Promise<Prepared<M>>,
   ): Promise<Prepared<M>> {
-    checkInput(history, tools);
+    checkInput(history, tools, from);
     // The caller may append while this call waits, or while the summariser is at work.
     const asGiven = history.slice();
     const result = this.#lastCall.then(() => {
@@ -155,26 +176,34 @@ export class SessionCompactor {
     return result;
   }
 
-  #promptFor(history: History): Prompt {
+  /** The plan in force, unless `history` has another beginning or the caller asks for one. */
+  #planFor(history: History, from: number | undefined): Plan {
     const plan = this.#anchor.matches(history) ? this.#plan : EMPTY_PLAN;
-    const { strategy, effectsOf } = this.#settings;
+    if (from === undefined) return plan;
+    const start = from > systemLength(history) ? from : 0;
+    return start === plan.start ? plan : planFrom(start);
+  }
+
+  #promptFor(history: History, plan = this.#plan): Prompt {
     const meter = (this.#meter = this.#meter.weighing(this.#calibration.reasoningWeight));
     const last = this.#prompt;
-    const isAlike = strategy === 'layered' && last?.plan === plan && last.meter === meter;
+    const isAlike = !this.#slice && last?.plan === plan && last.meter === meter;
     if (isAlike && last.follow(history)) return last;
-    this.#prompt = new Prompt({ history, plan, meter, effectsOf }, SELECTORS[strategy](history, plan));
+    const { effectsOf } = this.#settings;
+    this.#prompt = new Prompt({ history, plan, meter, effectsOf }, this.#slice?.(history, plan));
     return this.#prompt;
   }
 
-  /** The prompt for `history`. If that has another beginning, the old one is forgotten. */
-  #adopt(history: History): Prompt {
-    const prompt = this.#promptFor(history);
-    if (prompt.plan !== this.#plan) {
-      this.#plan = EMPTY_PLAN;
-      this.#anchor = new Anchor();
+  /** The prompt for `history`. If that needs a new plan, the old one is forgotten. */
+  #adopt(history: History, from: number | undefined): Prompt {
+    const plan = this.#planFor(history, from);
+    if (plan !== this.#plan) {
+      this.#plan = plan;
+      this.#anchor = new Anchor().extend(history, reachOf(plan));
       this.#narrator.backoff = undefined;
+      this.#deferred = undefined;
     }
-    return prompt;
+    return this.#promptFor(history);
   }
 
   #send<M>(prompt: Prompt, { tools }: PrepareOptions): Prepared<M> {
@@ -190,7 +219,7 @@ export class SessionCompactor {
     options: CompactOptions,
   ): Promise<Prepared<M>> {
     const started = performance.now();
-    const order = { ...options, history, prompt, reason, settings: this.#settings };
+    const order = { ...options, history, prompt, reason, settings: this.#settings, slice: this.#slice };
     const outcome = await compact(order, this.#gauge, this.#narrator);
     this.#deferred = outcome === 'deferred' || undefined;
     if (typeof outcome !== 'object') return this.#send(this.#promptFor(history), options);
@@ -204,8 +233,11 @@ export class SessionCompactor {
   }
 }
 
-function checkInput(history: unknown, tools: unknown): void {
+function checkInput(history: unknown, tools?: unknown, from = 0): void {
   if (!Array.isArray(history)) throw new TypeError('history must be an array of chat messages.');
+  if (!Number.isInteger(from) || from < 0 || from > history.length) {
+    throw new RangeError(`from must be an index from 0 to ${history.length}, not ${String(from)}.`);
+  }
   if (!isListOfObjects(tools)) throw new TypeError('tools must be an array of tool definitions.');
   for (const tool of (tools ?? []) as unknown[]) refuseForeignTool(tool, 'chat', 'A tool');
 }

@@ -43,6 +43,7 @@ function stateSchema(): z.ZodMiniType<State> {
     names: entries,
   });
   const plan = z.object({
+    start: z._default(count, 0),
     folded: count,
     kept: z._default(steps, []),
     gaps: steps,

@@ -17,10 +17,10 @@ export function isUsersWords(message: Message): boolean {
   return (source === 'direct' || source === 'commander') && !isOnlySummary;
 }
 
-export function promptSourceIndex(history: History): number {
+export function promptSourceIndex(history: History, start = 0): number {
   let best = -1;
   let bestRank = 0;
-  for (let i = history.length - 1; i >= 0 && bestRank < RANK.direct; i--) {
+  for (let i = history.length - 1; i >= start && bestRank < RANK.direct; i--) {
     const message = history[i];
     const source = message && sourceOf(message);
     if (source && RANK[source] > bestRank) [best, bestRank] = [i, RANK[source]];
@@ -36,12 +36,17 @@ export function selectPromptSource<M extends Message>(history: readonly M[]): M 
   return history[promptSourceIndex(history)];
 }
 
-/** The user's first and latest messages. With none, the latest from another agent stands in. */
-export function taskIndices(history: History): number[] {
-  const first = history.findIndex(isUsersWords);
-  if (first >= 0) return [...new Set([first, history.findLastIndex(isUsersWords)])];
+/**
+ * The user's first and latest messages from `start` on. With none, the latest from another agent
+ * stands in. A user message at which the caller began afresh is the first, whoever it is from.
+ */
+export function taskIndices(history: History, start: number): number[] {
+  const isTask = (message: Message, id: number): boolean =>
+    id >= start && (isUsersWords(message) || (id > 0 && id === start && message.role === 'user'));
+  const first = history.findIndex(isTask);
+  if (first >= 0) return [...new Set([first, history.findLastIndex(isTask)])];
   const swarm = history.findLastIndex((message) => sourceOf(message) === 'swarm');
-  return swarm < 0 ? [] : [swarm];
+  return swarm < start ? [] : [swarm];
 }
 
 /** Who wrote a message, in words for a model. */

@@ -90,7 +90,8 @@ export function stepPieces(source: Source, step: Step, usedIds: Set<string>): Pi
   };
   const isSent = (id: number): boolean => {
     const message = at(history, id);
-    return message.role !== 'tool' && !(id < plan.answered && sourceOf(message) === 'nudge');
+    const isSpent = id < plan.answered && sourceOf(message) === 'nudge' && !plan.task.includes(id);
+    return message.role !== 'tool' && !isSpent;
   };
   const [lead, ...others] = indicesOf(step).filter(isSent).map(piece);
   if (!lead) return [];

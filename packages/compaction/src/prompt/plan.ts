@@ -1,4 +1,4 @@
-import { stepsBetween, systemLength, type History, type Step } from '../history/steps.js';
+import { stepAt, stepsBetween, systemLength, type History, type Step } from '../history/steps.js';
 import type { WorkRecord } from '../summary/record.js';
 
 export interface Summary {
@@ -16,6 +16,8 @@ export interface Summary {
  * into the history, and sizes are our own tokens.
  */
 export interface Plan {
+  /** Where the caller began afresh, or 0. Nothing before this is sent, summarised or recorded. */
+  start: number;
   /** Where the summary stands. Messages before this are folded into it, except `kept`. */
   folded: number;
   /** Older steps that are still in use. They are sent ahead of the summary. */
@@ -48,6 +50,7 @@ export interface Plan {
 
 /** Sends everything. */
 export const EMPTY_PLAN: Plan = {
+  start: 0,
   folded: 0,
   kept: [],
   gaps: [],
@@ -63,6 +66,13 @@ export const EMPTY_PLAN: Plan = {
   answered: 0,
   clip: { from: 0, before: 0, tokens: 0 },
 };
+
+/** Sends everything from `start` on. */
+export const planFrom = (start: number): Plan =>
+  start === 0 ? EMPTY_PLAN : { ...EMPTY_PLAN, start, folded: start, restarted: start };
+
+/** False until a compaction has made the plan. */
+export const isCompacted = (plan: Plan): boolean => plan.clip.before > 0;
 
 const isWithin = (spans: Step[], index: number): boolean =>
   spans.some(({ start, end }) => index >= start && index < end);
@@ -83,6 +93,13 @@ export function liveSteps(history: History, plan: Plan): Step[] {
     from = gap.end;
   }
   return steps.concat(stepsBetween(history, from, history.length));
+}
+
+/** The plan for a history that was edited in place; undefined if its messages seem to have moved. */
+export function planAfterEdits(plan: Plan, history: History): Plan | undefined {
+  if ([...plan.task, ...plan.pinned].some((id) => history[id]?.role !== 'user')) return undefined;
+  const kept = plan.kept.filter(({ start, end }) => stepAt(history, start).end === end);
+  return { ...plan, kept };
 }
 
 /** How much of a history must stay as it is for the plan to hold. */

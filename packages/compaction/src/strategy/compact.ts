@@ -10,11 +10,8 @@ import type { Gauge } from '../window/gauge.js';
 import { Draft } from './draft.js';
 import { markOutdated, narrativeBudget, writeSummary } from './finish.js';
 import { carryOver, clipLatest, foldNow, makeRoom } from './layered.js';
-import { sliceSteps } from './loop-slice.js';
+import type { Selector } from './loop-slice.js';
 import { squeeze } from './squeeze.js';
-
-/** The steps that each strategy sends. */
-export const SELECTORS = { layered: liveSteps, 'loop-slice': sliceSteps };
 
 /** A warning is acted on only if that frees this share of the window, for it also costs the cache. */
 const WORTHWHILE = 0.1;
@@ -24,6 +21,7 @@ interface Order extends CompactOptions {
   prompt: Prompt;
   settings: Settings;
   reason: CompactionReason;
+  slice: Selector | undefined;
 }
 
 interface Outcome {
@@ -80,8 +78,8 @@ export async function compact(
 }
 
 /** Undefined for a warning that would cost a file in use, which can wait until room runs out. */
-function decide({ history, prompt, tools, settings, reason, keep }: Order, gauge: Gauge): Draft | undefined {
-  const { strategy, keepTools, keepMessage } = settings;
+function decide({ history, prompt, tools, settings, reason, keep, slice }: Order, gauge: Gauge): Draft | undefined {
+  const { keepTools, keepMessage } = settings;
   const input = {
     keepTools,
     keepMessage,
@@ -92,15 +90,14 @@ function decide({ history, prompt, tools, settings, reason, keep }: Order, gauge
     isCritical: reason === 'critical',
     canWait: reason === 'warning',
   };
-  const isSliced = strategy === 'loop-slice';
-  if (isSliced && reason !== 'manual') {
-    const slice = new Draft({ ...input, select: sliceSteps });
-    clipLatest(slice, 0);
-    if (slice.size <= slice.budget.limit) return slice;
+  if (slice && reason !== 'manual') {
+    const sliced = new Draft({ ...input, select: slice });
+    clipLatest(sliced, 0);
+    if (sliced.fits) return sliced;
   }
   // A summary must also cover the steps that a slice has left out.
   const { plan, meter, effectsOf } = prompt;
-  const whole = isSliced ? new Prompt({ history, plan, meter, effectsOf }) : prompt;
+  const whole = slice ? new Prompt({ history, plan, meter, effectsOf }) : prompt;
   const draft = new Draft({ ...input, prompt: whole, select: liveSteps });
   if (keep) carryOver(draft, keep.tokens / gauge.ratio, keep.before);
   else if (reason === 'manual') foldNow(draft);

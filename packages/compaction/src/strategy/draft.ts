@@ -45,7 +45,7 @@ export class Draft {
   /** Starts with nothing clipped but a task that cannot fit, and with answered nudges dropped. */
   constructor(readonly input: DraftInput) {
     const { history, prompt } = input;
-    const task = taskIndices(history);
+    const task = taskIndices(history, prompt.plan.start);
     this.history = history;
     this.meter = prompt.meter;
     this.effectsOf = prompt.effectsOf;

@@ -35,7 +35,7 @@ export function writeSummary(draft: Draft, written: string | undefined): void {
 
   const previous = draft.input.prompt.plan.summary?.record ?? EMPTY_RECORD;
   // A record that covers nothing is of version 1, and has gaps: it is made anew.
-  const whole = extendRecord(previous.end > 0 ? previous : EMPTY_RECORD, draft);
+  const whole = extendRecord(previous.end > 0 ? previous : { ...EMPTY_RECORD, end: draft.plan.start }, draft);
   const bounded = (plan: StatedPlan | undefined) =>
     plan && { ...plan, text: shortened(plan.text, PLAN_SHARE * budget.space, draft, plan.id) };
   const plans = { written: bounded(whole.plans.written), todo: bounded(whole.plans.todo) };

@@ -5,8 +5,6 @@ import type { Draft } from './draft.js';
 import type { Item } from './usefulness.js';
 import { demanded, workingSet } from './working-set.js';
 
-const P = (k: string, d: number) => Number(process.env[k] ?? d);
-
 /** A message clipped to fewer tokens than this is of little use. */
 export const USEFUL_CLIP = 200;
 
@@ -18,13 +16,13 @@ export function makeRoom(draft: Draft): boolean {
   const { base, space, landing, most } = draft.budget;
   const latest = startOfLatest(draft);
   clipLatest(draft, latest);
-  if (draft.size <= base + P('EARLY', 0.4) * space) return true;
+  if (draft.size <= base + 0.4 * space) return true;
 
   const notes = draft.notesSize;
   const room = {
-    usual: Math.max(landing - notes, P('W', 0.25) * space),
-    most: Math.max(most - notes, P('W', 0.25) * space),
-    other: (draft.input.isCritical ? P('RC', 0.05) : P('REC', 0.12)) * space,
+    usual: Math.max(landing - notes, 0.25 * space),
+    most: Math.max(most - notes, 0.25 * space),
+    other: (draft.input.isCritical ? 0.05 : 0.12) * space,
   };
   let kept = workingSet(draft, latest, room);
   if (!kept.isComplete) {
@@ -34,7 +32,7 @@ export function makeRoom(draft: Draft): boolean {
   }
   draft.setAside(latest, kept.items);
   const gain = sizeAround(draft, latest, kept.items);
-  if (gain > (draft.size > base + landing ? P('F', 0.08) : P('F2', 0.3)) * space) draft.fold(latest, stepsOf(kept.items));
+  if (gain > (draft.size > base + landing ? 0.08 : 0.3) * space) draft.fold(latest, stepsOf(kept.items));
   return true;
 }
 
@@ -55,7 +53,7 @@ export function foldNow(draft: Draft): void {
 export function carryOver(draft: Draft, tokens: number, end = Infinity): void {
   const { history, budget } = draft;
   const reply = lastReply(history);
-  if (reply < 0) return;
+  if (reply < draft.plan.start) return;
   // What the model has not seen yet is still to be delivered.
   const unseen = stepAt(history, reply).end;
   clipLatest(draft, reply);

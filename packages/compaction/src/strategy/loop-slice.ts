@@ -1,27 +1,57 @@
+import { actionsOf } from '../calls/actions.js';
+import type { EffectsOf } from '../calls/effects.js';
 import { promptSourceIndex } from '../history/sources.js';
 import {
+  at,
+  hasCalls,
   lastReply,
   latestToolStep,
+  stepAt,
   stepsBetween,
   type History,
   type Step,
 } from '../history/steps.js';
+import type { Message } from '../messages.js';
 import { isFolded, liveSteps, type Plan } from '../prompt/plan.js';
+import { wholeListOf } from '../summary/plans.js';
+
+export type Selector = (history: History, plan: Plan) => Step[];
 
 /**
- * The steps that `loop-slice` sends, in the order in which they happened: the prompt source, the
- * latest tool loop, and the last reply with whatever has come since, so that each message is seen once.
+ * Selects the steps that `loop-slice` sends, in the order in which they happened: the prompt source,
+ * the latest to-do list, the latest tool loop, and the last reply with whatever has come since, so
+ * that each message is seen once.
  */
-export function sliceSteps(history: History, plan: Plan): Step[] {
-  const reply = lastReply(history);
-  // The steps that `compact` kept are sent whole until the model has answered them.
-  if (reply < (plan.summary?.writtenAt ?? 0)) return liveSteps(history, plan);
+export function slicer(effectsOf: EffectsOf | undefined): Selector {
+  const listless = new WeakSet<Message>();
 
-  const unseen = stepsBetween(history, reply, history.length);
-  const loop = latestToolStep(history);
-  const steps = loop && loop.start < reply ? [loop, ...unseen] : unseen;
-  const source = promptSourceIndex(history);
-  const isSent = steps.some(({ start, end }) => source >= start && source < end);
-  if (source >= 0 && !isSent) steps.push({ start: source, end: source + 1 });
-  return steps.filter(({ start }) => !isFolded(plan, start)).sort((a, b) => a.start - b.start);
+  function latestList(history: History, from: number): Step | undefined {
+    for (let start = history.length - 1; start >= from; start--) {
+      if (!hasCalls(history[start]) || listless.has(at(history, start))) continue;
+      const step = stepAt(history, start);
+      const actions = actionsOf({ history, effectsOf }, step);
+      if (actions.some((action) => wholeListOf(action) !== undefined)) return step;
+      if (step.end < history.length) listless.add(at(history, start));
+    }
+    return undefined;
+  }
+
+  return (history, plan) => {
+    const reply = lastReply(history);
+    // The steps that `compact` kept are sent whole until the model has answered them.
+    if (reply < (plan.summary?.writtenAt ?? plan.start)) return liveSteps(history, plan);
+
+    const steps = stepsBetween(history, reply, history.length);
+    const source = promptSourceIndex(history, plan.start);
+    const earlier = [
+      latestToolStep(history),
+      latestList(history, plan.folded),
+      source < 0 ? undefined : { start: source, end: source + 1 },
+    ];
+    for (const step of earlier) {
+      const isSent = ({ start, end }: Step) => step && step.start >= start && step.start < end;
+      if (step && !steps.some(isSent)) steps.push(step);
+    }
+    return steps.filter(({ start }) => !isFolded(plan, start)).sort((a, b) => a.start - b.start);
+  };
 }

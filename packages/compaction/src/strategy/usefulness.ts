@@ -5,8 +5,6 @@ import { isUsersWords } from '../history/sources.js';
 import { at, indicesOf, type Step } from '../history/steps.js';
 import { fullTextOf } from '../history/text.js';
 
-const P = (k: string, d: number) => Number(process.env[k] ?? d);
-
 /** Something that can be kept: a step, with those of its messages that then stay whole. */
 export interface Item {
   step: Step;
@@ -34,7 +32,7 @@ export interface FileUse {
 }
 
 /** A file that was read and not yet changed is often still waiting for its turn. */
-const UNCHANGED_AGEING = P('R', 0.3);
+const UNCHANGED_AGEING = 0.3;
 /** An output that is no file's text is soon acted on. */
 const OTHER_AGEING = 2;
 /** To name a file counts as having used it this many steps before. */

@@ -5,8 +5,6 @@ import { isFolded } from '../prompt/plan.js';
 import type { Draft } from './draft.js';
 import { usesIn, type FileUse, type Item, type Use } from './usefulness.js';
 
-const P = (k: string, d: number) => Number(process.env[k] ?? d);
-
 /** In tokens, with the latest step. */
 export interface Room {
   usual: number;
@@ -23,11 +21,11 @@ export interface WorkingSet {
 }
 
 /** What has had no use for this many steps is not worth sending again, even if there is room. */
-const HORIZON = P('MA', 20);
+const HORIZON = 20;
 /** Except a short file that the agent wrote, such as a script, which it tends to run again. */
 const SHORT_FILE = 500;
 /** A file is in hand if the agent turned to it within this many steps. */
-const IN_HAND = P('HA', 2);
+const IN_HAND = 2;
 /** How many messages back a folded read is looked for, when its file is in use again. */
 const LOOK_BACK = 200;
 
@@ -37,6 +35,8 @@ export function workingSet(draft: Draft, latest: number, room: Room): WorkingSet
   let used = size + draft.sizeOf(draft.steps.filter(({ start }) => start >= latest));
   let { other } = room;
   const cutShort = new Set<FileUse | undefined>();
+  // The text of a file in hand brings its latest edits, up to a quarter of its own size.
+  const credit = new Map<FileUse | undefined, number>();
   let isComplete = true;
 
   for (const { use, isInHand } of ranked(draft)) {
@@ -49,14 +49,16 @@ export function workingSet(draft: Draft, latest: number, room: Room): WorkingSet
       use.age <= HORIZON ||
       (kind === 'write' && cost <= SHORT_FILE) ||
       (kind === 'edit' && items.some((item) => (item as Use).file === file && item.step.start < step.start));
-    const fits = used + cost <= (isInHand ? room.most : room.usual) && (file || cost <= other);
+    const mayStretch = isInHand || (kind === 'edit' && cost <= (credit.get(file) ?? 0));
+    const fits = used + cost <= (mayStretch ? room.most : room.usual) && (file || cost <= other);
     if (isCurrent && fits) {
       items.push(use);
       used += cost;
       if (!file) other -= cost;
+      credit.set(file, (credit.get(file) ?? 0) + (isInHand ? cost / 4 : -cost));
     } else if (file) {
       if (kind === 'edit') cutShort.add(file);
-      if (isCurrent && use.age <= P('WA', 20)) isComplete = false;
+      if (isCurrent && use.age <= 20) isComplete = false;
     }
   }
   return { items, isComplete };
@@ -79,12 +81,12 @@ function ranked(draft: Draft): { use: Use; isInHand: boolean }[] {
     .map((use) => {
       const { kind, file, age } = use;
       const isText = kind === 'read' || kind === 'write';
-      const isInHand = isText && (file?.age ?? Infinity) < IN_HAND && (!hasText.has(file) || P('ALL', 0) > 0);
+      const isInHand = isText && (file?.age ?? Infinity) < IN_HAND && !hasText.has(file);
       if (isText) hasText.add(file);
       const size = use.ids.reduce((sum, id) => sum + draft.meter.message(at(history, id)), 100);
       let rank = (age + 1) * Math.sqrt(size);
-      if (kind === 'edit') editRanks.set(file, (rank = Math.max(P('EF', 3) * rank, editRanks.get(file) ?? 0)));
-      return { use, isInHand, rank: isInHand && P('FIRST', 1) ? 0 : rank };
+      if (kind === 'edit') editRanks.set(file, (rank = Math.max(3 * rank, editRanks.get(file) ?? 0)));
+      return { use, isInHand, rank: isInHand ? 0 : rank };
     })
     .sort((a, b) => a.rank - b.rank);
 }

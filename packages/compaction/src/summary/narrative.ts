@@ -87,7 +87,7 @@ function cachedRequest(job: NarrativeJob): Message[] | undefined {
     const ask = { role: 'user', content: instruction(job, end) };
     const size = prompt.size(meter, tools, end) + meter.message(pause) + meter.message(ask);
     if (size > roomOf(job)) continue;
-    if (end > covered && end > lastReply(history) && size - prompt.size(meter, tools, lastReply(history)) > Number(process.env.SEE ?? 0.1) * job.window) continue;
+    if (end > covered && end > lastReply(history) && size - prompt.size(meter, tools, lastReply(history)) > 0.1 * job.window) continue;
     const prefix = prompt.messages(end);
     return prefix.at(-1)?.role === 'assistant' ? [...prefix, ask] : [...prefix, pause, ask];
   }

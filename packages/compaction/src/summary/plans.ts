@@ -46,15 +46,17 @@ export function followPlans(plans: Plans, id: number, words: string, actions: Ac
   }
   for (const action of actions.filter(({ failed }) => !failed)) {
     const { plan } = fieldsOf(action.args);
-    const list = action.plan ?? listOf(action) ?? withTask(todo?.text ?? '', action);
+    const list = wholeListOf(action) ?? withTask(todo?.text ?? '', action);
     if (list !== undefined) todo = list ? { text: list, id } : undefined;
     else if (isText(plan)) written = { text: plan, id };
   }
   return { written, todo };
 }
 
-/** A list that a call gives whole, an item to a line. Once all is done, it is empty. */
-function listOf({ name, args }: Action): string | undefined {
+/** A list that a call gives whole, an item to a line. */
+export function wholeListOf({ name, args, failed, plan: declared }: Action): string | undefined {
+  if (failed) return undefined;
+  if (declared !== undefined) return declared;
   if (!/todo|plan|task/i.test(name)) return undefined;
   const { todos, plan, task_list: tasks, todoList, items } = fieldsOf(args);
   const list = todos ?? plan ?? tasks ?? todoList ?? items;
@@ -64,7 +66,7 @@ function listOf({ name, args }: Action): string | undefined {
     const words = [item, content, step, title, text, description].find(isText);
     return `- [${String(status)}] ${words ?? JSON.stringify(item)}`;
   });
-  return unlessDone(lines);
+  return lines.join('\n');
 }
 
 /** Some agents build their list with one call for each task, and another for each change of status. */
@@ -82,6 +84,7 @@ function withTask(list: string, { name, args, result }: Action): string | undefi
   );
 }
 
+/** Such a list would only ever grow, so it ends once all of it is done. */
 const unlessDone = (lines: string[]): string =>
   lines.every((line) => /^- \[(?:completed|done|cancelled|deleted)\]/.test(line))
     ? ''

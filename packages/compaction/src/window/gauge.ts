@@ -1,5 +1,5 @@
 import type { Settings } from '../options.js';
-import { EMPTY_PLAN } from '../prompt/plan.js';
+import { isCompacted } from '../prompt/plan.js';
 import type { Prompt } from '../prompt/prompt.js';
 import type { Description, PromptSize } from '../results.js';
 import type { Calibration, Reading } from './calibration.js';
@@ -33,7 +33,7 @@ export class Gauge {
   read(prompt: Prompt, tools: Tools): Reading {
     const isFar = (): boolean =>
       prompt.size(upperBound, tools) * Math.max(1, this.ratio) < this.limits.warning;
-    const rough = prompt.plan === EMPTY_PLAN && isFar();
+    const rough = !isCompacted(prompt.plan) && isFar();
     const { meter } = prompt;
     const reasoning = prompt.size(rough ? estimateReasoning : meter.reasoning, undefined);
     const tokens = rough

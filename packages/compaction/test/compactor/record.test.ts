@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { countTokens } from '../../src/index.js';
 import {
-  allOf, call, calling, did, edit, play, prose, read, reply, result, session, setUp, step, steps, textOf, times,
+  allOf, call, calling, did, edit, expectWellFormed, play, prose, read, reply, result, session, setUp, step, steps, textOf, times,
 } from './fixtures.js';
 
 async function summaryOf(work, options = {}) {
@@ -27,7 +27,7 @@ test.each([
   ['git diff', `${NOISE}+ 3 failed, 1 passed\n    return this;`, undefined],
 ])('the stub and the record agree on how `%s` ended', async (command, output, verdict) => {
   const run = did('bash', { command }, output);
-  const { messages } = await setUp().compactor.prepare([...session(0), ...run, ...steps(6, 1000)]);
+  const { messages } = await setUp().compactor.prepare([...session(0), ...run, ...steps(12, 500)]);
   expect(messages[3].content).toBe(`[Output set aside: recall id 3. ${command} → ${verdict ?? '32 lines'}]`);
   expect((await summaryOf(run)).split('\n')).toContain(`3: ${command}${verdict ? ` → ${verdict}` : ''}`);
 });
@@ -69,11 +69,25 @@ test.each([
   }
 });
 
-test('only the latest to-do list stays, and only while it has open items', async () => {
+test('only the latest to-do list stays', async () => {
   const plan = (step, status) => did('update_plan', { plan: [{ step, status }] }, 'Plan updated.');
   const work = [...plan('Old', 'pending'), ...plan('New', 'in_progress')];
   expect(await summaryOf(work)).toContain('to-do list (4):\n- [in_progress] New\n<');
-  expect(await summaryOf([...work, ...plan('New', 'completed')])).not.toMatch(/Old|New/);
+  expect(await summaryOf([...work, ...plan('New', 'completed')])).toContain('(6):\n- [completed] New\n<');
+});
+
+test.each(['layered', 'loop-slice'])('under %s, a to-do list outlasts steps and restarts', async (strategy) => {
+  const { compactor } = setUp({ strategy });
+  const plan = (steps, output = 'Plan updated.') => did('update_plan', { plan: steps }, output);
+  const history = [...session(1), ...plan([{ step: 'Old' }]), ...plan(listed('step')), ...plan([{ step: 'Bad' }], 'Error: no status.')];
+  const work = () => play(compactor, history, times(30, (n) => step(n, n % 9 === 8 ? 9000 : 300)));
+  const results = [...(await work()), await compactor.compact(history, { keep: { tokens: 0 } }), ...(await work())];
+  for (const { messages } of results) {
+    expectWellFormed(messages);
+    expect(ITEMS.filter((item) => !allOf(messages).includes(item))).toEqual([]);
+  }
+  history.push(...plan([{ step: 'Newest', status: 'pending' }]));
+  expect(allOf((await work()).at(-1).messages)).toContain('Newest');
 });
 
 test('the index says where things are defined, in at most a fifth of the summary', async () => {
