@@ -82,7 +82,8 @@ export class SessionCompactor {
       const isHeavy = level !== 'critical' && prompt.mediaBytes > MAX_MEDIA_BYTES;
       const reason = isHeavy ? 'attachments' : level;
       if (reason !== 'warning') this.#deferred = undefined;
-      if (reason === 'none' || this.#deferred || !this.#settings.auto) return this.#send(prompt, options);
+      if (reason === 'none' || this.#deferred || !this.#settings.auto)
+        return this.#send(prompt, options);
       return this.#compact(history, prompt, reason, { tools, signal });
     });
   }
@@ -219,7 +220,14 @@ export class SessionCompactor {
     options: CompactOptions,
   ): Promise<Prepared<M>> {
     const started = performance.now();
-    const order = { ...options, history, prompt, reason, settings: this.#settings, slice: this.#slice };
+    const order = {
+      ...options,
+      history,
+      prompt,
+      reason,
+      settings: this.#settings,
+      slice: this.#slice,
+    };
     const outcome = await compact(order, this.#gauge, this.#narrator);
     this.#deferred = outcome === 'deferred' || undefined;
     if (typeof outcome !== 'object') return this.#send(this.#promptFor(history), options);

@@ -58,7 +58,12 @@ function stateSchema(): z.ZodMiniType<State> {
     outdated: z._default(counts, []),
     mediaFrom: count,
     answered: count,
-    clip: z.object({ from: z._default(count, 0), before: count, tokens: count, taskTokens: z.optional(count) }),
+    clip: z.object({
+      from: z._default(count, 0),
+      before: count,
+      tokens: count,
+      taskTokens: z.optional(count),
+    }),
   });
   const compacted = z
     .object({ history: z.object({ length: count, digest: z.string() }), plan })
@@ -67,7 +72,13 @@ function stateSchema(): z.ZodMiniType<State> {
     version: z.literal([1, 2]),
     model: z.string(),
     contextWindow: z.number(),
-    learnt: z.object({ ratio: positive, roughRatio: positive, window: positive, reply: positive, reasoning: z.optional(z.number().check(z.nonnegative())) }),
+    learnt: z.object({
+      ratio: positive,
+      roughRatio: positive,
+      window: positive,
+      reply: positive,
+      reasoning: z.optional(z.number().check(z.nonnegative())),
+    }),
     compacted: z.optional(compacted),
     deferred: z.optional(z.literal(true)),
     backoff: z.optional(z.object({ failures: count, until: count })),

@@ -69,13 +69,13 @@ test('the agent recalls what was set aside long ago, without being asked for per
   const p = await project({
     files: {
       ...files,
-      'note.txt': `${'Nothing of note.\n'.repeat(60)}the door code is zebra-4711\n`,
+      'note.sh': `yes 'Nothing of note.' | head -60; echo the door code is zebra-4711\n`,
     },
     contextWindow: 8000,
     config: '[permissions]\nallow = ["bash"]',
     script: (request, i) =>
       ({
-        0: call('read_file', { path: 'note.txt' }),
+        0: call('bash', { command: 'sh note.sh' }),
         20: call('recall', { query: 'door code' }),
       })[i] ?? script(request, i),
   });

@@ -34,7 +34,8 @@ export interface Calls {
 }
 
 /** Commands that print text which is not their own. */
-const QUOTES = /^(?:cd \S+ && )?(?:cat|head|tail|sed|nl|e?grep|rg|git (?:diff|show|log|blame))\b[^;&]*$/;
+const QUOTES =
+  /^(?:cd \S+ && )?(?:cat|head|tail|sed|nl|e?grep|rg|git (?:diff|show|log|blame))\b[^;&]*$/;
 /** How editors say that they changed nothing. */
 const NO_CHANGE =
   /^[^\n]{0,200}?(?<![\w./-])(?:not found|no match|no replacement|did not|does not|could not|cannot|failed to)\b/i;

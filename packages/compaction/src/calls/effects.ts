@@ -23,7 +23,8 @@ export interface CallEffects {
 /** Each field that it leaves out is found by convention. */
 export type EffectsOf = (call: CallInfo) => CallEffects | undefined;
 
-const PATH_KEY = /^(?:(?:target|absolute|relative|notebook)_?)?(?:path|file|file_?path|file_?name)$/i;
+const PATH_KEY =
+  /^(?:(?:target|absolute|relative|notebook)_?)?(?:path|file|file_?path|file_?name)$/i;
 const CHANGES = /write|edit(?!or)|patch|create|replace|insert|append|delete|remove|move|rename/i;
 const READS = /read|view|open|cat\b/i;
 const FOLDERS = /dir|folder/i;
@@ -42,7 +43,8 @@ const PATCHED = /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ b\/)
 export const fieldsOf = (value: unknown): Record<string, unknown> =>
   typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
 
-export const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';
+export const isText = (value: unknown): value is string =>
+  typeof value === 'string' && value !== '';
 
 export const pathOf = (args: unknown): string | undefined =>
   Object.entries(fieldsOf(args))
@@ -75,7 +77,10 @@ export function conventionalFiles({ name, args }: CallInfo): Record<'reads' | 'c
   const isPatch = /patch|apply/i.test(`${name} ${script}`);
   return {
     reads: matches(script, SHELL_READS),
-    changes: [...matches(script, SHELL_CHANGES), ...matches(isPatch ? texts.join('\n') : '', PATCHED)],
+    changes: [
+      ...matches(script, SHELL_CHANGES),
+      ...matches(isPatch ? texts.join('\n') : '', PATCHED),
+    ],
   };
 }
 

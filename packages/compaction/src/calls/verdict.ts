@@ -26,7 +26,8 @@ const TALLY = new RegExp(
   ].join('|'),
 );
 const FAILING = /\bFAIL|\b[1-9]\d* (?:fail|error)|\bfail [1-9]/;
-const COMPLAINT = /\b(?:\w*error|\w*exception|fatal|panic)\b[^:\n]{0,12}:|not found|no such|denied/i;
+const COMPLAINT =
+  /\b(?:\w*error|\w*exception|fatal|panic)\b[^:\n]{0,12}:|not found|no such|denied/i;
 
 /** A longer result is read at its two ends. */
 const MAX_SCANNED = 200_000;

@@ -7,13 +7,18 @@ const MIN_LINES = 20;
 /** A read without the number before each line, which can take a third of its tokens. */
 export function withoutLineNumbers(message: Message, id: number): Message {
   const { content } = message;
-  const [part, ...others] = typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []);
+  const [part, ...others] =
+    typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []);
   const lines = part?.text?.split('\n') ?? [];
   const numbers = lines.flatMap((line) => NUMBER.exec(line)?.[1] ?? []).map(Number);
   const [first = 0] = numbers;
-  if (!part || numbers.length < MIN_LINES || numbers.some((n, i) => n !== first + i)) return message;
+  if (!part || numbers.length < MIN_LINES || numbers.some((n, i) => n !== first + i))
+    return message;
 
   const note = `[Lines ${first} to ${numbers.at(-1)}, without their numbers: recall id ${id} has them.]`;
   const text = [note, ...lines.map((line) => line.replace(NUMBER, ''))].join('\n');
-  return { ...message, content: typeof content === 'string' ? text : [{ ...part, text }, ...others] };
+  return {
+    ...message,
+    content: typeof content === 'string' ? text : [{ ...part, text }, ...others],
+  };
 }

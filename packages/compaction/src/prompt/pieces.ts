@@ -1,13 +1,7 @@
 /** Turns the parts of a history into the pieces of a prompt, by a plan. */
 import { actionsOf, type Action, type Calls } from '../calls/actions.js';
 import { isUsersWords, sourceOf } from '../history/sources.js';
-import {
-  at,
-  hasCalls,
-  indicesOf,
-  resultsOf,
-  type Step,
-} from '../history/steps.js';
+import { at, hasCalls, indicesOf, resultsOf, type Step } from '../history/steps.js';
 import { partsOf, textOf } from '../history/text.js';
 import type { Message } from '../messages.js';
 import type { Meter } from '../window/meter.js';
@@ -49,7 +43,8 @@ export function openingPieces(source: Source, summary: string, usedIds: Set<stri
   const pin = (id: number): Piece => {
     const message = present(at(history, id), id, plan, meter);
     // Words that came with an earlier summary have their labels already.
-    if (id === pins[0] || textOf(message).startsWith(LABEL)) return { kind: 'task', message, step: -1 };
+    if (id === pins[0] || textOf(message).startsWith(LABEL))
+      return { kind: 'task', message, step: -1 };
     const state = plan.finished.includes(id) ? ', finished unless a later one reopens it' : '';
     const label = { role: 'user', content: `${LABEL} ${id}${state}:]` };
     return { kind: 'task', message: joined(label, message, '\n'), step: -1 };
@@ -78,7 +73,8 @@ export function openingPieces(source: Source, summary: string, usedIds: Set<stri
 export function stepPieces(source: Source, step: Step, usedIds: Set<string>): Piece[] {
   const { history, plan, meter } = source;
   let actions: Action[] | undefined;
-  const actionFor = (id: number) => (actions ??= actionsOf(source, step)).find(({ result }) => result?.id === id);
+  const actionFor = (id: number) =>
+    (actions ??= actionsOf(source, step)).find(({ result }) => result?.id === id);
   const piece = (id: number): Piece => {
     const original = at(history, id);
     if (isStub(original, id, plan)) {

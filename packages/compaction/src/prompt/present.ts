@@ -23,7 +23,8 @@ const FRAMES: Partial<Record<MessageSource, [tag: string, note: string]>> = {
   nudge: ['reminder', 'Automatic, not from the user.'],
 };
 
-const isSetAside = (id: number, plan: Plan): boolean => id < plan.stubbed && !plan.whole.includes(id);
+const isSetAside = (id: number, plan: Plan): boolean =>
+  id < plan.stubbed && !plan.whole.includes(id);
 
 export function isStub(message: Message, id: number, plan: Plan): boolean {
   if (!isResult(message) || !isSetAside(id, plan)) return false;
@@ -39,7 +40,13 @@ export function stub(message: Message, id: number, action: Action | undefined): 
 }
 
 /** Any message but a stub. */
-export function present(message: Message, id: number, plan: Plan, meter: Meter, isRead = false): Message {
+export function present(
+  message: Message,
+  id: number,
+  plan: Plan,
+  meter: Meter,
+  isRead = false,
+): Message {
   const isTask = plan.task.includes(id);
   const isPinned = plan.pinned.includes(id);
   let shown = (isPinned && splitSummary(message)?.rest) || message;
@@ -50,7 +57,9 @@ export function present(message: Message, id: number, plan: Plan, meter: Meter, 
   const whole = isRead && id < plan.unnumbered ? withoutLineNumbers(shown, id) : shown;
   const limit = isTask ? taskTokens : id >= from && !isPinned ? tokens : undefined;
   const isClipped =
-    id < before && limit !== undefined && meter.message(whole) * (isTask ? 1 : 1 - MIN_CLIPPED) > limit;
+    id < before &&
+    limit !== undefined &&
+    meter.message(whole) * (isTask ? 1 : 1 - MIN_CLIPPED) > limit;
   // A clipped message keeps its line numbers, so that its offsets are those of `recall`.
   shown = isClipped ? clipMessage(shown, id, limit, meter) : whole;
   if (plan.outdated.includes(id)) shown = withNote(shown, OUTDATED);

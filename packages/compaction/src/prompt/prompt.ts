@@ -61,7 +61,9 @@ export class Prompt {
     const later = steps.filter(({ start }) => start >= plan.folded);
     if (plan.summary) {
       const { writtenAt } = plan.summary;
-      const older = later.filter(({ start }) => start < writtenAt && history[start]?.role === 'assistant');
+      const older = later.filter(
+        ({ start }) => start < writtenAt && history[start]?.role === 'assistant',
+      );
       this.summary = summaryText(plan.summary, plan, older.length);
       for (const piece of openingPieces(source, this.summary, this.#usedIds)) this.#push(piece);
     }

@@ -8,7 +8,8 @@ import { oneLine } from '../history/text.js';
 export function originsIn(calls: Calls): (id: number) => string {
   const steps = stepsBetween(calls.history, 0, calls.history.length);
   const known: Action[][] = [];
-  const actionsAt = (i: number): Action[] => (known[i] ??= steps[i] ? actionsOf(calls, steps[i]) : []);
+  const actionsAt = (i: number): Action[] =>
+    (known[i] ??= steps[i] ? actionsOf(calls, steps[i]) : []);
 
   return (id) => {
     const own = steps.findIndex(({ end }) => id < end);
@@ -19,11 +20,18 @@ export function originsIn(calls: Calls): (id: number) => string {
 
     for (let i = steps.length - 1; i >= own && paths.length > 0; i--) {
       // The calls of one step run in order, so a change may follow a read there too.
-      const later = actionsAt(i).filter(({ result }) => i > own || (isResult && (result?.id ?? 0) > id));
-      const path = later.flatMap(({ changes }) => changes).find((each) => paths.some((p) => isSameFile(p, each)));
+      const later = actionsAt(i).filter(
+        ({ result }) => i > own || (isResult && (result?.id ?? 0) > id),
+      );
+      const path = later
+        .flatMap(({ changes }) => changes)
+        .find((each) => paths.some((p) => isSameFile(p, each)));
       if (!path) continue;
       const name = oneLine(path.split('/').at(-1) ?? path, 40);
-      return [...asked, `out of date: ${name} has changed since, last in message ${steps[i]?.start}`].join('; ');
+      return [
+        ...asked,
+        `out of date: ${name} has changed since, last in message ${steps[i]?.start}`,
+      ].join('; ');
     }
     return asked.join('');
   };

@@ -52,7 +52,9 @@ function termsOf(query: string, texts: string[]): string[] {
     const whole = pattern(word);
     return parts.length > 1 && !texts.some((text) => text.search(whole) >= 0) ? parts : word;
   });
-  const stems = terms.map((term) => term.toLowerCase().replace(/(?<=^[a-z]{4,})(?:ing|e[ds]|s)$/, ''));
+  const stems = terms.map((term) =>
+    term.toLowerCase().replace(/(?<=^[a-z]{4,})(?:ing|e[ds]|s)$/, ''),
+  );
   return [...new Set(stems)].filter(Boolean).slice(0, MAX_TERMS);
 }
 

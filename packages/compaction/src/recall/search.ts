@@ -44,7 +44,9 @@ export function searchHistory(
   if (!hasWords && !options.tool && !options.path) return [];
   const ids = candidates({ history, effectsOf: options.effectsOf }, query, options).reverse();
   const texts = ids.map((id) => searchedText(at(history, id)));
-  const matches = hasWords ? rankTexts(texts, query) : texts.map((_, index) => ({ index, offset: 0 }));
+  const matches = hasWords
+    ? rankTexts(texts, query)
+    : texts.map((_, index) => ({ index, offset: 0 }));
 
   return matches.map(({ index, offset }) => {
     const id = ids[index] ?? 0;
@@ -59,10 +61,15 @@ function candidates(calls: Calls, query: string, { tool, path }: SearchOptions):
   const { history } = calls;
   const isWanted = (action: Action): boolean =>
     (!tool || action.name.toLowerCase() === tool.toLowerCase()) &&
-    (!path || [...action.reads, ...action.changes, pathOf(action.args)].some((own) => own && isAt(own, path)));
+    (!path ||
+      [...action.reads, ...action.changes, pathOf(action.args)].some(
+        (own) => own && isAt(own, path),
+      ));
 
   return stepsBetween(history, 0, history.length).flatMap((step) => {
-    const hasRecall = at(history, step.start).tool_calls?.some((call) => nameOf(call) === RECALL_TOOL_NAME);
+    const hasRecall = at(history, step.start).tool_calls?.some(
+      (call) => nameOf(call) === RECALL_TOOL_NAME,
+    );
     if (!tool && !path && !hasRecall) return indicesOf(step);
     const actions = actionsOf(calls, step);
     const recalls = actions.filter(({ name }) => name === RECALL_TOOL_NAME);
@@ -76,7 +83,9 @@ function candidates(calls: Calls, query: string, { tool, path }: SearchOptions):
       return [...new Set(ids)];
     }
     // The words beside a search say what is looked for, and so would be its best match.
-    const isThisSearch = recalls.some(({ args, result }) => !result || fieldsOf(args).query === query);
+    const isThisSearch = recalls.some(
+      ({ args, result }) => !result || fieldsOf(args).query === query,
+    );
     return indicesOf(step).filter((id) =>
       id === step.start ? !isThisSearch : !recalls.some(({ result }) => result?.id === id),
     );

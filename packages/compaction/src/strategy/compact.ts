@@ -78,7 +78,10 @@ export async function compact(
 }
 
 /** Undefined for a warning that would cost a file in use, which can wait until room runs out. */
-function decide({ history, prompt, tools, settings, reason, keep, slice }: Order, gauge: Gauge): Draft | undefined {
+function decide(
+  { history, prompt, tools, settings, reason, keep, slice }: Order,
+  gauge: Gauge,
+): Draft | undefined {
   const { keepTools, keepMessage } = settings;
   const input = {
     keepTools,

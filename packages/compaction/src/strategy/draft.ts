@@ -119,7 +119,8 @@ export class Draft {
   costOf({ step, ids }: Item, kept: Item[]): number {
     const siblings = kept.filter((item) => item.step.start === step.start);
     const whole = siblings.flatMap((item) => item.ids);
-    const sizeWith = (whole: number[]) => this.sizeOf([step], { ...this.plan, stubbed: step.end, whole });
+    const sizeWith = (whole: number[]) =>
+      this.sizeOf([step], { ...this.plan, stubbed: step.end, whole });
     return sizeWith([...whole, ...ids]) - (siblings.length > 0 ? sizeWith(whole) : 0);
   }
 
@@ -146,7 +147,8 @@ export class Draft {
     const earlier = steps.findLast(({ start }) => splitSummary(at(history, start)))?.start ?? -1;
     const starts = new Set(kept.map(({ start }) => start));
     const live = steps.filter(
-      ({ start }) => (start >= end || starts.has(start)) && start > earlier && !isFolded(old, start),
+      ({ start }) =>
+        (start >= end || starts.has(start)) && start > earlier && !isFolded(old, start),
     );
     const gaps = live
       .map((step, i) => ({ start: step.end, end: live[i + 1]?.start ?? length }))
@@ -155,7 +157,9 @@ export class Draft {
     const hasRun = run && !gaps.some((gap) => gap.start > run.start && gap.start <= end);
     const from = position ?? (hasRun ? run.start : end);
     // The task is never the first to follow the summary, where it would read as new.
-    const folded = live.find(({ start }) => start >= from && !(start < end && old.task.includes(start)))?.start ?? length;
+    const folded =
+      live.find(({ start }) => start >= from && !(start < end && old.task.includes(start)))
+        ?.start ?? length;
 
     if (!this.hasFolded) this.reserved = this.budget.narrative + this.budget.record;
     const plan = {

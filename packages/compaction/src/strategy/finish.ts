@@ -35,7 +35,10 @@ export function writeSummary(draft: Draft, written: string | undefined): void {
 
   const previous = draft.input.prompt.plan.summary?.record ?? EMPTY_RECORD;
   // A record that covers nothing is of version 1, and has gaps: it is made anew.
-  const whole = extendRecord(previous.end > 0 ? previous : { ...EMPTY_RECORD, end: draft.plan.start }, draft);
+  const whole = extendRecord(
+    previous.end > 0 ? previous : { ...EMPTY_RECORD, end: draft.plan.start },
+    draft,
+  );
   const bounded = (plan: StatedPlan | undefined) =>
     plan && { ...plan, text: shortened(plan.text, PLAN_SHARE * budget.space, draft, plan.id) };
   const plans = { written: bounded(whole.plans.written), todo: bounded(whole.plans.todo) };
@@ -43,7 +46,9 @@ export function writeSummary(draft: Draft, written: string | undefined): void {
 
   if (fitsWith(narrative, record)) {
     const { prompt } = draft;
-    const ids = draft.dropped.flatMap(indicesOf).filter((id) => sourceOf(at(history, id)) !== 'nudge');
+    const ids = draft.dropped
+      .flatMap(indicesOf)
+      .filter((id) => sourceOf(at(history, id)) !== 'nudge');
     const ranked = rankNames(history, ids, previous.end > 0 ? previous.names : []);
     const tokens = INDEX_SHARE * meter.text(prompt.summary ?? '');
     const names = pickNames(ranked, prompt.messages(), tokens, meter);
@@ -63,7 +68,9 @@ export function markOutdated(draft: Draft): void {
     .flatMap((step) => actionsOf(draft, step))
     .flatMap(({ step, reads, changes, result }) => {
       const isShown = (path: string) => [...reads, ...changes].some((own) => isSameFile(own, path));
-      const isBehind = lost.some((later) => later.step.start > step.start && later.changes.some(isShown));
+      const isBehind = lost.some(
+        (later) => later.step.start > step.start && later.changes.some(isShown),
+      );
       return result && isBehind ? result.id : [];
     });
   draft.plan = { ...plan, outdated };

@@ -32,7 +32,8 @@ export function makeRoom(draft: Draft): boolean {
   }
   draft.setAside(latest, kept.items);
   const gain = sizeAround(draft, latest, kept.items);
-  if (gain > (draft.size > base + landing ? 0.08 : 0.3) * space) draft.fold(latest, stepsOf(kept.items));
+  if (gain > (draft.size > base + landing ? 0.08 : 0.3) * space)
+    draft.fold(latest, stepsOf(kept.items));
   return true;
 }
 
@@ -61,7 +62,9 @@ export function carryOver(draft: Draft, tokens: number, end = Infinity): void {
     (step) => step.start >= draft.plan.folded && step.end <= Math.min(end, unseen),
   );
   let left = Math.min(tokens, budget.landing);
-  const last = candidates.slice(candidates.findLastIndex((step) => (left -= draft.sizeOf([step])) < 0) + 1);
+  const last = candidates.slice(
+    candidates.findLastIndex((step) => (left -= draft.sizeOf([step])) < 0) + 1,
+  );
   // The user's words that open the kept steps are pinned anyway.
   const first = last.findIndex(({ start }) => at(history, start).role !== 'user');
   const run = first < 0 ? [] : last.slice(first);
@@ -72,7 +75,8 @@ export function carryOver(draft: Draft, tokens: number, end = Infinity): void {
 
 /** What a fold would free. The user's words stay in any case. */
 function sizeAround(draft: Draft, latest: number, items: Item[]): number {
-  const isFoldable = (step: Step) => !isAmong(step, items) && at(draft.history, step.start).role !== 'user';
+  const isFoldable = (step: Step) =>
+    !isAmong(step, items) && at(draft.history, step.start).role !== 'user';
   return draft.sizeOf(draft.stepsBefore(latest).filter(isFoldable));
 }
 

@@ -49,7 +49,12 @@ export function usesIn(calls: Calls, steps: Step[]): Use[] {
     const known = files.find((file) => isSameFile(file.path, path));
     if (known) return known;
     const mentioned = mentions.get(path.split(/[\\/]/).at(-1) ?? '') ?? age;
-    const file: FileUse = { path, age: Math.min(age, mentioned), asked: new Set(), lines: new Set() };
+    const file: FileUse = {
+      path,
+      age: Math.min(age, mentioned),
+      asked: new Set(),
+      lines: new Set(),
+    };
     files.push(file);
     return file;
   };
@@ -64,15 +69,17 @@ export function usesIn(calls: Calls, steps: Step[]): Use[] {
       const weight = step.end === request ? UNCHANGED_AGEING : OTHER_AGEING;
       return [{ step, ids: indicesOf(step), kind: 'other', age: weight * age }];
     }
-    return actionsOf(calls, step).reverse().flatMap((action): Use[] => {
-      const ids = action.result ? [step.start, action.result.id] : [step.start];
-      const touched = [...action.changes, ...action.reads].map((path) => fileAt(path, age));
-      if (touched.length === 0) return [{ step, ids, kind: 'other', age: OTHER_AGEING * age }];
-      const [file] = touched.filter((each) => follow(each, action)).sort((a, b) => a.age - b.age);
-      if (!file) return [];
-      const fileAge = file.age * (file.isChanged ? 1 : UNCHANGED_AGEING);
-      return [{ step, ids, kind: kindOf(action), file, age: fileAge + (age - file.age) / 2 }];
-    });
+    return actionsOf(calls, step)
+      .reverse()
+      .flatMap((action): Use[] => {
+        const ids = action.result ? [step.start, action.result.id] : [step.start];
+        const touched = [...action.changes, ...action.reads].map((path) => fileAt(path, age));
+        if (touched.length === 0) return [{ step, ids, kind: 'other', age: OTHER_AGEING * age }];
+        const [file] = touched.filter((each) => follow(each, action)).sort((a, b) => a.age - b.age);
+        if (!file) return [];
+        const fileAge = file.age * (file.isChanged ? 1 : UNCHANGED_AGEING);
+        return [{ step, ids, kind: kindOf(action), file, age: fileAge + (age - file.age) / 2 }];
+      });
   });
 }
 

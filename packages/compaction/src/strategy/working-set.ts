@@ -48,7 +48,8 @@ export function workingSet(draft: Draft, latest: number, room: Room): WorkingSet
       isInHand ||
       use.age <= HORIZON ||
       (kind === 'write' && cost <= SHORT_FILE) ||
-      (kind === 'edit' && items.some((item) => (item as Use).file === file && item.step.start < step.start));
+      (kind === 'edit' &&
+        items.some((item) => (item as Use).file === file && item.step.start < step.start));
     const mayStretch = isInHand || (kind === 'edit' && cost <= (credit.get(file) ?? 0));
     const fits = used + cost <= (mayStretch ? room.most : room.usual) && (file || cost <= other);
     if (isCurrent && fits) {
@@ -72,8 +73,11 @@ function ranked(draft: Draft): { use: Use; isInHand: boolean }[] {
     ({ start }) => isFolded(plan, start) && hasCalls(history[start]),
   );
   const steps = [...folded, ...draft.steps].sort((a, b) => a.start - b.start);
-  const isWhole = ({ step, ids }: Use) => step.start >= plan.folded && !ids.some((id) => draft.isStub(id));
-  const uses = usesIn(draft, steps).filter((use) => use.file || isWhole(use) || !hasCalls(history[use.step.start]));
+  const isWhole = ({ step, ids }: Use) =>
+    step.start >= plan.folded && !ids.some((id) => draft.isStub(id));
+  const uses = usesIn(draft, steps).filter(
+    (use) => use.file || isWhole(use) || !hasCalls(history[use.step.start]),
+  );
 
   const hasText = new Set<FileUse | undefined>();
   const editRanks = new Map<FileUse | undefined, number>();
@@ -85,21 +89,27 @@ function ranked(draft: Draft): { use: Use; isInHand: boolean }[] {
       if (isText) hasText.add(file);
       const size = use.ids.reduce((sum, id) => sum + draft.meter.message(at(history, id)), 100);
       let rank = (age + 1) * Math.sqrt(size);
-      if (kind === 'edit') editRanks.set(file, (rank = Math.max(3 * rank, editRanks.get(file) ?? 0)));
+      if (kind === 'edit')
+        editRanks.set(file, (rank = Math.max(3 * rank, editRanks.get(file) ?? 0)));
       return { use, isInHand, rank: isInHand ? 0 : rank };
     })
     .sort((a, b) => a.rank - b.rank);
 }
 
 /** What the caller wants kept always: the newest of it, if there is more than `room` takes. */
-export function demanded(draft: Draft, steps: Step[], room: number): { items: Item[]; size: number } {
+export function demanded(
+  draft: Draft,
+  steps: Step[],
+  room: number,
+): { items: Item[]; size: number } {
   const { keepTools = [], keepMessage } = draft.input;
   const items: Item[] = [];
   let size = 0;
   for (const step of keepTools.length > 0 || keepMessage ? steps.toReversed() : []) {
     const results = actionsOf(draft, step).filter(({ name }) => keepTools.includes(name));
     const ids = indicesOf(step).filter(
-      (id) => results.some(({ result }) => result?.id === id) || keepMessage?.(at(draft.history, id), id),
+      (id) =>
+        results.some(({ result }) => result?.id === id) || keepMessage?.(at(draft.history, id), id),
     );
     const cost = ids.length > 0 ? draft.costOf({ step, ids }, []) : Infinity;
     if (size + cost > room) continue;

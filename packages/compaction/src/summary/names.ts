@@ -53,7 +53,8 @@ export function rankNames(history: History, ids: number[], carried: Name[]): Nam
     const message = at(history, id);
     const text = scannedText(message);
     // An output says more about a name than a call does.
-    for (const name of namesIn(text)) if (isResult(message) || !places.has(name)) places.set(name, id);
+    for (const name of namesIn(text))
+      if (isResult(message) || !places.has(name)) places.set(name, id);
     const words = wordsIn(text);
     const recency = 0.5 + (0.5 * (position + 1)) / ids.length;
     const weight = recency * (isResult(message) ? 3 / Math.sqrt(9 + words.size) : 3);

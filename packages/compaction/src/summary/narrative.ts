@@ -87,7 +87,12 @@ function cachedRequest(job: NarrativeJob): Message[] | undefined {
     const ask = { role: 'user', content: instruction(job, end) };
     const size = prompt.size(meter, tools, end) + meter.message(pause) + meter.message(ask);
     if (size > roomOf(job)) continue;
-    if (end > covered && end > lastReply(history) && size - prompt.size(meter, tools, lastReply(history)) > 0.1 * job.window) continue;
+    if (
+      end > covered &&
+      end > lastReply(history) &&
+      size - prompt.size(meter, tools, lastReply(history)) > 0.1 * job.window
+    )
+      continue;
     const prefix = prompt.messages(end);
     return prefix.at(-1)?.role === 'assistant' ? [...prefix, ask] : [...prefix, pause, ask];
   }
@@ -112,7 +117,9 @@ async function summariseInParts(job: NarrativeJob): Promise<Attempt> {
 
   let notes = prompt.plan.summary?.narrative ?? '';
   // The steps that are kept between the dropped ones tell how those turned out.
-  const ids = liveSteps(history, prompt.plan).flatMap(indicesOf).filter((id) => id < end);
+  const ids = liveSteps(history, prompt.plan)
+    .flatMap(indicesOf)
+    .filter((id) => id < end);
   for (let next = 0; next < ids.length;) {
     const space = room - meter.message(request(notes, '')) - 8;
     const start = next;

@@ -52,7 +52,8 @@ export function extendRecord(record: WorkRecord, calls: Calls): WorkRecord {
       const id = action.result?.id ?? step.start;
       for (const path of action.changes) add(changed, path, step.start, isSameFile);
       for (const path of action.reads) add(read, path, id, isSameFile);
-      const isListed = action.reads.length + action.changes.length > 0 || plans.todo?.id === step.start;
+      const isListed =
+        action.reads.length + action.changes.length > 0 || plans.todo?.id === step.start;
       if (action.isCommand || !isListed) add(commands, lineOf(action), id);
     }
   }
@@ -97,12 +98,15 @@ export function recordText(record: WorkRecord): string {
 function listText(list: List, entries: Entry[], isCut: boolean): string {
   if (entries.length === 0) return '';
   if (list === 'commands') {
-    const line = ([text, id, times]: Entry) => `${id}: ${text}${times > 1 ? ` (${times} times)` : ''}`;
+    const line = ([text, id, times]: Entry) =>
+      `${id}: ${text}${times > 1 ? ` (${times} times)` : ''}`;
     return ['Latest commands:', ...entries.map(line)].join('\n');
   }
   const folder = sharedFolder(entries.map(([path]) => path));
   const files = entries.map(([path, id]) => `${path.replace(folder, folder && '…/')} (${id})`);
-  const notes = [isCut && 'only the latest', folder && `…/ is ${folder}`].filter(Boolean).join('; ');
+  const notes = [isCut && 'only the latest', folder && `…/ is ${folder}`]
+    .filter(Boolean)
+    .join('; ');
   return `Files ${list}${notes && ` (${notes})`}: ${files.join(', ')}`;
 }
 

@@ -132,7 +132,10 @@ export class Calibration {
     const words = sent.tokens - this.reasoningWeight * sent.reasoning;
     if (sent.reasoning < TELLING_REASONING * words) return sent;
     const weight = (reported / this.#ratioFor(sent) - words) / sent.reasoning;
-    this.learnt.reasoning = Math.min(MAX_REASONING_WEIGHT, Math.max(0, Math.round(weight * 50) / 50));
+    this.learnt.reasoning = Math.min(
+      MAX_REASONING_WEIGHT,
+      Math.max(0, Math.round(weight * 50) / 50),
+    );
     return { ...sent, tokens: words + this.learnt.reasoning * sent.reasoning };
   }
 

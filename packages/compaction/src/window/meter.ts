@@ -59,7 +59,11 @@ export class Meter implements Measure {
     if (!count?.snapshot.matches(message)) {
       const bare = { ...message, reasoning: undefined, reasoning_content: undefined };
       const visible = countMessage(bare, this.model);
-      count = { snapshot: new Snapshot(message), visible, reasoning: reasoningOf(message, (text) => this.text(text)) };
+      count = {
+        snapshot: new Snapshot(message),
+        visible,
+        reasoning: reasoningOf(message, (text) => this.text(text)),
+      };
       this.#counts.set(message, count);
     }
     return count;

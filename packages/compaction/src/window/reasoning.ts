@@ -10,7 +10,9 @@ export function reasoningOf(message: Message, count: (text: string) => number): 
   if (message.role !== 'assistant') return 0;
   const sizes = Object.entries(message).map(([field, value]: [string, unknown]) => {
     if (!REASONING.test(field) || !value) return 0;
-    return typeof value === 'string' ? count(value) : JSON.stringify(value).length / CHARACTERS_A_TOKEN;
+    return typeof value === 'string'
+      ? count(value)
+      : JSON.stringify(value).length / CHARACTERS_A_TOKEN;
   });
   return Math.round(Math.max(...sizes));
 }

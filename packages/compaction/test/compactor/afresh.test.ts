@@ -1,6 +1,18 @@
 import { expect, test } from '@jest/globals';
 import { runRecallTool } from '../../src/index.js';
-import { allOf, did, drive, edit, expectWellFormed, read, reply, session, setUp, steps, user } from './fixtures.js';
+import {
+  allOf,
+  did,
+  drive,
+  edit,
+  expectWellFormed,
+  read,
+  reply,
+  session,
+  setUp,
+  steps,
+  user,
+} from './fixtures.js';
 
 const NEXT = 'Now write the changelog.';
 const EARLIER = /billing|ledger\.ts|Old step|tabs|Notes number 1\./;
@@ -31,7 +43,9 @@ test.each([
   const asked = requests.length;
   const first = await compactor.prepare(history, { from });
   expect(first.messages.map(({ role }) => role)).toEqual(['system', 'user']);
-  expect((await compactor.compact(history, { keep: { tokens: 0 } })).messages).toEqual(first.messages);
+  expect((await compactor.compact(history, { keep: { tokens: 0 } })).messages).toEqual(
+    first.messages,
+  );
   expect([first.compaction, requests.length]).toEqual([undefined, asked]);
 
   history.push(...edit('ledger2', 'y'));
@@ -65,7 +79,9 @@ test('`describe` tells of a fresh start without making it', async () => {
 });
 
 test.each([-1, 1.5, 99, '2'])('`from: %j` is refused', async (from) => {
-  await expect(setUp().compactor.prepare(session(1), { from })).rejects.toThrow('from must be an index from 0 to 4');
+  await expect(setUp().compactor.prepare(session(1), { from })).rejects.toThrow(
+    'from must be an index from 0 to 4',
+  );
 });
 
 test('an edited history keeps its summary only if the caller accepts the edits', async () => {
@@ -86,5 +102,7 @@ test('an edited history keeps its summary only if the caller accepts the edits',
     expect(accepting.describe(history).summary).toBeUndefined();
   }
   expect(restored().compactor.acceptEdits(history.slice(0, 20))).toBe(false);
-  expect(restored().compactor.acceptEdits([history[0], reply('Hi.'), ...history.slice(1)])).toBe(false);
+  expect(restored().compactor.acceptEdits([history[0], reply('Hi.'), ...history.slice(1)])).toBe(
+    false,
+  );
 });

@@ -1,6 +1,18 @@
 import { expect, test } from '@jest/globals';
 import { countRequest, recall, recallTool, runRecallTool, searchHistory } from '../../src/index.js';
-import { call, calling, did, edit, MODEL, prose, read, reply, result, session, user } from './fixtures.js';
+import {
+  call,
+  calling,
+  did,
+  edit,
+  MODEL,
+  prose,
+  read,
+  reply,
+  result,
+  session,
+  user,
+} from './fixtures.js';
 
 const history = [
   user('Find the port.'),
@@ -34,22 +46,36 @@ test('a search does not find earlier searches', () => {
 });
 
 test('a search does not find the words beside it, and a later one finds what they noted', () => {
-  const asking = { ...calling(call('r', { query: '5433' }, 'recall')), content: 'Was it 5433? Tuesday.' };
-  const ids = (query, ...more) => searchHistory([...history, asking, ...more], query).map(({ id }) => id);
+  const asking = {
+    ...calling(call('r', { query: '5433' }, 'recall')),
+    content: 'Was it 5433? Tuesday.',
+  };
+  const ids = (query, ...more) =>
+    searchHistory([...history, asking, ...more], query).map(({ id }) => id);
   expect(ids('5433')).toEqual([2]);
   expect(ids('5433', result('r', 'Yes.'))).toEqual([2]);
   expect(ids('tuesday', result('r', 'Yes.'))).toEqual([5]);
 });
 
 test('a partial match ranks by rare words and near ones, whatever their form', () => {
-  const texts = ['the test failed: refund_total is off', `refund ${prose(100)} total`, ...Array(9).fill('the test of the module')];
+  const texts = [
+    'the test failed: refund_total is off',
+    `refund ${prose(100)} total`,
+    ...Array(9).fill('the test of the module'),
+  ];
   const best = (query) => searchHistory(texts.map(reply), query).map(({ id }) => id);
   expect(best('the refund test module')[0]).toBe(0);
   expect(best('"refundTotal"')).toEqual([0, 1]);
   expect(best('failing')).toEqual([0]);
 });
 
-const work = [user('Go.'), ...read('a', 2), ...read('b', 2), ...did('bash', { command: 'ls' }, 'compute'), ...edit('a', 'x')];
+const work = [
+  user('Go.'),
+  ...read('a', 2),
+  ...read('b', 2),
+  ...did('bash', { command: 'ls' }, 'compute'),
+  ...edit('a', 'x'),
+];
 
 test.each([
   [{ query: 'compute', tool: 'bash' }, [6]],
@@ -57,7 +83,11 @@ test.each([
   [{ path: '/project/src/a.ts' }, [7, 2]],
   [{ id: 0, query: '', tool: 'read_file' }, [4, 2]],
 ])('the tool filters by %j', (args, ids) => {
-  expect(runRecallTool(work, args).match(/(?<=^\[id )\d+/gm).map(Number)).toEqual(ids);
+  expect(
+    runRecallTool(work, args)
+      .match(/(?<=^\[id )\d+/gm)
+      .map(Number),
+  ).toEqual(ids);
 });
 
 test('a recalled file is named, with a warning if it has changed since', () => {

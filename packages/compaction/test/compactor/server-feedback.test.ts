@@ -201,18 +201,23 @@ test.each([
   ['deepseek-chat', 'reasoning_content', 3000, 3],
   ['deepseek-chat', 'reasoning_content', 0, 0],
   ['claude-opus-5', 'reasoning_details', 3000, 3],
-])('%s with %s that its server counts as %i a step: few summaries, no false alarm', async (model, field, counted, most) => {
-  const { compactor, requests } = setUp({ model, contextWindow: 32_000 });
-  const reasoning = field === 'reasoning_content' ? prose(3000) : [{ data: 'Zm9v'.repeat(2000) }];
-  const history = session(0);
-  for (let n = 0; n < 21; n++) {
-    const { messages } = await compactor.prepare(history);
-    const words = messages.map((message) => ({ ...message, [field]: undefined }));
-    const real = countRequest({ model, messages: words }) + counted * messages.filter((message) => message[field]).length;
-    expect(real).toBeLessThan(0.9 * 32_000);
-    expect(compactor.observeUsage(real).truncated).toBe(false);
-    const [asked, answered] = step(n, 50);
-    history.push({ ...asked, [field]: reasoning }, answered);
-  }
-  expect(requests.length).toBeLessThanOrEqual(most);
-});
+])(
+  '%s with %s that its server counts as %i a step: few summaries, no false alarm',
+  async (model, field, counted, most) => {
+    const { compactor, requests } = setUp({ model, contextWindow: 32_000 });
+    const reasoning = field === 'reasoning_content' ? prose(3000) : [{ data: 'Zm9v'.repeat(2000) }];
+    const history = session(0);
+    for (let n = 0; n < 21; n++) {
+      const { messages } = await compactor.prepare(history);
+      const words = messages.map((message) => ({ ...message, [field]: undefined }));
+      const real =
+        countRequest({ model, messages: words }) +
+        counted * messages.filter((message) => message[field]).length;
+      expect(real).toBeLessThan(0.9 * 32_000);
+      expect(compactor.observeUsage(real).truncated).toBe(false);
+      const [asked, answered] = step(n, 50);
+      history.push({ ...asked, [field]: reasoning }, answered);
+    }
+    expect(requests.length).toBeLessThanOrEqual(most);
+  },
+);

@@ -45,7 +45,9 @@ test('a state of version 1 restores with no repeated summary, and its record is 
   expect(textOf(messages)).toContain('Notes of version 1.');
   await compactor.compact([...history, ...steps(9, 300, 95)]);
   expect(textOf(requests[0].messages)).toContain('Notes of version 1.');
-  expect(compactor.describe([...history, ...steps(9, 300, 95)]).summary).toContain('Files changed: src/a.ts (12)');
+  expect(compactor.describe([...history, ...steps(9, 300, 95)]).summary).toContain(
+    'Files changed: src/a.ts (12)',
+  );
 });
 
 test('another model with a smaller window keeps the summary and drops the calibration', async () => {

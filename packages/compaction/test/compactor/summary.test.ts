@@ -27,7 +27,9 @@ test('the request is the previous prompt, unchanged and with its tools, then an 
     const previous = results[at - 1].messages;
     expect(requests[n].messages.slice(0, previous.length)).toEqual(previous);
     expect(requests[n].tools).toEqual(tools);
-    expect(requests[n].messages.at(-1).content).toMatch(/Done:.*\nIn progress:.*\nBlocked:.*\nDecisions:.*\nFailed attempts:.*\nNext:/);
+    expect(requests[n].messages.at(-1).content).toMatch(
+      /Done:.*\nIn progress:.*\nBlocked:.*\nDecisions:.*\nFailed attempts:.*\nNext:/,
+    );
     expectWellFormed(requests[n].messages);
   });
   expect(textOf(requests[1].messages)).toContain('Notes number 1.');

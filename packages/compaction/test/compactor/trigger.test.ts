@@ -108,9 +108,7 @@ test('old outputs go first, in one batch, and their calls stay', async () => {
   expect(messages.filter(({ role }) => role !== 'tool')).toEqual(
     history.filter(({ role }) => role !== 'tool'),
   );
-  expect(messages[3].content).toBe(
-    '[Output set aside: recall id 3. make s0 → 102 lines]',
-  );
+  expect(messages[3].content).toBe('[Output set aside: recall id 3. make s0 → 102 lines]');
   expect(messages.at(-1)).toBe(history.at(-1));
   expect(compaction).toEqual({
     reason: 'warning',

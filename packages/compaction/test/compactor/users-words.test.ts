@@ -33,8 +33,8 @@ test('after "do X", done, "do Y": Y is the live task and X is marked as finished
   ]);
   expect(messages[1]).toEqual(user(TASK));
   expect(summaryIn(messages)).toMatch(/first request, above, is finished/);
-  expect(messages[3].content).toMatch(/finished.*\nNow write the changelog\./);
-  expect(messages[3].content).toMatch(/message \d+:\]\nNow tag the release\.$/);
+  expect(textOf(messages)).toMatch(/finished.*\nNow write the changelog\./);
+  expect(textOf(messages)).toMatch(/message \d+:\]\nNow tag the release\.$/m);
 });
 
 test.each(['OK, now write the docs.', 'Thanks! Next: the docs.'])(
@@ -78,7 +78,8 @@ test("a plan that nobody approved cannot pass for the user's words", async () =>
 
   expect(requests[0].messages.at(-1).content).toMatch(/not approved as a proposal/);
   expect(summaryIn(messages)).toMatch(/not the user's words and approve nothing/);
-  expect(textOf(messages).replace(/<summary>[^]*?<\/summary>/, '')).not.toMatch(/drop the tables/i);
+  const asUser = textOf(messages.filter(({ role }) => role === 'user'));
+  expect(asUser.replace(/<summary>[^]*?<\/summary>/, '')).not.toMatch(/drop the tables/i);
 });
 
 test("the user's other messages stay, newest first, within a quarter of the window", async () => {

@@ -1,6 +1,24 @@
 import { expect, test } from '@jest/globals';
 import {
-  allOf, call, calling, did, edit, expectWellFormed, play, prose, read, reply, result, session, setUp, source, step, steps, textOf, times, user,
+  allOf,
+  call,
+  calling,
+  did,
+  edit,
+  expectWellFormed,
+  play,
+  prose,
+  read,
+  reply,
+  result,
+  session,
+  setUp,
+  source,
+  step,
+  steps,
+  textOf,
+  times,
+  user,
 } from './fixtures.js';
 
 const at16k = (options = {}) => setUp({ contextWindow: 16_000, ...options });
@@ -8,28 +26,53 @@ const compactions = (results) => results.filter(({ compaction }) => compaction);
 
 test.each([
   ['read_file', { path: 'src/a.ts' }, (text) => ['edit_file', { path: 'src/a.ts', new: text }]],
-  ['Read', { file_path: '/p/a.ts' }, (text) => ['Edit', { file_path: '/p/a.ts', new_string: text }]],
-  ['str_replace_editor', { command: 'view', path: '/p/a.ts' }, (text) => ['str_replace_editor', { command: 'str_replace', path: '/p/a.ts', new_str: text }]],
-  ['shell', { command: ['bash', '-lc', 'cat a.ts'] }, (text) => ['apply_patch', { input: `*** Begin Patch\n*** Update File: /p/a.ts\n+${text}` }]],
+  [
+    'Read',
+    { file_path: '/p/a.ts' },
+    (text) => ['Edit', { file_path: '/p/a.ts', new_string: text }],
+  ],
+  [
+    'str_replace_editor',
+    { command: 'view', path: '/p/a.ts' },
+    (text) => ['str_replace_editor', { command: 'str_replace', path: '/p/a.ts', new_str: text }],
+  ],
+  [
+    'shell',
+    { command: ['bash', '-lc', 'cat a.ts'] },
+    (text) => ['apply_patch', { input: `*** Begin Patch\n*** Update File: /p/a.ts\n+${text}` }],
+  ],
   ['peek', { at: 'a' }, (text) => ['poke', { at: 'a', text }]],
 ])('a file from %s stays while it is edited over many steps', async (tool, args, change) => {
-  const effectsOf = ({ name, args }) => ({ peek: { reads: [args.at] }, poke: { changes: [args.at] } })[name];
+  const effectsOf = ({ name, args }) =>
+    ({ peek: { reads: [args.at] }, poke: { changes: [args.at] } })[name];
   const history = [...session(0), ...did(tool, args, source('a', 250))];
-  const work = times(24, (n) => [...did(...change(`Edit ${n}. ${prose(300)}`), 'Done.'), ...step(n, 500)]);
+  const work = times(24, (n) => [
+    ...did(...change(`Edit ${n}. ${prose(300)}`), 'Done.'),
+    ...step(n, 500),
+  ]);
   const results = await play(at16k({ effectsOf }).compactor, history, work);
 
   expect(compactions(results).length).toBeGreaterThan(1);
   for (const { messages } of results) expect(textOf(messages)).toContain(source('a', 250));
   const { messages } = results.at(-1);
   expectWellFormed(messages);
-  const kept = allOf(messages).match(/(?<=Edit )\d+/g).map(Number);
+  const kept = allOf(messages)
+    .match(/(?<=Edit )\d+/g)
+    .map(Number);
   expect(kept).toEqual(times(kept.length, (i) => 24 - kept.length + i));
-  expect(messages.find(({ content }) => content?.includes('a249')).content).toMatch(/changed again in steps that are not shown/);
+  expect(messages.find(({ content }) => content?.includes('a249')).content).toMatch(
+    /changed again in steps that are not shown/,
+  );
 });
 
 test('a read that a later one replaced goes first, with the edits before it', async () => {
   const history = [
-    ...session(0), ...read('a', 0, source('old', 60)), ...edit('a', 'Superseded.'), ...read('a', 60), ...edit('a', 'Current.'), ...steps(8, 1600),
+    ...session(0),
+    ...read('a', 0, source('old', 60)),
+    ...edit('a', 'Superseded.'),
+    ...read('a', 60),
+    ...edit('a', 'Current.'),
+    ...steps(8, 1600),
   ];
   const { compactor } = at16k();
   expect(allOf((await compactor.prepare(history)).messages)).not.toContain('old59');
@@ -48,7 +91,9 @@ test('a file that was folded comes back when the agent returns to it, but not ac
   for (const keep of [undefined, { tokens: 0 }]) {
     const { compactor } = at16k();
     const history = [...session(0), ...read('a'), ...edit('a', 'First.'), ...steps(30, 100)];
-    expect(textOf((await compactor.compact(history, { keep })).messages)).not.toContain('compute(a, 99)');
+    expect(textOf((await compactor.compact(history, { keep })).messages)).not.toContain(
+      'compute(a, 99)',
+    );
     history.push(...steps(8, 1600, 30), ...edit('a', 'Second.'));
     const { messages } = await compactor.prepare(history);
     expectWellFormed(messages);
@@ -59,7 +104,10 @@ test('a file that was folded comes back when the agent returns to it, but not ac
 test('after a fold all changed files are listed, and what is kept is in its true order', async () => {
   const names = times(7, (n) => `file${n}`);
   const history = [
-    ...session(0), ...edit('file0', 'Wrong.'), ...step(0), user('Not like that.'),
+    ...session(0),
+    ...edit('file0', 'Wrong.'),
+    ...step(0),
+    user('Not like that.'),
     ...names.flatMap((name, n) => [...edit(name, `Right ${n}.`), ...step(n + 1, 1000)]),
   ];
   const { compactor } = at16k();
@@ -68,21 +116,33 @@ test('after a fold all changed files are listed, and what is kept is in its true
 
   expectWellFormed(messages);
   expect(/Files changed: (.*)/.exec(summary)[1].match(/file\d/g)).toEqual(names);
-  expect(allOf(messages).match(/Wrong|Not like that|Right \d|<summary>/g).join()).toBe(
-    'Wrong,Not like that,Right 0,Right 1,Right 2,Right 3,Right 4,Right 5,<summary>,Right 6',
-  );
+  expect(
+    allOf(messages)
+      .match(/Wrong|Not like that|Right \d|<summary>/g)
+      .join(),
+  ).toBe('Wrong,Not like that,Right 0,Right 1,Right 2,Right 3,Right 4,Right 5,<summary>,Right 6');
   expect(summary).toContain("to the end of the agent's next 2 steps, is older than these notes");
 });
 
 test('files lose their line numbers before they lose their place, and a warning waits for them', async () => {
-  const numbered = (name) => source(name, 130).replace(/^/gm, ((n = 0) => () => `${String(++n).padStart(6)}→`)());
+  const numbered = (name) =>
+    source(name, 130).replace(
+      /^/gm,
+      (
+        (n = 0) =>
+        () =>
+          `${String(++n).padStart(6)}→`
+      )(),
+    );
   const reads = times(8, (n) => read(`f${n}`, 0, numbered(`f${n}`)));
   const results = await play(at16k().compactor, session(0), reads);
   const [{ compaction, messages }] = compactions(results);
 
   expect(results.map(({ level }) => level)).toContain('warning');
   expect(compaction.reason).toBe('critical');
-  expect(textOf(messages)).toMatch(/\[Lines 1 to 130, without their numbers: recall id \d+ has them.\]\nconst f/);
+  expect(textOf(messages)).toMatch(
+    /\[Lines 1 to 130, without their numbers: recall id \d+ has them.\]\nconst f/,
+  );
   expect(textOf(messages)).not.toContain('→const');
 });
 
@@ -101,7 +161,11 @@ test('compactions land as low late in a run as early, and the state does not gro
       ? did('write_file', { path: `out/${n}.ts`, content: prose(200) }, 'Written.')
       : read(`f${n}`, 0, prose(300 + ((n * 730) % 2100)));
   const landings = async (from, count) => {
-    const results = await play(compactor, history, times(count, (n) => work(from + n)));
+    const results = await play(
+      compactor,
+      history,
+      times(count, (n) => work(from + n)),
+    );
     return compactions(results).map(({ tokens }) => tokens);
   };
   const early = Math.max(...(await landings(0, 80)));
@@ -120,8 +184,18 @@ test('the results of `keepTools` and the messages of `keepMessage` outlast folds
   const keepMessage = ({ content }) => content?.startsWith('Remember');
   const { compactor } = setUp({ keepTools: ['skill'], keepMessage });
   const skill = result('k', `The rules. ${prose(400)}`);
-  const history = [...session(2), calling(call('k', {}, 'skill'), call('x')), skill, result('x', prose(400)), reply('Remember the port.')];
-  const results = await play(compactor, history, times(120, (n) => step(n + 2)));
+  const history = [
+    ...session(2),
+    calling(call('k', {}, 'skill'), call('x')),
+    skill,
+    result('x', prose(400)),
+    reply('Remember the port.'),
+  ];
+  const results = await play(
+    compactor,
+    history,
+    times(120, (n) => step(n + 2)),
+  );
   results.push(await compactor.compact(history, { keep: { tokens: 0 } }));
 
   for (const { messages } of results) {
@@ -134,15 +208,23 @@ test('the results of `keepTools` and the messages of `keepMessage` outlast folds
 
 test('more kept results than fit cost the oldest, and never the run', async () => {
   const { compactor } = setUp({ keepTools: ['bash'] });
-  const results = await play(compactor, session(0), times(60, (n) => step(n)));
+  const results = await play(
+    compactor,
+    session(0),
+    times(60, (n) => step(n)),
+  );
   expect(Math.max(...results.map(({ tokens }) => tokens))).toBeLessThanOrEqual(7200);
   expect(textOf(results.at(-1).messages)).toMatch(/end of 50\.[^]*end of 59\./);
 });
 
 test('an image in a result is counted, and set aside with a way back', async () => {
   const image = { type: 'image_url', image_url: { url: 'https://example.com/a.png' } };
-  const shots = times(12, (n) => did('screenshot', { page: `p${n}` }, [{ type: 'text', text: 'Taken.' }, image]));
+  const shots = times(12, (n) =>
+    did('screenshot', { page: `p${n}` }, [{ type: 'text', text: 'Taken.' }, image]),
+  );
   const { messages } = await setUp().compactor.prepare([...session(0), ...shots.flat()]);
-  expect(messages[3].content).toBe('[Output set aside: recall id 3. screenshot p0 → an attachment]');
+  expect(messages[3].content).toBe(
+    '[Output set aside: recall id 3. screenshot p0 → an attachment]',
+  );
   expect(messages.at(-1).content).toContain(image);
 });
