@@ -113,6 +113,9 @@ function program(onExit: (code: number) => void): Command {
       .option(...CWD)
       .option('--worktree <name>', 'with no id, the latest session of this worktree');
   const FORCE = ['--force', 'overwrite what you have changed since'] as const;
+  ofSession('report')
+    .description('say what a session did and what needs you, as Markdown; needs no key')
+    .action(run(async () => (await import('./commands/report.js')).report));
   ofSession('diff')
     .description("show a session's changes as a patch; with no id, the project's latest")
     .option('--stat', 'list the files, with counts of lines')

@@ -116,7 +116,7 @@ function endingLines(event: AgentEvent<'run.completed'>, waiting: number, resume
 }
 
 /** The argument that says most about a call. */
-function subjectOf(args: unknown): string {
+export function subjectOf(args: unknown): string {
   const { command, pattern, path, reason, plan } = Object(args) as Record<string, unknown>;
   const subject = command ?? pattern ?? path ?? reason ?? (plan ? '' : args);
   return typeof subject === 'string' ? subject : JSON.stringify(subject);

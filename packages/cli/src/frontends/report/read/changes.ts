@@ -1,0 +1,47 @@
+import type { Commit } from '@longhaul/core';
+import { messageOf } from '../../../base/errors.js';
+import type { CheckpointReader, FileStat } from '../../../features/checkpoints/store/reader.js';
+import { readCheckpoints } from '../../../features/checkpoints/stored.js';
+import type { StoredSession } from '../../../session/store.js';
+import type { Account } from './account.js';
+
+/** What a session has done to its folder. */
+export interface Changes {
+  /** Without checkpoints, only their paths are known. */
+  files: (FileStat | { path: string; kind?: undefined })[];
+  commits: Commit[];
+  /** The latest change was an undo, so no check has seen the folder as it is. */
+  undone?: boolean;
+  checkpoints?: CheckpointReader;
+  /** Why the checkpoints could not be read. */
+  problem?: string;
+}
+
+/** From the checkpoints or, failing those, from what the log's endings name. */
+export async function readChanges(
+  session: StoredSession,
+  { runs, attempts }: Account,
+  env: NodeJS.ProcessEnv,
+): Promise<Changes> {
+  const reports = runs.flatMap(({ ending }) => ending?.report ?? []);
+  const done = attempts.flatMap(({ outcome }) => (outcome?.reason === 'done' ? outcome : []));
+  const logged = [...done, ...reports];
+  const paths = new Set(logged.flatMap(({ filesChanged }) => filesChanged));
+  const files = [...paths].sort().map((path) => ({ path }));
+
+  const byId = new Map(logged.flatMap((it) => it.commits ?? []).map((it) => [it.id, it]));
+  for (const id of reports.flatMap(({ worktree }) => worktree?.commit ?? [])) {
+    if (!byId.has(id)) byId.set(id, { id, subject: '(what a run left uncommitted)' });
+  }
+  const commits = [...byId.values()];
+
+  try {
+    const checkpoints = await readCheckpoints(session, env);
+    const { history } = checkpoints;
+    if (history.length === 0) return { files, commits };
+    const latest = history.findLast(({ by, changes }) => by !== 'user' && changes.length > 0);
+    return { files: await checkpoints.stat(), commits, undone: latest?.by === 'undo', checkpoints };
+  } catch (error) {
+    return { files, commits, problem: messageOf(error) };
+  }
+}

@@ -1,0 +1,58 @@
+import type { AgentEvent, Counters, TaskItem } from '@longhaul/core';
+
+/** Where a session stands: `at` is the time worked so far. */
+export interface Position extends Pick<Counters, 'cost'> {
+  at: number;
+  step: number;
+}
+
+/** One go at a task. */
+export interface Attempt {
+  number: number;
+  title: string;
+  from: Position;
+  to?: Position;
+  /** Absent if it is under way, or its run ended first. */
+  outcome?: AgentEvent<'task.completed'>;
+  /** What its check printed, if that failed when it was last run. */
+  failure?: string;
+}
+
+export interface Task {
+  title: string;
+  /** `ticked` is one whose box the user ticked, whatever was tried before. */
+  state: 'done' | 'given up' | 'unfinished' | 'not started' | 'ticked';
+  /** Oldest first. The latest is the one that counts. */
+  attempts: Attempt[];
+}
+
+/** The checklist in its own order, after any task that was worked on and is no longer in it. */
+export function tasksOf(checklist: TaskItem[], attempts: Attempt[]): Task[] {
+  const tried = byTask(attempts);
+  const listed = checklist.toReversed().flatMap(({ title, status }): Task[] => {
+    const index = tried.findLastIndex((task) => task.title === title && fits(task, status));
+    const [task] = index < 0 ? [] : tried.splice(index, 1);
+    if (!task) return status === 'completed' ? [] : [{ title, state: 'not started', attempts: [] }];
+    return [status === 'completed' && task.state !== 'done' ? { ...task, state: 'ticked' } : task];
+  });
+  return [...tried, ...listed.reverse()];
+
+  /** Of two items with one title, the one that is still to come has had no attempt. */
+  function fits({ title }: Task, status: TaskItem['status']): boolean {
+    return status !== 'pending' || checklist.filter((item) => item.title === title).length === 1;
+  }
+}
+
+function byTask(attempts: Attempt[]): Task[] {
+  const tasks = new Map<number, Task>();
+  for (const attempt of attempts) {
+    const { number, title, outcome } = attempt;
+    const state = !outcome ? 'unfinished' : outcome.reason === 'done' ? 'done' : 'given up';
+    tasks.set(number, {
+      title,
+      state,
+      attempts: [...(tasks.get(number)?.attempts ?? []), attempt],
+    });
+  }
+  return [...tasks.values()];
+}

@@ -1,0 +1,19 @@
+import { writerOf } from '../../session/lock.js';
+import type { StoredSession } from '../../session/store.js';
+import { toMarkdown } from './markdown.js';
+import { Account } from './read/account.js';
+import { readChanges } from './read/changes.js';
+import { compose } from './write/compose.js';
+
+/** The report on a live, killed or finished session, as Markdown that a terminal can print. */
+export async function markdownReport(stored: StoredSession, env: NodeJS.ProcessEnv) {
+  const { account, changes } = await read(stored, env);
+  return toMarkdown(compose(account, changes));
+}
+
+async function read(stored: StoredSession, env: NodeJS.ProcessEnv) {
+  // A session that this process has opened was described before it had a writer.
+  const session = { ...stored, writer: writerOf(stored.dir) };
+  const account = new Account(session);
+  return { account, changes: await readChanges(session, account, env) };
+}

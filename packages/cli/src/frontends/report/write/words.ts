@@ -1,0 +1,57 @@
+import type { EndReason } from '@longhaul/core';
+import { oneLine } from '../../../base/printable.js';
+import { code, joined, type Line } from '../document.js';
+import type { Account } from '../read/account.js';
+import type { Run } from '../read/runs.js';
+
+const MAX_NAMES = 12;
+
+const ENDINGS: Record<EndReason, string> = {
+  done: 'Done',
+  error: 'Failed',
+  loop: 'Stopped in a loop',
+  limit: 'Stopped at a limit',
+  idle: 'Stopped making progress',
+  blocked: 'Blocked',
+  interrupted: 'Interrupted',
+};
+
+export const endingName = (reason: EndReason) => ENDINGS[reason];
+
+export function runState({ current }: Account, run: Run): string {
+  if (run.ending) return endingName(run.ending.reason);
+  return run === current ? 'Still working' : 'Killed';
+}
+
+export const count = (number: number) => number.toLocaleString('en');
+
+/** "25 Dec 2030, 23:05 CET", in the reader's own zone. */
+export function formatTime(timestamp: number): string {
+  return new Date(timestamp).toLocaleString('en-GB', {
+    day: 'numeric',
+    month: 'short',
+    year: 'numeric',
+    hour: '2-digit',
+    minute: '2-digit',
+    timeZoneName: 'short',
+  });
+}
+
+/** A text on one line, ending as a sentence does. */
+export const sentence = (text: string, width = 600) =>
+  oneLine(text, width).replace(/(?<=[^.!?…])$/u, '.');
+
+/** An ending's message may go on with a loop's evidence or a check's output. */
+export function splitMessage(reason: EndReason, message: string): [gist: string, rest: string] {
+  const [first = '', ...rest] = message.split('\n');
+  if (reason !== 'loop' && reason !== 'idle') return [sentence(message, 1500), ''];
+  const gist = first.replace(/ The end of its output:$/, '').replace(/:$/, '');
+  return [sentence(gist), rest.join('\n')];
+}
+
+/** "`a`, `b` and 3 more". */
+export function names(all: string[]): Line {
+  const rest = all.length - MAX_NAMES;
+  const shown = joined(all.slice(0, MAX_NAMES).map(code), ', ');
+  return rest > 0 ? [...shown, ` and ${count(rest)} more`] : shown;
+}
