@@ -64,7 +64,8 @@ export class Calls {
     const { isError = false, images = [] } = outcome;
     // A screenshot that has changed is news, though the words beside it are the same.
     const seen = [output, ...images.map((image) => `image-${image.id}`)].join('\n');
-    const after = await guard.after(call, { output: seen, isError, durationMs: record.ms }, signal);
+    const result = { output: seen, isError, durationMs: record.ms };
+    const after = await guard.after(call, tool, result, signal);
     const withNotes = [output, before?.message, after.message].filter(Boolean).join('\n\n');
     record.finish({ ...outcome, output: withNotes });
     guard.report(after.verdict, id);

@@ -8,6 +8,8 @@ import type {
   ToolResult,
 } from '@longhaul/loopguard';
 import type { Session } from '../session/session.js';
+import type { Effects } from '../tools/tool.js';
+import type { Fingerprint } from '../workspace/fingerprint.js';
 
 export const isAlarm = ({ status }: LoopVerdict) => status === 'likely' || status === 'confirmed';
 
@@ -15,20 +17,35 @@ export const isAlarm = ({ status }: LoopVerdict) => status === 'likely' || statu
 export class Guard {
   readonly detector: DoomLoopDetector;
   #alarmed = false;
+  /** The latest result or the call after it looks like part of a loop. */
+  #isInDoubt = false;
 
   constructor(
     private readonly session: Session,
     private readonly guard: LoopGuard,
+    private readonly files: Fingerprint,
   ) {
     this.detector = guard.detector;
   }
 
   async before(call: ToolCall, signal: AbortSignal): Promise<BeforeDecision> {
-    return this.#keepAnswers(await this.guard.beforeToolExecution(call, { signal }));
+    const decision = await this.guard.beforeToolExecution(call, { signal });
+    this.#isInDoubt ||= decision.verdict.status !== 'none';
+    return this.#keepAnswers(decision);
   }
 
-  async after(call: ToolCall, result: ToolResult, signal: AbortSignal): Promise<AfterDecision> {
-    return this.#keepAnswers(await this.guard.afterToolExecution(call, result, { signal }));
+  /** `tool` is what ran, if anything did. In doubt, the files are looked at whatever that costs. */
+  async after(
+    call: ToolCall,
+    tool: Effects | undefined,
+    result: ToolResult,
+    signal: AbortSignal,
+  ): Promise<AfterDecision> {
+    const mayHaveMoved = tool && tool.access !== 'read';
+    const world = mayHaveMoved ? this.files.take({ insist: this.#isInDoubt }) : undefined;
+    const decision = await this.guard.afterToolExecution(call, { ...result, world }, { signal });
+    this.#isInDoubt = decision.verdict.status !== 'none';
+    return this.#keepAnswers(decision);
   }
 
   /** Counts a loop once, however long it goes on. */

@@ -141,6 +141,8 @@ export async function createAgent(
     );
     const questions = new Questions(session, tools);
     const guard = createGuard(setup, session, {
+      workspace,
+      tools: allTools,
       permissions,
       prompt: attended ? questions : undefined,
       promptForLoops: attended && config.behavior.auto_prompt_for_loops,

@@ -47,6 +47,12 @@ export class Permissions extends PermissionManager {
     this.#tools = new Map(
       all.map((tool) => [nameOf(tool), { ...tool, isConfined: confined.includes(tool) }]),
     );
+    // An allow rule that matches nothing only costs a question.
+    const { ask, deny } = config.permissions;
+    for (const rule of this.unmatchedRules([...this.#tools.keys()])) {
+      if (![...ask, ...deny].some((written) => written.trim() === rule)) continue;
+      session.notice('warning', aboutUnmatched(rule, [...this.#tools.keys()]));
+    }
   }
 
   override check(call: ToolCall): PermissionVerdict {
@@ -107,4 +113,13 @@ export class Permissions extends PermissionManager {
   #isPathDenial(rule: string): boolean {
     return /^(read|edit)\(/.test(rule) && this.#denyRules.includes(rule);
   }
+}
+
+function aboutUnmatched(rule: string, tools: string[]): string {
+  const [server] = /^mcp__.+?__/.exec(rule) ?? [];
+  const near = tools.filter((name) =>
+    server ? name.startsWith(server) : !name.startsWith('mcp__'),
+  );
+  const hint = near.length > 0 ? ` These exist: ${near.join(', ')}.` : '';
+  return `The permission rule "${rule}" names no tool of this session, so it has no effect.${hint}`;
 }

@@ -55,6 +55,11 @@ export function processTool(workspace: Workspace): Tool {
       access: 'none',
       run: (args, { signal }) => act(workspace, args, signal),
     }),
+    waits(args) {
+      const { action, id = 0, pattern } = schema.safeParse(args).data ?? {};
+      const job = workspace.background.get(id);
+      return (action === 'wait' || Boolean(pattern)) && job !== undefined && !job.ending;
+    },
     // Typing at a program can do as much as starting it with that input would have.
     runs(args) {
       const { action, id = 0, text = '' } = schema.safeParse(args).data ?? {};

@@ -31,6 +31,8 @@ export interface Effects {
   files?(args: unknown): string[];
   /** The shell command that a call amounts to, if any. Permissions then judge that as well. */
   runs?(args: unknown): string | undefined;
+  /** Whether a call is a wait for something that goes on. The loop guard judges those by the time. */
+  waits?(args: unknown): boolean;
 }
 
 export interface Tool extends Effects {
