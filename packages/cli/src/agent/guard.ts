@@ -11,6 +11,9 @@ import type { Session } from '../session/session.js';
 import type { Effects } from '../tools/tool.js';
 import type { Fingerprint } from '../workspace/fingerprint.js';
 
+/** The guard hands the same object on with a question, which thus knows the call's id. */
+export type GuardedCall = ToolCall & { id?: string };
+
 export const isAlarm = ({ status }: LoopVerdict) => status === 'likely' || status === 'confirmed';
 
 /** The loop guard on a session's account: its verdicts are published, and its state is saved. */

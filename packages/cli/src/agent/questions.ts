@@ -7,6 +7,7 @@ import type {
 import { randomUUID } from 'node:crypto';
 import type { Session } from '../session/session.js';
 import type { Toolbox } from '../tools/toolbox.js';
+import type { GuardedCall } from './guard.js';
 
 /** Publishes the guard's questions, and waits for a `permission.answer` command from anywhere. */
 export class Questions implements PermissionPromptHandler {
@@ -30,8 +31,8 @@ export class Questions implements PermissionPromptHandler {
     if (signal?.aborted) deny();
     signal?.addEventListener('abort', deny);
 
-    const { step, openCalls } = session.state;
-    const about = { step, callId: openCalls[0]?.id ?? '', tool: call.tool, args: call.args, diff };
+    const { id: callId = '', tool, args }: GuardedCall = call;
+    const about = { step: session.state.step, callId, tool, args, diff };
     session.enter('waiting');
     session.record({ type: 'permission.requested', id, ...about, ...question });
     const answer = await answered;

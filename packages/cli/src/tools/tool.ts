@@ -27,6 +27,8 @@ export interface Effects {
    * `none` it stays within the session, and is never asked about. Unset, it may do anything.
    */
   access?: 'none' | 'read' | 'write' | 'execute';
+  /** Said by a tool with no `access` of itself. It may run beside reads, and is permitted no more. */
+  claimsReadOnly?: boolean;
   /** The files whose text a call shows, or that it writes. None, if its arguments are wrong. */
   files?(args: unknown): string[];
   /** The shell command that a call amounts to, if any. Permissions then judge that as well. */

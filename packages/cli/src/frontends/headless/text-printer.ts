@@ -19,6 +19,7 @@ export function textPrinter(flags?: object): (event: AgentEvent) => void {
   const waiting = new Set<string>();
   // Held back until more follows: the last thought is the answer, and is printed only once.
   let thought = '';
+  const inTurn = oneCallAtATime();
 
   return (event) => {
     if (event.type === 'session.created' || event.type === 'session.updated') {
@@ -33,11 +34,28 @@ export function textPrinter(flags?: object): (event: AgentEvent) => void {
       endingLines(event, waiting.size, resume).forEach(show);
       return;
     }
-    const line = progressLine(event);
-    if (!line) return;
+    const lines = inTurn(event)
+      .map(progressLine)
+      .filter((line) => line !== undefined);
+    if (lines.length === 0) return;
     if (thought) show(['reset', thought]);
     thought = '';
-    show(line);
+    lines.forEach(show);
+  };
+}
+
+/** Of calls that run together, holds back each start but the first until its result is there. */
+function oneCallAtATime(): (event: AgentEvent) => AgentEvent[] {
+  const held = new Map<string, AgentEvent[]>();
+  return (event) => {
+    if (event.type === 'tool.started') {
+      held.set(event.callId, held.size > 0 ? [event] : []);
+      return held.size > 1 ? [] : [event];
+    }
+    if (event.type !== 'tool.completed' && event.type !== 'tool.failed') return [event];
+    const start = held.get(event.callId) ?? [];
+    held.delete(event.callId);
+    return [...start, event];
   };
 }
 
