@@ -34,6 +34,8 @@ export interface FinishedCall {
 export interface Feature {
   tools?: Tool[];
   commands?: CommandHandlers;
+  /** Paths outside the working folder that may be read unasked. */
+  readable?: string[];
   /** Its part of the system prompt. */
   prompt?(): string | undefined;
   /** Comes before each step and each verdict, and before any message is delivered. */

@@ -1,11 +1,11 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { decodeSaved } from '../base/decode.js';
-import { codeOf, messageOf } from '../base/errors.js';
 import { projectFolders } from '../base/project.js';
+import { readInstructions } from '../workspace/instructions.js';
 import type { Workspace } from '../workspace/workspace.js';
 
-const MAX_INSTRUCTION_BYTES = 256 * 1024;
+/** A folder's instructions are in the first of these that it has. */
+const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md'];
 
 const ROLE = `You are Longhaul, a coding agent in a terminal. You may be left alone for hours, so \
 finish the task without asking for confirmation.
@@ -18,33 +18,18 @@ finish the task without asking for confirmation.
 - When you are finished, reply without a tool call: what you did, and how you checked it.
 - If you cannot finish, having tried what you can, call report_blocked. A plain reply counts as success.`;
 
-/** The role, then each AGENTS.md from the repository's root down to `cwd`. It holds no date. */
-export function systemPrompt(workspace: Workspace, warn: (message: string) => void): string {
-  const { cwd } = workspace;
-  const instructions = projectFolders(cwd).flatMap((folder) => {
-    const path = join(folder, 'AGENTS.md');
-    const text = readInstructions(path, workspace, warn);
+/** The role, the user's own instructions, then the project's from its root down to `cwd`. */
+export function systemPrompt(
+  { cwd, environment }: Workspace,
+  userFile: string,
+  warn: (message: string) => void,
+): string {
+  const projectFiles = projectFolders(cwd).flatMap(
+    (folder) => INSTRUCTION_FILES.map((name) => join(folder, name)).find(existsSync) ?? [],
+  );
+  const instructions = [...new Set([userFile, ...projectFiles])].flatMap((path) => {
+    const text = readInstructions(path, warn, path === userFile ? undefined : environment);
     return text ? `Instructions from ${path}:\n\n${text}` : [];
   });
-  return [ROLE, `Working folder: ${cwd} (${process.platform})`, ...instructions].join('\n\n');
-}
-
-function readInstructions(
-  path: string,
-  { environment }: Workspace,
-  warn: (message: string) => void,
-): string | undefined {
-  try {
-    const stats = statSync(path);
-    if (!stats.isFile()) throw new Error('it is not a regular file');
-    // A command could make it a link to what the sandbox hides.
-    const real = realpathSync(path);
-    const verdict = real === path ? undefined : environment.mayRead(real);
-    if (verdict?.allowed === false) throw new Error(verdict.reason);
-    if (stats.size > MAX_INSTRUCTION_BYTES) throw new Error('it is larger than 256 KB');
-    return decodeSaved(readFileSync(path)).trim();
-  } catch (error) {
-    if (codeOf(error) !== 'ENOENT') warn(`${path} was left out: ${messageOf(error)}.`);
-    return undefined;
-  }
+  return [ROLE, ...instructions, `Working folder: ${cwd} (${process.platform})`].join('\n\n');
 }

@@ -1,11 +1,14 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { UsageError } from '../base/errors.js';
 import { projectFolders } from '../base/project.js';
 
 export const userConfigFile = (env: NodeJS.ProcessEnv) =>
   join(xdg(env, env.XDG_CONFIG_HOME, '.config'), 'longhaul', 'config.toml');
+
+export const userInstructionsFile = (env: NodeJS.ProcessEnv) =>
+  join(dirname(userConfigFile(env)), 'AGENTS.md');
 
 export const stateDir = (env: NodeJS.ProcessEnv) =>
   join(xdg(env, env.XDG_STATE_HOME, '.local/state'), 'longhaul');

@@ -10,8 +10,10 @@ import { Questions } from '../agent/questions.js';
 import { systemPrompt } from '../agent/system-prompt.js';
 import { systemClock, type Clock } from '../base/clock.js';
 import { UsageError } from '../base/errors.js';
+import { userInstructionsFile } from '../config/paths.js';
 import { secretsOf } from '../config/secrets.js';
 import { attachments } from '../features/attachments/attachments.js';
+import { isOpenAiModel } from '../model/catalogue/lookup.js';
 import { secretVariables } from '../model/endpoint.js';
 import { EFFORTS } from '../model/providers.js';
 import { readRecords } from '../session/log-reader.js';
@@ -123,7 +125,7 @@ export async function createAgent(
     outlet.events.subscribe((event) => features.forEach((feature) => feature.onEvent?.(event)));
 
     const ours = [
-      ...builtinTools(workspace),
+      ...builtinTools(workspace, () => isOpenAiModel(models.main.model.name)),
       outsideTool(workspace, () => attended && modes.current === 'auto'),
       recallTool(session.state.history, workspace),
       ...features.flatMap((feature) => feature.tools ?? []),
@@ -136,7 +138,7 @@ export async function createAgent(
     const permissions: Permissions = new Permissions(
       setup,
       session,
-      { all: allTools, ours },
+      { all: allTools, ours, readable: features.flatMap((feature) => feature.readable ?? []) },
       modes,
     );
     const questions = new Questions(session, tools);
@@ -156,7 +158,9 @@ export async function createAgent(
       detector: guard.detector,
       systemPrompt: () =>
         [
-          systemPrompt(workspace, (message) => session.notice('warning', message)),
+          systemPrompt(workspace, userInstructionsFile(setup.env), (message) =>
+            session.notice('warning', message),
+          ),
           modes.instructions,
           ...features.map((feature) => feature.prompt?.()),
         ]
@@ -202,7 +206,15 @@ export async function createAgent(
     for (const { commands } of features) Object.assign(handlers, commands);
 
     const calls = new Calls(session, tools, guard, features, context);
-    const steps = { session, context, calls, guard, budget, giveWay, features: [...features, modes] };
+    const steps = {
+      session,
+      context,
+      calls,
+      guard,
+      budget,
+      giveWay,
+      features: [...features, modes],
+    };
     const agent = new Agent(steps, questions, handlers);
     const shown = { setup, session, workspace, permissions, modes, guard, models: () => models };
     return new OpenAgent(agent, outlet, release, shown);

@@ -8,6 +8,8 @@ import { goal } from '../features/endings/goal.js';
 import { limits } from '../features/endings/limits.js';
 import { plan } from '../features/plan/plan.js';
 import type { ServerConfig } from '../features/mcp/server.js';
+import { opening } from '../features/opening/opening.js';
+import { skills } from '../features/skills/skills.js';
 import { processes } from '../features/processes/processes.js';
 import { enterWorktree } from '../features/worktree/worktree.js';
 import type { Session } from '../session/session.js';
@@ -38,7 +40,8 @@ export async function startFeatures(
     ...(worktree
       ? [await enterWorktree(worktree, { session, workspace, signal, ...config.hooks })]
       : []),
-    await Checkpoints.start(session, workspace),
+    ...(await Promise.all([opening(session, workspace), Checkpoints.start(session, workspace)])),
+    skills(workspace, (message) => session.notice('warning', message)),
     blocked(session),
     plan(session, { insist: !dashboard }),
     goal(session, runCommand, { until: options.until }),

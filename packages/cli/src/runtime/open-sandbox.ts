@@ -31,7 +31,7 @@ export function openSandbox(setup: Setup, session: Session, env: NodeJS.ProcessE
     own: {
       // The file too, as it may be a link into a folder of dotfiles.
       hidden: [stateDir(setup.env), dirname(configFile), configFile],
-      readable: [outputs, join(dirname(configFile), 'skills')],
+      readable: [outputs],
     },
     connect: (host, port) => reach(host, port, setup.env),
     tell(message) {

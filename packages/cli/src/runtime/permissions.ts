@@ -18,6 +18,8 @@ interface Tools {
   all: Tool[];
   /** All but the calling program's. */
   ours: Tool[];
+  /** What they may read outside the working folder, beside the session's saved output. */
+  readable: string[];
 }
 
 /** The user's rules, with what the mode grants or forbids beside them. */
@@ -30,7 +32,7 @@ export class Permissions extends PermissionManager {
   constructor(
     { config, cwd }: Setup,
     session: Session,
-    { all, ours }: Tools,
+    { all, ours, readable }: Tools,
     private readonly modes: Pick<Modes, 'current' | 'yes'>,
   ) {
     const nameOf = (tool: Tool) => tool.definition.function.name;
@@ -39,7 +41,8 @@ export class Permissions extends PermissionManager {
       tool.access === 'none' ? { default: 'allow' } : { access: tool.access },
     ]);
     const place = { workspace: cwd, tools: Object.fromEntries(declared) };
-    super({ ...config.permissions, ...place, readable: [join(session.stored.dir, 'outputs')] });
+    const outputs = join(session.stored.dir, 'outputs');
+    super({ ...config.permissions, ...place, readable: [outputs, ...readable] });
     this.#onlyReading = new PermissionManager({ ...place, deny: ['edit(/**)'] });
     this.#denyRules = config.permissions.deny.map((rule) => rule.trim());
     // An MCP server's tools declare no access. They run on the host, as the calling program's do.

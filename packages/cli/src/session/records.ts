@@ -23,6 +23,8 @@ export type PrivateRecord =
   /** The line before this one was cut short by a crash. */
   | { type: 'log.torn' }
   | { type: 'history.system'; content: string }
+  /** What the system prompt says of the day, and of the checkout at `cwd`. */
+  | { type: 'history.opening'; date: string; cwd: string; git: string }
   | {
       type: 'history.reply';
       message: AssistantMessage;
@@ -71,6 +73,7 @@ function recordShapes(): Map<string, z.ZodType> {
   const shapes: Partial<Record<LogRecord['type'], z.ZodRawShape>> = {
     'log.opened': { version: number, cwd: text, project: text },
     'history.system': { content: text },
+    'history.opening': { date: text, cwd: text, git: text },
     'history.note': { content: text },
     'history.reply': { message: z.object({ ...reply, tool_calls: z.array(call).optional() }) },
     'goal.set': { command: text.optional() },

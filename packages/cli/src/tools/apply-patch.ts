@@ -24,7 +24,9 @@ interface Draft {
 export function applyPatchTool(workspace: Workspace): Tool {
   return defineChange(workspace, {
     name: 'apply_patch',
-    description: 'Add, update, move or delete files, all or none, by a *** Begin Patch.',
+    description:
+      'Change several files, all or none. Between "*** Begin Patch" and "*** End Patch", give each ' +
+      'as "*** Add File: PATH" (or Delete, or Update). Hunks begin with @@, lines with space, - or +.',
     schema: z.object({ input: fileText }),
     files: ({ input }) => pathsInPatch(input),
     plan: ({ input }) =>

@@ -31,3 +31,17 @@ export function hostGit(
   const argv = ['git', ...NO_PROGRAMS, ...args];
   return capture(host, { ...options, argv, env: { ...env, PATH: PATH || undefined } });
 }
+
+/** The names of the filters that git is set up to run. */
+export async function filtersOf(git: (args: string[]) => Promise<Captured>): Promise<string[]> {
+  const { stdout } = await git(['config', '-z', '--name-only', '--get-regexp', '^filter\\.']);
+  return [...new Set(String(stdout).match(/(?<=filter\.)[^\0]*(?=\.\w+\0)/g))];
+}
+
+/** The options that keep git from running them. */
+export function withoutFilters(names: string[]): string[] {
+  const odd = names.find((name) => /[=\ufffd]/.test(name));
+  if (odd) throw new Error(`The git filter "${odd}" cannot be switched off. Rename it.`);
+  const settings = ['clean=', 'smudge=', 'process=', 'required=false'];
+  return names.flatMap((name) => settings.flatMap((it) => ['-c', `filter.${name}.${it}`]));
+}

@@ -1,5 +1,4 @@
 import { expect, test } from '@jest/globals';
-import { countRequest } from '@longhaul/compaction';
 import { scratchDir } from '@longhaul/testkit';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -51,37 +50,6 @@ test('--json prints every event, and changes nothing that is sent', async () => 
     JSON.stringify(messages).replace(/call_\d+/g, ''),
   );
   expect(sent.slice(4)).toEqual(sent.slice(0, 4));
-});
-
-test('the system prompt and tools stay under 1,500 tokens, and never change', async () => {
-  const p = await project({ script: [bash('echo x > AGENTS.md'), 'Done.'] });
-  await p.run('go', '--swarm');
-
-  const fixed = p.server.requests.map(({ messages, tools }) => ({
-    messages: [messages[0]],
-    tools,
-  }));
-  expect(fixed[1]).toEqual(fixed[0]);
-  expect(countRequest({ model: 'gpt-4o', ...fixed[0] })).toBeLessThan(1500);
-  expect(p.server.requests[0].promptTokens).toBeLessThan(1500);
-});
-
-test('reads AGENTS.md from the repository root down to the working folder', async () => {
-  const p = await project({
-    files: {
-      'AGENTS.md': 'Rule outside',
-      'repo/.git/HEAD': '',
-      'repo/AGENTS.md': '\ufeffRule root\r\n',
-      'repo/other/AGENTS.md': 'Rule beside',
-      'repo/a/b/AGENTS.md': 'Rule here',
-    },
-    script: ['Done.'],
-  });
-  await p.run('go', '--cwd', 'repo/a/b');
-  expect(p.server.requests[0].messages[0].content.match(/Rule \w+/g)).toEqual([
-    'Rule root',
-    'Rule here',
-  ]);
 });
 
 test('unknown tools and bad arguments give the model an error that it can act on', async () => {

@@ -3,7 +3,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../../base/errors.js';
 import { lock } from '../../session/lock.js';
-import { GIT_NOT_FOUND, hostGit, withoutRepository } from '../../workspace/git.js';
+import {
+  filtersOf,
+  GIT_NOT_FOUND,
+  hostGit,
+  withoutFilters,
+  withoutRepository,
+} from '../../workspace/git.js';
 import { PROJECT_NOTE, type Worktree } from '../../workspace/worktree.js';
 
 /** Git fails if it comes upon another worktree of the repository that is only half made. */
@@ -84,10 +90,8 @@ export async function createWorktree(
       await sleep(Math.random() * 200);
     }
 
-    const config = await git(['config', '-z', '--name-only', '--get-regexp', '^filter\\.'], folder);
-    const filters = [...new Set(String(config.stdout).match(/(?<=filter\.)[^\0]+(?=\.\w+\0)/g))];
-    const settings = ['clean=', 'smudge=', 'process=', 'required=false'];
-    const off = filters.flatMap((name) => settings.flatMap((it) => ['-c', `filter.${name}.${it}`]));
+    const filters = await filtersOf((args) => git(args, folder));
+    const off = withoutFilters(filters);
     await demand([...off, 'reset', '--quiet', '--hard', '--no-recurse-submodules'], folder);
 
     // The files that need a filter are taken out of the index, for the next stage to write again.
