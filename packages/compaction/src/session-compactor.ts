@@ -1,5 +1,6 @@
 import { hasExactTokenizer } from './count/tokens.js';
 import { checkVocabularies } from './count/vocabulary.js';
+import { refuseForeignTool } from './formats/shapes.js';
 import { Anchor } from './history/anchor.js';
 import { isListOfObjects, systemLength, type History } from './history/steps.js';
 import type { Message } from './messages.js';
@@ -13,7 +14,6 @@ import type {
   Prepared,
   PrepareOptions,
 } from './results.js';
-import { refuseForeignTool } from './shapes.js';
 import { parseState, type CompactorState, type State } from './state.js';
 import { compact } from './strategy/compact.js';
 import { MAX_MEDIA_BYTES } from './strategy/draft.js';

@@ -1,6 +1,7 @@
 import type OpenAI from 'openai';
 import { hasExactTokenizer } from '../count/tokens.js';
 import type { Summarize } from '../summary/summarize.js';
+import { replyWithoutCalls } from './summary-reply.js';
 
 type Params = OpenAI.ChatCompletionCreateParamsNonStreaming;
 
@@ -28,16 +29,22 @@ export function openaiSummarizer(
   const limit = hasExactTokenizer(params.model) ? 'max_completion_tokens' : 'max_tokens';
   const hasLimit = 'max_tokens' in params || 'max_completion_tokens' in params;
 
-  return async ({ messages, tools, maxTokens, signal }) => {
-    const { choices } = await client.chat.completions.create(
-      {
-        ...(!hasLimit && { [limit]: maxTokens }),
-        ...params,
-        messages,
-        ...(tools && { tools, tool_choice: 'none' }),
-      },
-      { signal },
-    );
-    return { text: choices[0]?.message.content, truncated: choices[0]?.finish_reason === 'length' };
-  };
+  return ({ messages, tools, maxTokens, signal }) =>
+    replyWithoutCalls(async () => {
+      const { choices } = await client.chat.completions.create(
+        {
+          ...(!hasLimit && { [limit]: maxTokens }),
+          ...params,
+          messages,
+          ...(tools && { tools, tool_choice: 'none' }),
+        },
+        { signal },
+      );
+      const { message, finish_reason: reason } = choices[0] ?? {};
+      return {
+        text: message?.content,
+        truncated: reason === 'length',
+        hasCalls: Boolean(message?.tool_calls?.length),
+      };
+    });
 }

@@ -1,126 +1,123 @@
-import { isSameList } from '../history/snapshot.js';
+import type { Format, View } from '../formats/format.js';
+import { isEqual } from '../history/snapshot.js';
 import type { ContentPart, Message } from '../messages.js';
 
 // The compactor copies a message with a spread when it changes one, so these marks survive.
-const INDEX = Symbol('index');
+const ID = Symbol('id');
 const PART = Symbol('part');
 
-type View = Message & { [INDEX]?: number };
-type PartView = ContentPart & { [INDEX]?: number; [PART]?: unknown };
+type Marked = View & { [ID]?: number };
+type MarkedPart = ContentPart & { [ID]?: number; [PART]?: number };
 
-/** How one framework's messages (`Item`) and their content (`Part`) map to chat messages. */
-export interface Dialect<Item, Part> {
-  /** The item as a chat message. Content goes through `show`; what is left out is never changed. */
-  view(item: Item, show: (part: Part, as: ContentPart) => ContentPart): Message;
-  text(text: string): Part;
-  /** A message that the compactor wrote itself. */
-  create(message: Message, content: Part[]): Item;
-  /** A copy of `item` with the calls and ids of `message`, and with `content` if that changed. */
-  revise(item: Item, message: Message, content: Part[] | undefined): Item;
+/** A message of a prompt, with its place in the history unless the compactor wrote it. */
+export interface Entry {
+  message: Message;
+  id: number | undefined;
+  /** Whether it is as the history has it. */
+  isIntact: boolean;
+  isSigned: boolean;
 }
 
 /**
- * A framework's messages, seen as a history of chat messages. The views are only for the compactor
- * to read: what it leaves alone comes back as the framework's own object, so nothing depends on a
- * translation being complete.
+ * Another format's messages, seen as a history of chat messages. The views are only for the
+ * compactor to read: what it leaves alone comes back as the format's own object, so nothing depends
+ * on a translation being complete.
  */
-export class Transcript<Item, Part> {
-  readonly history: readonly View[];
-  readonly #items: readonly Item[];
-  readonly #dialect: Dialect<Item, Part>;
+export class Transcript<Item, Unit, Part> {
+  readonly #format: Format<Item, Unit, Part>;
+  readonly #units: Unit[];
+  readonly #parts: Part[] = [];
+  readonly #views: Marked[];
 
-  constructor(items: readonly Item[], dialect: Dialect<Item, Part>) {
-    this.#items = items;
-    this.#dialect = dialect;
-    this.history = items.map((item, index) => ({
-      ...dialect.view(item, (part, as) => ({ ...as, [INDEX]: index, [PART]: part })),
-      [INDEX]: index,
+  constructor(format: Format<Item, Unit, Part>, items: readonly Item[]) {
+    this.#format = format;
+    this.#units = format.split(items);
+    this.#views = this.#units.map((unit, id) => ({
+      ...format.view(unit, (part, as) => ({ ...as, [ID]: id, [PART]: this.#parts.push(part) - 1 })),
+      [ID]: id,
     }));
   }
 
-  /** The framework's messages for a prompt that was made from `history`. */
-  restore(prompt: readonly Message[]): Item[] {
-    return prompt.flatMap((message) => this.#unjoin(message)).map((view) => this.#itemOf(view));
+  get isSigned(): boolean {
+    return this.#views.some(({ signatures }) => signatures);
   }
 
-  /** The compactor joins neighbours of one role. Those that the framework had apart stay apart. */
-  #unjoin(message: View): View[] {
-    const parts: readonly PartView[] =
+  /**
+   * The history, without the reasoning that will not be sent. A view that equals the one in
+   * `earlier` is that object, by which the compactor knows that it has counted it.
+   */
+  history(isVoid: (id: number) => boolean, earlier: readonly Message[]): Message[] {
+    return this.#views.map((whole, id) => {
+      const { signatures, reasoning_content, ...bare } = whole;
+      const view = signatures && isVoid(id) ? bare : whole;
+      return isEqual(view, earlier[id]) ? (earlier[id] as Message) : view;
+    });
+  }
+
+  /** Traces a prompt that was made from `history` back to it. */
+  entriesOf(prompt: readonly Message[]): Entry[] {
+    const entries = prompt
+      .flatMap((message) => this.#unjoin(message))
+      .map((message): Entry => {
+        const id = message[ID];
+        const view = this.#views[id ?? -1];
+        const isIntact =
+          view !== undefined && FIELDS.every((field) => isEqual(message[field], view[field]));
+        return { message, id, isIntact, isSigned: view?.signatures !== undefined };
+      });
+    // The compactor puts results in the order of their calls, which these formats do not ask for.
+    for (let start = 0, end; start < entries.length; start = end + 1) {
+      for (end = start; entries[end]?.message.role === 'tool';) end++;
+      const results = entries
+        .slice(start, end)
+        .sort((a, b) => (a.id ?? this.#views.length) - (b.id ?? this.#views.length));
+      entries.splice(start, results.length, ...results);
+    }
+    return entries;
+  }
+
+  /** The format's own messages for these entries. */
+  restore(entries: readonly Entry[], voided: ReadonlySet<Entry>): Item[] {
+    const units = entries.flatMap((entry) => {
+      const unit = this.#unitOf(entry);
+      if (!voided.has(entry)) return [unit];
+      const { content, tool_calls: calls } = entry.message;
+      return content?.length || calls ? [this.#format.withoutReasoning(unit)] : [];
+    });
+    return this.#format.join(units);
+  }
+
+  /** The compactor joins neighbours of one role. Those that the format had apart stay apart. */
+  #unjoin(message: Marked): Marked[] {
+    const parts: readonly MarkedPart[] =
       typeof message.content === 'string' ? [] : (message.content ?? []);
-    const views: View[] = [];
+    const views: Marked[] = [];
     let start = 0;
-    parts.forEach(({ [INDEX]: index }, at) => {
-      const view = this.history[index ?? -1];
-      if (!view || (parts[at + 1] ?? message)[INDEX] !== (index ?? 0) + 1) return;
-      views.push({ ...view, content: parts.slice(start, at + 1) });
+    parts.forEach(({ [ID]: id }, at) => {
+      const view = this.#views[id ?? -1];
+      if (!view || (parts[at + 1] ?? message)[ID] !== (id ?? 0) + 1) return;
+      const { source, ...rest } = view;
+      views.push({ ...rest, content: parts.slice(start, at + 1) });
       start = at + 1;
     });
     return [...views, start === 0 ? message : { ...message, content: parts.slice(start) }];
   }
 
-  #itemOf(message: View): Item {
-    const index = message[INDEX] ?? -1;
-    const [item, view] = [this.#items[index], this.history[index]];
-    if (!item || !view) return this.#dialect.create(message, this.#contentOf(message));
-
-    const isSameContent = isSame(message.content, view.content);
-    const isSameCall =
-      isSame(message.tool_calls, view.tool_calls) && message.tool_call_id === view.tool_call_id;
-    if (isSameContent && isSameCall) return item;
-    return this.#dialect.revise(
-      item,
-      message,
-      isSameContent ? undefined : this.#contentOf(message),
-    );
+  #unitOf({ message, id = -1, isIntact }: Entry): Unit {
+    const [unit, view] = [this.#units[id], this.#views[id]];
+    if (!unit || !view) return this.#format.create(message, this.#contentOf(message));
+    if (isIntact) return unit;
+    const isSameContent = isEqual(message.content, view.content);
+    return this.#format.revise(unit, message, isSameContent ? undefined : this.#contentOf(message));
   }
 
   #contentOf({ content }: Message): Part[] {
-    if (typeof content === 'string') return [this.#dialect.text(content)];
+    if (typeof content === 'string') return [this.#format.text(content)];
     return (content ?? []).map(
-      (part: PartView) => (part[PART] as Part | undefined) ?? this.#dialect.text(part.text ?? ''),
+      (part: MarkedPart) => this.#parts[part[PART] ?? -1] ?? this.#format.text(part.text ?? ''),
     );
   }
 }
 
-const isSame = (a: unknown, b: unknown): boolean =>
-  Array.isArray(a) && Array.isArray(b) ? isSameList(a, b) : a === b;
-
-export const textView = (text: string): ContentPart => ({ type: 'text', text });
-
-/** An attachment as the counter knows it. `data` is bytes, base64 or a URL. */
-export function mediaView(mediaType: string, data: Uint8Array | URL | string = ''): ContentPart {
-  const text = ArrayBuffer.isView(data) ? base64Of(data) : String(data);
-  const url = /^[a-z][\w+.-]{0,30}:/i.test(text) ? text : `data:${mediaType};base64,${text}`;
-  if (mediaType.startsWith('image')) return { type: 'image_url', image_url: { url } };
-  const part = mediaType.startsWith('audio')
-    ? { type: 'input_audio', input_audio: { data: url } }
-    : { type: 'file', file: { file_data: url } };
-  return part;
-}
-
-function base64Of(bytes: Uint8Array): string {
-  // In slices, as a call takes only so many arguments.
-  let binary = '';
-  for (let at = 0; at < bytes.length; at += 8192) {
-    binary += Reflect.apply(
-      String.fromCharCode,
-      undefined,
-      bytes.subarray(at, at + 8192),
-    ) as string;
-  }
-  return btoa(binary);
-}
-
-/** JSON for counting and searching, from a value that a tool or a model made. */
-export function jsonOf(value: unknown): string {
-  try {
-    return (
-      JSON.stringify(value, (_, item: unknown) =>
-        typeof item === 'bigint' ? String(item) : item,
-      ) ?? ''
-    );
-  } catch {
-    // It has a circle, so no provider can be sent it either.
-    return '';
-  }
-}
+/** All that the compactor may change in a message. */
+const FIELDS = ['content', 'tool_calls', 'tool_call_id', 'source'] as const;

@@ -1,9 +1,10 @@
-import type { Message, Tool } from '../messages.js';
+import type { Format } from '../formats/format.js';
 import type { CompactorOptions } from '../options.js';
 import type { Compaction } from '../results.js';
 import { SessionCompactor } from '../session-compactor.js';
-import type { CompactorState, State } from '../state.js';
-import type { Summarize } from '../summary/summarize.js';
+import type { CompactorState } from '../state.js';
+import { FormatCompactor, type Call } from './format-compactor.js';
+import type { Note } from './state-notes.js';
 
 export interface AdapterOptions extends Omit<
   CompactorOptions,
@@ -14,29 +15,34 @@ export interface AdapterOptions extends Omit<
   onCompaction?: (compaction: Compaction) => void;
 }
 
-/** The key under which a reply's metadata holds the compactor's state. */
-export const STATE_KEY = 'longhaulCompaction';
-
 /** One refusal usually teaches the window; a server that gives no figures may need a few. */
 const MAX_OVERFLOWS = 4;
 
-interface Occasion {
+interface Occasion<Item> extends Pick<Call<Item>, 'tools' | 'signal' | 'summarize'> {
   model: string;
   /** The limit on output that the request reserves. */
   replyTokens: number | undefined;
-  summarize: Summarize;
-  /** What the conversation's replies hold under `STATE_KEY`, oldest first. */
-  notes: readonly unknown[];
+  items: readonly Item[];
+  /** As the conversation's last turn left it. Empty for a new one. */
+  state: Note;
+}
+
+/** One call of the model, with its retries. */
+export interface Turn<Item> {
+  /** Calls `ask` with a prompt that fits, and again with another if the server disagrees. */
+  send<Reply>(ask: (prompt: Item[]) => PromiseLike<Reply>): Promise<Reply>;
+  /** The state for the conversation's next turn. */
+  finish(promptTokens: number | undefined): Note;
 }
 
 /**
- * Starts the turns of one agent. A conversation's state travels in the metadata of its own replies,
- * so conversations cannot mix, may fork, and go on in any process. All that the agent remembers
- * itself is what it has learnt about each model's server.
+ * Starts the turns of one agent. A conversation brings its own state, so conversations cannot mix,
+ * may fork, and go on in any process. All that the agent remembers itself is what it has learnt
+ * about each model's server.
  */
 export class Turns {
   readonly #options: AdapterOptions;
-  readonly #learnt = new Map<string, CompactorState>();
+  readonly #learnt = new Map<string, Note>();
 
   constructor(options: AdapterOptions) {
     // Refuses bad options now, rather than in the middle of a run.
@@ -44,71 +50,51 @@ export class Turns {
     this.#options = options;
   }
 
-  start({ notes, summarize, ...defaults }: Occasion): Turn {
-    const { model = defaults.model, replyTokens = defaults.replyTokens } = this.#options;
-    const options = { ...this.#options, model, replyTokens, summarize };
-    const states = notes.filter(
-      (note): note is Partial<State> => typeof note === 'object' && note !== null,
-    );
-    const compacted = states.findLast((state) => state.compacted)?.compacted;
-    const latest = states.at(-1) ?? this.#learnt.get(model);
-    return new Turn(restore(options, latest && { ...latest, compacted }), {
-      onCompaction: options.onCompaction,
-      onLearnt: (state) => this.#learnt.set(model, state),
-    });
-  }
-}
+  start<Item, Unit, Part>(format: Format<Item, Unit, Part>, occasion: Occasion<Item>): Turn<Item> {
+    const { items, state, tools, signal, summarize } = occasion;
+    const { model = occasion.model, replyTokens = occasion.replyTokens } = this.#options;
+    const { keepMessage, onCompaction } = this.#options;
+    const restore = (from: object | undefined) =>
+      new FormatCompactor(format, {
+        ...this.#options,
+        model,
+        replyTokens,
+        summarize,
+        state: from as CompactorState | undefined,
+      });
 
-/** A state that cannot be read costs one more summary and no more, since the history is whole. */
-function restore(options: CompactorOptions, state: object | undefined): SessionCompactor {
-  try {
-    return new SessionCompactor({ ...options, state: state as CompactorState | undefined });
-  } catch {
-    return new SessionCompactor(options);
-  }
-}
-
-interface Listeners {
-  onCompaction: AdapterOptions['onCompaction'];
-  onLearnt: (state: CompactorState) => void;
-}
-
-/** One call of the model, with its retries. */
-export class Turn {
-  readonly #compactor: SessionCompactor;
-  readonly #listeners: Listeners;
-  #hasCompacted = false;
-
-  constructor(compactor: SessionCompactor, listeners: Listeners) {
-    this.#compactor = compactor;
-    this.#listeners = listeners;
-  }
-
-  /** Calls `send` with a prompt that fits, and again with a smaller one if the server disagrees. */
-  async send<Reply>(
-    history: readonly Message[],
-    options: { tools: Tool[]; signal: AbortSignal | undefined },
-    send: (prompt: Message[]) => PromiseLike<Reply>,
-  ): Promise<Reply> {
-    for (let overflows = 0; ; overflows++) {
-      const { messages, compaction } = await this.#compactor.prepare(history, options);
-      if (compaction) {
-        this.#hasCompacted = true;
-        this.#listeners.onCompaction?.(compaction);
-      }
-      try {
-        return await send(messages);
-      } catch (error) {
-        if (overflows === MAX_OVERFLOWS || !this.#compactor.observeOverflow(error)) throw error;
-      }
+    let compactor: FormatCompactor<Item, Unit, Part>;
+    try {
+      compactor = restore(state.version ? state : this.#learnt.get(model));
+    } catch {
+      // A state that cannot be read costs one more summary and no more, since the history is whole.
+      compactor = restore(undefined);
     }
-  }
 
-  /** The note for the reply's metadata. It holds the summary only if this turn changed it. */
-  finish(promptTokens: number | undefined): CompactorState {
-    this.#compactor.observeUsage(promptTokens);
-    const { compacted, backoff, ...learnt } = this.#compactor.toJSON() as State;
-    this.#listeners.onLearnt(learnt);
-    return { ...learnt, ...(backoff && { backoff }), ...(this.#hasCompacted && { compacted }) };
+    return {
+      async send(ask) {
+        for (let overflows = 0; ; overflows++) {
+          const { messages, compaction } = await compactor.run('prepare', items, {
+            tools,
+            signal,
+            summarize,
+            keepMessage,
+          });
+          if (compaction) onCompaction?.(compaction);
+          try {
+            return await ask(messages);
+          } catch (error) {
+            if (overflows === MAX_OVERFLOWS || !compactor.observeOverflow(error)) throw error;
+          }
+        }
+      },
+      finish: (promptTokens) => {
+        compactor.observeUsage(promptTokens);
+        const next: Note = { ...compactor.toJSON() };
+        const { version, contextWindow, learnt } = next;
+        this.#learnt.set(model, { version, model, contextWindow, learnt });
+        return next;
+      },
+    };
   }
 }

@@ -1,5 +1,9 @@
 import type { Message, Tool } from '../messages.js';
-import { refuseForeignMessage, refuseForeignRequest, refuseForeignTool } from '../shapes.js';
+import {
+  refuseForeignMessage,
+  refuseForeignRequest,
+  refuseForeignTool,
+} from '../formats/shapes.js';
 import { countCalls } from './calls.js';
 import { countContent } from './content.js';
 import { profileOf } from './models.js';

@@ -1,5 +1,5 @@
 import type { Message } from '../messages.js';
-import { refuseForeignMessage } from '../shapes.js';
+import { refuseForeignMessage } from '../formats/shapes.js';
 import { inputOf } from './text.js';
 
 export type History = readonly Message[];

@@ -1,5 +1,7 @@
+import { createAnthropic } from '@ai-sdk/anthropic';
+import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import { CANNED_SUMMARY } from '@longhaul/testkit';
 import {
   convertToModelMessages,
@@ -11,11 +13,13 @@ import {
   ToolLoopAgent,
   wrapLanguageModel,
 } from 'ai';
+import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { dialectFor } from '../../src/adapters/ai-sdk/dialect.js';
 import { createCompaction } from '../../src/adapters/ai-sdk/index.js';
+import { aiSdk } from '../../src/formats/ai-sdk.js';
 import {
   expectCompactedRun,
+  expectSoundReasoning,
   page,
   PIXEL,
   reader,
@@ -190,7 +194,7 @@ test('a clipped step keeps its reasoning, options and error, and the task keeps 
 test("a file's data is read in the wrapper that version 7 gives it", () => {
   const view = (data) => {
     const message = { role: 'user', content: [{ type: 'file', mediaType: 'image/png', data }] };
-    return dialectFor([message]).view(message, (_part, as) => as).content;
+    return aiSdk([message]).view(message, (_part, as) => as).content;
   };
   const url = new URL('https://example.com/a.png');
   expect(view({ type: 'data', data: PIXEL })).toEqual(view(PIXEL));
@@ -200,7 +204,7 @@ test("a file's data is read in the wrapper that version 7 gives it", () => {
 
 test('conversations that share an adapter at once stay apart', async () => {
   const nameOf = (request) => /I am (\w+)/.exec(textOf(request))[1];
-  const ending = { calls: [{ name: 'recall', args: { id: 1 } }] };
+  const ending = { calls: [{ id: 'same', name: 'recall', args: { id: 1 } }] };
   const scripts = { Ada: reader(20, ending), Bob: reader(20, ending) };
   const summary = (request) => `Notes for ${nameOf(request)}.`;
   const server = await serve((request) => scripts[nameOf(request)](), { summary });
@@ -248,6 +252,118 @@ test.each(Object.keys(STORES))(
     ]);
   },
 );
+
+test('a long run stores its summary once, and little else', async () => {
+  const server = await serve(reader(52), { summary: (_, n) => `Summary number ${n}.` });
+  let chat;
+  const stream = streamText({ ...settings(server), prompt: TASK }).toUIMessageStream();
+  for await (chat of readUIMessageStream({ stream }));
+
+  const stored = JSON.stringify(chat);
+  const bare = JSON.stringify(chat, (key, value) =>
+    key === 'longhaulCompaction' ? undefined : value,
+  );
+  expect(summariesOf(server).length).toBeGreaterThan(2);
+  expect(stored.match(/Summary number/g)).toHaveLength(1);
+  expect(bare.length / stored.length).toBeGreaterThan(0.95);
+});
+
+test('a conversation of one step a request pays for each summary once', async () => {
+  const [long, stepwise] = await Promise.all([serve(reader(25)), serve(reader(25))]);
+  await generateText({ ...settings(long), prompt: TASK });
+  const messages = [{ role: 'user', content: TASK }];
+  for (let n = 0; n <= 25; n++) {
+    const { response } = await generateText({
+      ...settings(stepwise),
+      stopWhen: stepCountIs(1),
+      messages,
+    });
+    messages.push(...JSON.parse(JSON.stringify(response.messages)));
+  }
+  expect(stepwise.requests.map(textOf)).toEqual(long.requests.map(textOf));
+});
+
+test('a conversation that version 0.1.0 stored goes on with its summary', async () => {
+  const stored = readFileSync(new URL('ai-sdk-0.1.0.json', import.meta.url), 'utf8');
+  const messages = [...JSON.parse(stored), { role: 'user', content: 'Sure?' }];
+  const server = await serve(reader(0));
+  for (let n = 0; n < 2; n++) {
+    const { response } = await generateText({ ...settings(server, { warningAt: 0.9 }), messages });
+    messages.push(...response.messages, { role: 'user', content: 'Quite sure?' });
+  }
+  expect(server.requests.map(textOf)).toEqual(
+    Array(2).fill(expect.stringContaining('Notes of 0.1.0')),
+  );
+});
+
+test.each(['generateText', 'streamText'])(
+  'in %s, recall works beside a prepareStep that copies the messages',
+  async (way) => {
+    const server = await serve(reader(1, { calls: [{ name: 'recall', args: { id: 3 } }] }));
+    const options = settings(server);
+    const prepareStep = (step) => ({
+      ...options.prepareStep(step),
+      messages: structuredClone(step.messages),
+    });
+    await WAYS[way]({ ...options, prepareStep, prompt: TASK });
+    const [call, result] = server.requests.at(-1).messages.slice(-2);
+    expect(call.tool_calls[0].function.arguments).toBe('{"id":3}');
+    expect(result.content).toContain(page(0));
+  },
+);
+
+const SIGNERS = {
+  Anthropic: (server) => ({
+    model: createAnthropic({ baseURL: server.url, apiKey: 'test' })('claude-opus-5-5'),
+    providerOptions: { anthropic: { cacheControl: { type: 'ephemeral' } } },
+    maxOutputTokens: 400,
+  }),
+  OpenAI: (server) => ({
+    model: createOpenAI({ baseURL: server.url, apiKey: 'test' })('gpt-6.2'),
+    providerOptions: { openai: { store: false, include: ['reasoning.encrypted_content'] } },
+  }),
+};
+
+describe.each(Object.keys(SIGNERS))("with %s's provider", (name) => {
+  const signing = (server, options?) => ({
+    ...settings(server, options),
+    ...SIGNERS[name](server),
+  });
+
+  test.each(['generateText', 'streamText'])(
+    '%s sends the valid reasoning, and no other',
+    async (way) => {
+      const server = await serve(reader(25));
+      expect(await WAYS[way]({ ...signing(server), prompt: TASK })).toBe('Done.');
+      expectCompactedRun(server);
+      expectSoundReasoning(server);
+    },
+  );
+
+  test('a run that is cut short goes on with its reasoning, until the system prompt changes', async () => {
+    const server = await serve(reader(9));
+    const options = () => ({ ...signing(server), stopWhen: stepCountIs(3) });
+    const { response } = await generateText({ ...options(), prompt: TASK });
+    const messages = [{ role: 'user', content: TASK }, ...response.messages];
+    await generateText({ ...options(), stopWhen: stepCountIs(1), messages });
+    await generateText({ ...options(), stopWhen: stepCountIs(1), messages, system: 'New.' });
+    expect(server.refused).toEqual([]);
+    expect(server.requests.slice(3)).toMatchObject([
+      { validReasoning: 3 },
+      { validReasoning: 0, voidedReasoning: 0 },
+    ]);
+  });
+
+  test("summaryModel is not sent another model's reasoning", async () => {
+    const server = await serve(reader(20));
+    const summaryModel = createAnthropic({ baseURL: server.url, apiKey: 'test' })(
+      'claude-haiku-4-5',
+    );
+    await generateText({ ...signing(server, { summaryModel }), prompt: TASK });
+    expect(server.refused).toEqual([]);
+    expect(summariesOf(server)[0]).toMatchObject({ model: 'claude-haiku-4-5', voidedReasoning: 0 });
+  });
+});
 
 test('a damaged note is passed over', async () => {
   const server = await serve(reader(0));

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { ChatAnthropic } from '@langchain/anthropic';
 import {
   mapChatMessagesToStoredMessages,
   mapStoredMessagesToChatMessages,
@@ -13,10 +14,12 @@ import {
   tool,
   ToolMessage,
 } from 'langchain';
+import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { compactionMiddleware } from '../../src/adapters/langchain/index.js';
 import {
   expectCompactedRun,
+  expectSoundReasoning,
   page,
   PIXEL,
   reader,
@@ -188,6 +191,63 @@ test('a stored conversation goes on in another agent with no new summary', async
     expect.stringContaining(CANNED_SUMMARY),
   ]);
 });
+
+test('a conversation that version 0.1.0 stored goes on with its summary', async () => {
+  const stored = readFileSync(new URL('langchain-0.1.0.json', import.meta.url), 'utf8');
+  let messages = mapStoredMessagesToChatMessages(JSON.parse(stored));
+  const server = await serve(reader(0));
+  for (const question of ['Sure?', 'Quite sure?']) {
+    const agent = agentOf(server, { warningAt: 0.9 });
+    ({ messages } = await agent.invoke({ messages: [...messages, new HumanMessage(question)] }));
+  }
+  expect(server.requests.map(textOf)).toEqual(
+    Array(2).fill(expect.stringContaining('Notes of 0.1.0')),
+  );
+});
+
+const SIGNERS = {
+  Anthropic: (server) =>
+    new ChatAnthropic({
+      model: 'claude-opus-5-5',
+      apiKey: 'test',
+      anthropicApiUrl: server.origin,
+      maxTokens: 400,
+      thinking: { type: 'adaptive' },
+      invocationKwargs: { cache_control: { type: 'ephemeral' } },
+    }),
+  Responses: (server) =>
+    new ChatOpenAI({
+      model: 'gpt-6.2',
+      apiKey: 'test',
+      configuration: { baseURL: server.url },
+      useResponsesApi: true,
+      zdrEnabled: true,
+      modelKwargs: { include: ['reasoning.encrypted_content'] },
+    }),
+};
+
+test.each(Object.keys(SIGNERS))('%s is sent the valid reasoning, and no other', async (name) => {
+  const server = await serve(reader(25));
+  await agentOf(server, {}, { model: SIGNERS[name](server) }).invoke(ask(TASK), config);
+  expectCompactedRun(server);
+  expectSoundReasoning(server);
+});
+
+test.each(Object.keys(SIGNERS))(
+  'from %s, a reply that calls a tool is no summary',
+  async (name) => {
+    const summary = () => ({ text: 'Let me look.', calls: [{ name: 'read', args: { n: 1 } }] });
+    const server = await serve(reader(15), { summary });
+    const narratives = [];
+    const onCompaction = ({ narrative }) => narratives.push(narrative);
+    await agentOf(server, { onCompaction }, { model: SIGNERS[name](server) }).invoke(
+      ask(TASK),
+      config,
+    );
+    expect(narratives).toContain('failed');
+    expect(turnsOf(server).map(textOf).join()).not.toContain('Let me look.');
+  },
+);
 
 test('a structured response comes through', async () => {
   const call = (n) => ({ calls: [{ name: 'read', args: { n } }] });

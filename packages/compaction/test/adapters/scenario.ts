@@ -55,3 +55,17 @@ export function expectCompactedRun(server) {
   expect(summaries.length).toBeLessThan(turnsOf(server).length / 4);
   expect(summaries[0].cachedTokens).toBeGreaterThan(summaries[0].promptTokens / 2);
 }
+
+/** For a server that signs reasoning: none was void, and each prompt that only grew had all of it. */
+export function expectSoundReasoning(server) {
+  const turns = turnsOf(server);
+  expect(server.requests.filter(({ voidedReasoning }) => voidedReasoning > 0)).toEqual([]);
+  const grown = turns.slice(1).flatMap((turn, n) => {
+    const { messages, validReasoning } = turns[n];
+    const hasGrown = JSON.stringify(turn.messages.slice(0, messages.length)) === textOf(turns[n]);
+    return hasGrown ? turn.validReasoning - validReasoning : [];
+  });
+  expect(grown.length).toBeGreaterThan(turns.length / 2);
+  expect(grown.length).toBeLessThan(turns.length - 1);
+  expect(new Set(grown)).toEqual(new Set([1]));
+}

@@ -1,19 +1,12 @@
-import {
-  jsonSchema,
-  tool,
-  wrapLanguageModel,
-  type LanguageModel,
-  type ModelMessage,
-  type Tool,
-} from 'ai';
-import type { Message } from '../../messages.js';
-import { recallTool, runRecallTool } from '../../recall/tool.js';
-import type { Summarize } from '../../summary/summarize.js';
-import { Transcript } from '../transcript.js';
+import { wrapLanguageModel, type LanguageModel, type ModelMessage, type Tool } from 'ai';
+import type { CallOptions, Chunk, Model, PromptMessage } from '../../formats/ai-sdk-types.js';
+import { aiSdk } from '../../formats/ai-sdk.js';
+import { viewsOf } from '../../formats/format.js';
+import { noteFor, stateOf, type Note } from '../state-notes.js';
 import { Turns, type AdapterOptions } from '../turn.js';
-import { dialectFor, joinResults, splitResults } from './dialect.js';
-import { noteWriter, takeNotes, withNote } from './notes.js';
-import type { CallOptions, Model } from './types.js';
+import { noteWriter, takeNotes, withNote, type Annotate } from './notes.js';
+import { Recall, type RecallInput } from './recall.js';
+import { summarizer } from './summarizer.js';
 
 export interface AiSdkCompactionOptions extends AdapterOptions {
   /** Writes the summaries. By default the agent's own model does, and reuses its cached prompt. */
@@ -22,9 +15,13 @@ export interface AiSdkCompactionOptions extends AdapterOptions {
 
 export interface AiSdkCompaction {
   /** For `generateText`, `streamText` or `ToolLoopAgent`. */
-  prepareStep: (step: { model: LanguageModel; messages: ModelMessage[] }) => { model: Model };
+  prepareStep: (step: {
+    model: LanguageModel;
+    messages: ModelMessage[];
+    steps?: readonly object[];
+  }) => { model: Model };
   /** Add it to `tools` under the name `recall`, which is what stubs and summaries call it. */
-  recall: Tool<{ id?: number; query?: string; offset?: number }, string>;
+  recall: Tool<RecallInput, string>;
 }
 
 /**
@@ -34,93 +31,85 @@ export interface AiSdkCompaction {
  */
 export function createCompaction(options: AiSdkCompactionOptions): AiSdkCompaction {
   const turns = new Turns(options);
-  /** A step's tools are given the same array of messages as its `prepareStep`. */
-  const histories = new WeakMap<ModelMessage[], readonly Message[]>();
+  const recall = new Recall(options);
+  /** The state of each run that is past its first step, by that step. */
+  const runs = new WeakMap<object, Note>();
+
+  function startStep(model: Model, params: CallOptions, run: object | undefined, streams: boolean) {
+    const { notes, prompt } = takeNotes(params.prompt);
+    const format = aiSdk(prompt);
+    const stored = stateOf(notes);
+    const turn = turns.start(format, {
+      model: model.modelId,
+      replyTokens: params.maxOutputTokens,
+      items: prompt,
+      tools: toolViews(params.tools),
+      signal: params.abortSignal,
+      state: (run && runs.get(run)) ?? stored,
+      summarize: summarizer({ model, params, streams }, options.summaryModel),
+    });
+    // A run's messages are stored together, so its first and last replies are enough to hold the
+    // state. Only reasoning needs a note of its own, by which it stays valid if the run is cut short.
+    const annotate: Annotate = (usage, types) => {
+      const state = turn.finish(usage.inputTokens.total);
+      if (run) runs.set(run, state);
+      const note = noteFor(stored, state);
+      if (!run || !types.has('tool-call')) return note;
+      return types.has('reasoning') && note.bindings ? { bindings: note.bindings } : {};
+    };
+    return {
+      annotate,
+      send: <Reply>(ask: (fitted: CallOptions) => PromiseLike<Reply>) =>
+        turn.send((fitted) => ask({ ...params, prompt: fitted })),
+      ticketed: <Part extends { type: string }>(part: Part) =>
+        recall.ticketed(part, params.tools, () => viewsOf(format, prompt)),
+    };
+  }
 
   return {
-    prepareStep({ model, messages }) {
+    prepareStep({ model, steps }) {
       // By now the SDK has resolved a name or an older kind of model to its current interface.
       const inner = model as Model;
+      const run = steps?.[0];
       let step: ReturnType<typeof startStep> | undefined;
-      const start = (params: CallOptions) => {
-        // The SDK's own retries share one step, so that they repeat no summary.
-        step ??= startStep(turns, inner, params, options.summaryModel);
-        histories.set(messages, step.history);
-        return step;
-      };
+      // The SDK's own retries share one step, so that they repeat no summary.
+      const start = (params: CallOptions, streams = false) =>
+        (step ??= startStep(inner, params, run, streams));
       return {
         model: wrapLanguageModel({
           model: inner,
           middleware: {
             specificationVersion: 'v3',
             async wrapGenerate({ params }) {
-              const { send, turn } = start(params);
-              return withNote(await send((fitted) => inner.doGenerate(fitted)), turn);
+              const { send, ticketed, annotate } = start(params);
+              const reply = await send((fitted) => inner.doGenerate(fitted));
+              return withNote({ ...reply, content: reply.content.map(ticketed) }, annotate);
             },
             async wrapStream({ params }) {
-              const { send, turn } = start(params);
+              const { send, ticketed, annotate } = start(params, true);
               const reply = await send((fitted) => inner.doStream(fitted));
-              return { ...reply, stream: reply.stream.pipeThrough(noteWriter(turn)) };
+              const tickets = new TransformStream<Chunk, Chunk>({
+                transform: (chunk, controller) => controller.enqueue(ticketed(chunk)),
+              });
+              return {
+                ...reply,
+                stream: reply.stream.pipeThrough(noteWriter(annotate)).pipeThrough(tickets),
+              };
             },
           },
         }),
       };
     },
-
-    recall: tool({
-      description: recallTool.function.description,
-      inputSchema: jsonSchema(recallTool.function.parameters as Parameters<typeof jsonSchema>[0]),
-      execute(input, { messages }) {
-        const history = histories.get(messages);
-        if (!history)
-          throw new Error(
-            'recall needs the prepareStep that came with it, called with the step as it is.',
-          );
-        return runRecallTool(history, input);
-      },
-    }),
+    recall: recall.tool,
   };
 }
 
-function startStep(
-  turns: Turns,
-  model: Model,
-  params: CallOptions,
-  summaryModel: Model | undefined,
-) {
-  const { notes, prompt } = takeNotes(params.prompt);
-  const transcript = new Transcript(splitResults(prompt), dialectFor(prompt));
-  const restore = (messages: readonly Message[]) => joinResults(transcript.restore(messages));
-
-  const summarize: Summarize = async ({ messages, tools, maxTokens, signal }) => {
-    const { content, finishReason } = await (summaryModel ?? model).doGenerate({
-      ...(!summaryModel && { headers: params.headers, providerOptions: params.providerOptions }),
-      ...(tools && { tools: params.tools, toolChoice: { type: 'none' } }),
-      prompt: restore(messages),
-      maxOutputTokens: maxTokens,
-      abortSignal: signal,
-    });
-    const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('');
-    return { text, truncated: finishReason.unified === 'length' };
-  };
-
-  const { history } = transcript;
-  const turn = turns.start({
-    model: model.modelId,
-    replyTokens: params.maxOutputTokens,
-    summarize,
-    notes,
-  });
-  const tools = (params.tools ?? []).map((each) => ({
+function toolViews(tools: CallOptions['tools'] = []) {
+  return tools.map((each) => ({
     type: 'function',
     function:
       each.type === 'function'
         ? { name: each.name, description: each.description, parameters: { ...each.inputSchema } }
         : { name: each.name },
   }));
-  const send = <Reply>(call: (fitted: CallOptions) => PromiseLike<Reply>) =>
-    turn.send(history, { tools, signal: params.abortSignal }, (messages) =>
-      call({ ...params, prompt: restore(messages) }),
-    );
-  return { history, turn, send };
 }

@@ -62,7 +62,7 @@ function formatOfTool(tool: Fields): FormatName | undefined {
 /** By the field that holds its history or its system prompt. */
 function formatOfRequest(request: Fields): FormatName | undefined {
   if (request.contents) return 'gemini';
-  if (request.input) return 'responses';
+  if (request.input || request.instructions) return 'responses';
   return request.system ? 'anthropic' : undefined;
 }
 
@@ -81,3 +81,17 @@ const refusing =
 export const refuseForeignMessage = refusing(formatOfMessage);
 export const refuseForeignTool = refusing(formatOfTool);
 export const refuseForeignRequest = refusing(formatOfRequest);
+
+/** For the entries whose messages the compactor sees only after they were translated. */
+export function checkHistory(history: unknown, own: 'anthropic' | 'responses'): void {
+  if (!Array.isArray(history)) throw new TypeError('history must be an array.');
+  for (const [index, item] of (history as (Fields | null)[]).entries()) {
+    refuseForeignMessage(item, own, `history[${index}]`);
+    const { role, content, type, id } = item ?? {};
+    const hasContent =
+      typeof content === 'string' || (Array.isArray(content) && content.every(Boolean));
+    const isValid = role === undefined ? own === 'responses' && (type ?? id) : hasContent;
+    if (!isValid)
+      throw new TypeError(`history[${index}] is not in the format of ${FORMATS[own][0]}.`);
+  }
+}
