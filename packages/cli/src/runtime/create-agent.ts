@@ -1,3 +1,4 @@
+import type { EffectsOf } from '@longhaul/compaction';
 import type { AgentEvent } from '@longhaul/core';
 import { mkdirSync } from 'node:fs';
 import { Agent } from '../agent/agent.js';
@@ -19,6 +20,7 @@ import { EFFORTS } from '../model/providers.js';
 import { readRecords } from '../session/log-reader.js';
 import { isEvent } from '../session/records.js';
 import { Session } from '../session/session.js';
+import { callEffects } from '../tools/call-effects.js';
 import { builtinTools, contained } from '../tools/index.js';
 import { outsideTool } from '../tools/outside.js';
 import { recallTool } from '../tools/recall.js';
@@ -97,7 +99,8 @@ export async function createAgent(
     const mode = firstMode(options);
     if (session.state.mode === 'auto' && mode !== 'auto') session.notice('warning', LEFT_SANDBOX);
     const giveWay = new GiveWay();
-    let window = openWindow(setup, models, { session, budget, giveWay, mode });
+    const effectsOf: EffectsOf = (call) => effects(call);
+    let window = openWindow(setup, models, { session, budget, giveWay, effectsOf, mode });
     if (setup.notice) session.notice('warning', setup.notice);
 
     const workspace = new Workspace({
@@ -127,11 +130,12 @@ export async function createAgent(
     const ours = [
       ...builtinTools(workspace, () => isOpenAiModel(models.main.model.name)),
       outsideTool(workspace, () => attended && modes.current === 'auto'),
-      recallTool(session.state.history, workspace),
+      recallTool(session.state.history, workspace, effectsOf),
       ...features.flatMap((feature) => feature.tools ?? []),
     ];
     const allTools = [...ours, ...ownTools.map((tool) => contained(tool, workspace))];
     const tools = new Toolbox(allTools);
+    const effects = callEffects(tools, workspace, session.state.failures);
     const taken = allTools.find((tool) => tools.get(tool.definition.function.name) !== tool);
     if (taken) throw new UsageError(`There are two tools named ${taken.definition.function.name}.`);
 
@@ -192,6 +196,7 @@ export async function createAgent(
           session,
           budget,
           giveWay,
+          effectsOf,
           previous: window,
         });
         session.notice('info', `Now using ${model}.`);

@@ -2,6 +2,7 @@ import {
   countRequest,
   SessionCompactor,
   type CompactorState,
+  type EffectsOf,
   type Summarize,
 } from '@longhaul/compaction';
 import type { Mode } from '@longhaul/core';
@@ -26,6 +27,7 @@ interface Circumstances {
   session: Session;
   budget: Budget;
   giveWay: GiveWay;
+  effectsOf: EffectsOf;
   previous?: ModelWindow;
   /** Given when the session opens. */
   mode?: Mode;
@@ -35,7 +37,7 @@ interface Circumstances {
 export function openWindow(
   { config: { behavior, effort }, cwd }: Setup,
   { main, summary }: Models,
-  { session, budget, giveWay, previous, mode }: Circumstances,
+  { session, budget, giveWay, effectsOf, previous, mode }: Circumstances,
 ): ModelWindow {
   const patienceMs = parseDuration(behavior.retry_time);
   const meter = ({ model, price }: ConnectedModel) =>
@@ -61,11 +63,14 @@ export function openWindow(
       ),
       summaryWindow: summary?.contextWindow,
       summaryTimeoutMs: SUMMARY_TIMEOUT_MS,
+      effectsOf,
       state: state as CompactorState | undefined,
     });
   const compactor: SessionCompactor = previous
     ? create(previous.compactor.toJSON())
     : session.restore('compactor.saved', create);
+  // A message that the log has lost has a stand-in in its place, so the saved summary still fits.
+  if (session.state.lostMessages > 0) compactor.acceptEdits(session.state.history);
 
   session.record({
     type: session.state.model === undefined ? 'session.created' : 'session.updated',

@@ -30,6 +30,8 @@ export interface Stop {
 export class SessionState {
   /** The whole conversation. It only grows, except that the system prompt can be renewed. */
   readonly history: Message[] = [{ role: 'system', content: '' }];
+  /** The results in it that are errors or refusals, by index. */
+  readonly failures = new Set<number>();
   readonly queue = new Map<string, QueuedMessage>();
   /** Every message ever queued, so that none is taken from the inbox twice. */
   readonly messageIds = new Set<string>();
@@ -119,7 +121,8 @@ export class SessionState {
         this.#closeCall(record.callId, record.output, record.images);
         break;
       case 'tool.failed':
-        this.#closeCall(record.callId, record.output);
+        if (this.#closeCall(record.callId, record.output))
+          this.failures.add(this.history.length - 1);
         break;
       case 'permission.requested':
         this.openQuestion = record.id;
@@ -181,11 +184,12 @@ export class SessionState {
   }
 
   /** A result with no open call is that of the user's own command or of the goal's check. */
-  #closeCall(id: string, text: string, images: ImageFacts[] = []): void {
-    if (!this.openCalls.some((call) => call.id === id)) return;
+  #closeCall(id: string, text: string, images: ImageFacts[] = []): boolean {
+    if (!this.openCalls.some((call) => call.id === id)) return false;
     this.openCalls = this.openCalls.filter((call) => call.id !== id);
     const parts = images.map((image) => imagePart(this.dir, image));
     const content = parts.length > 0 ? [{ type: 'text' as const, text }, ...parts] : text;
     this.history.push({ role: 'tool', tool_call_id: id, content });
+    return true;
   }
 }

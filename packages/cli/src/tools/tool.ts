@@ -31,6 +31,8 @@ export interface Effects {
   claimsReadOnly?: boolean;
   /** The files whose text a call shows, or that it writes. None, if its arguments are wrong. */
   files?(args: unknown): string[];
+  /** The agent's whole plan, if a call states it. Compaction keeps the latest. */
+  plan?(args: unknown): string | undefined;
   /** The shell command that a call amounts to, if any. Permissions then judge that as well. */
   runs?(args: unknown): string | undefined;
   /** Whether a call is a wait for something that goes on. The loop guard judges those by the time. */

@@ -144,3 +144,59 @@ test('the user is told, once, when the task itself does not fit', async () => {
   const { events } = await p.start(['run', '--yes', '--json'], { input: huge }).exited;
   expect(events('notice.raised')).toMatchObject([{ message: expect.stringContaining('too long') }]);
 });
+
+test.each(['layered', 'loop-slice'])(
+  'under %s, the plan and what the tools did outlast a restart',
+  async (strategy) => {
+    const { files, script } = longTask(14);
+    const plan = [{ step: 'Audit the shards, then "sign" the report', status: 'in_progress' }];
+    const p = await project({
+      files: { ...files, 'a.txt': 'one\n', 'b.txt': 'two\n' },
+      contextWindow: 8000,
+      config: `[behavior]\ncompaction_strategy = "${strategy}"\n[permissions]\ndeny = ["edit(b.txt)"]`,
+      script: (request, i) =>
+        [
+          call('update_plan', { plan: JSON.stringify(plan) }),
+          call('Read', { file_path: `${p.cwd}/a.txt` }),
+          call('edit_file', { path: './a.txt', old_string: 'one', new_string: '1' }),
+          call('write_file', { path: 'b.txt', content: '2' }),
+          call('bash', { command: 'echo 3 passed' }),
+        ][i] ?? script(request, i),
+    });
+    const { agent } = await p.open({ maxSteps: 14 });
+    await agent.run(TASK);
+    agent.send({ type: 'session.restart' });
+    await waitFor(() => summaries(p.server).length > 0);
+    await agent.run('Go on.');
+    await agent.close();
+
+    const prompts = steps(p.server).map(({ messages }) => JSON.stringify(messages));
+    expect(prompts.slice(1).filter((prompt) => !prompt.includes('Audit the shards'))).toEqual([]);
+    const last = promptOf(p.server.requests.at(-1));
+    expect(last).toContain(`- [in_progress] ${plan[0].step}`);
+    expect(last).toContain('Files changed: a.txt (6)\nFiles read: a.txt (5)\n');
+    expect(last).toMatch(/sh report.sh \d+ → ok\n/);
+  },
+);
+
+test('`recall` says that a file has changed since, but not for a refused edit', async () => {
+  const edit = (old_string) => call('edit_file', { path: 'a.txt', old_string, new_string: '1' });
+  const recall = call('recall', { id: 3 });
+  const p = await project({
+    files: { 'a.txt': 'one\n' },
+    script: [
+      call('read_file', { path: 'a.txt' }),
+      edit('none'),
+      recall,
+      edit('one'),
+      recall,
+      'Done.',
+    ],
+  });
+  const { events } = await p.run(TASK);
+  const answers = events('tool.completed').filter(({ tool }) => tool === 'recall');
+  expect(answers.map(({ output }) => output.split('\n')[0])).toEqual([
+    '[id 3, tool: read_file a.txt]',
+    '[id 3, tool: read_file a.txt; out of date: a.txt has changed since, last in message 8]',
+  ]);
+});

@@ -81,6 +81,23 @@ test.each([
   expect(promptOf(p.server.requests[asked])).toContain(TASK);
 });
 
+test.each(['tool.completed', 'history.reply'])(
+  'with an early %s lost, the saved compaction still serves',
+  async (type) => {
+    const p = await stoppedSession(60);
+    const resume = async (lines) => {
+      p.rewrite(lines);
+      const asked = p.server.requests.length;
+      await p.run('--continue');
+      return p.server.requests.slice(asked).map(({ messages }) => messages);
+    };
+    const whole = await resume(p.lines);
+    expect(JSON.stringify(whole)).toContain('<summary>');
+    expect(await resume(p.lines.toSpliced(p.lines.findIndex(ofType(type)), 1))).toEqual(whole);
+  },
+  60_000,
+);
+
 test('a log that holds nothing, or is a later release’s, can still be deleted', async () => {
   const p = await project({ script: () => 'Done.' });
   for (const content of ['', '{"type":"log.opened","version":9,"cwd":"/","project":"/"}\n']) {

@@ -68,6 +68,9 @@ function actionOf(call: CallInfo, step: Step, effectsOf: EffectsOf | undefined):
   const hasRun = !failed || (isCommand && verdict.exitCode !== undefined && !/patch/.test(command));
 
   const complaint = failed && !isCommand ? oneLine(output, 100) : '';
+  // Many shells give no exit code when it is 0.
+  const success = isCommand && declared.failed === false && verdict.exitCode === undefined && 'ok';
+  const ending = [success, verdict.text || complaint].filter(Boolean).join(': ');
   return {
     ...call,
     step,
@@ -77,7 +80,7 @@ function actionOf(call: CallInfo, step: Step, effectsOf: EffectsOf | undefined):
     failed,
     isCommand,
     asked: oneLine(command ?? `${call.name} ${subjectOf(call.args, changes)}`, 120),
-    verdict: call.result ? verdict.text || complaint : 'no result',
+    verdict: call.result ? ending : 'no result',
   };
 }
 

@@ -12,6 +12,14 @@ const item = z.object({
   status: z.enum(['pending', 'in_progress', 'completed']),
 });
 
+const schema = z.object({ plan: z.array(item).max(MAX_ITEMS), explanation: z.string().optional() });
+
+const planOf = (args: unknown) =>
+  schema
+    .safeParse(args)
+    .data?.plan.map(({ step, status }) => `- [${status}] ${step}`)
+    .join('\n');
+
 const isOpen = ({ status }: PlanItem) => status !== 'completed';
 
 /**
@@ -22,7 +30,7 @@ export function plan(session: Session, { insist }: { insist: boolean }): Feature
   const tool = defineTool({
     name: 'update_plan',
     description: 'For work of several steps: set your whole plan, and keep it current.',
-    schema: z.object({ plan: z.array(item).max(MAX_ITEMS), explanation: z.string().optional() }),
+    schema,
     unlisted: ['explanation'],
     access: 'none',
     run({ plan }) {
@@ -34,7 +42,7 @@ export function plan(session: Session, { insist }: { insist: boolean }): Feature
   });
 
   return {
-    tools: [tool],
+    tools: [{ ...tool, plan: planOf }],
     async onStop() {
       const open = session.state.latest('plan.updated')?.plan.filter(isOpen) ?? [];
       if (!insist || open.length === 0) return undefined;
