@@ -54,8 +54,8 @@ export async function diff([id]: string[], flags: Flags): Promise<number> {
 function stepRows(history: History): string[][] {
   return history
     .filter(({ changes }) => changes.length > 0)
-    .map(({ step, time, by, changes }) => [
-      by === 'agent' ? String(step) : '',
+    .map(({ step, lastStep = step, time, by, changes }) => [
+      by === 'agent' ? String(lastStep) : '',
       new Date(time).toTimeString().slice(0, 8),
       by,
       cell(

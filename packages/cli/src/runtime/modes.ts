@@ -54,7 +54,8 @@ export class Modes implements Feature {
     if (this.current !== 'auto') return undefined;
     const { write, network } = this.parts.setup.config.sandbox;
     const folders = ['the working folder', '$TMPDIR', ...write].join(', ');
-    const hosts = network === 'all' ? 'any host' : ['localhost', ...network].join(', ');
+    const hosts =
+      network === 'all' ? 'any host' : ['servers that you start', ...network].join(', ');
     return `You are in a sandbox. Writable: ${folders}. Reachable: ${hosts}.`;
   }
 

@@ -5,11 +5,13 @@ import https from 'node:https';
 import { mkdirSync } from 'node:fs';
 import { connect, isIPv6, type Socket } from 'node:net';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { stateDir, userConfigFile } from '../config/paths.js';
 import { proxyFor } from '../model/http/proxy-settings.js';
 import type { Session } from '../session/session.js';
+import type { Policy } from '../workspace/sandbox/policy.js';
 import { Sandbox } from '../workspace/sandbox/sandbox.js';
+import { worktreeAround } from '../workspace/worktree.js';
 import type { Setup } from './setup.js';
 
 /** A command that tries a thousand hosts must not fill the log. */
@@ -20,17 +22,23 @@ export function openSandbox(setup: Setup, session: Session, env: NodeJS.ProcessE
   const configFile = userConfigFile(setup.env);
   const outputs = join(session.stored.dir, 'outputs');
   mkdirSync(outputs, { recursive: true, mode: 0o700 });
-  const { deny } = setup.config.permissions;
+  const { cwd } = setup;
+  const worktree = worktreeAround(cwd);
+  // What a rule keeps from the agent in its worktree is in the user's checkout too.
+  const twin = worktree ? [join(worktree.project, relative(worktree.folder, cwd))] : [];
+  const otherWorktrees = worktree ? [dirname(worktree.folder)] : [];
   const told = new Set<string>();
   return new Sandbox({
     ...setup.config.sandbox,
-    project: setup.cwd,
+    project: worktree?.folder ?? cwd,
+    cwd,
+    isOwnWorktree: worktree !== undefined,
     home: env.HOME || homedir(),
     env,
-    denied: new PermissionManager({ deny, workspace: setup.cwd }).deniedPaths(),
+    denied: deniedIn([cwd, ...twin], setup.config.permissions.deny),
     own: {
       // The file too, as it may be a link into a folder of dotfiles.
-      hidden: [stateDir(setup.env), dirname(configFile), configFile],
+      hidden: [stateDir(setup.env), dirname(configFile), configFile, ...otherWorktrees],
       readable: [outputs],
     },
     connect: (host, port) => reach(host, port, setup.env),
@@ -40,6 +48,16 @@ export function openSandbox(setup: Setup, session: Session, env: NodeJS.ProcessE
       session.notice('warning', message);
     },
   });
+}
+
+function deniedIn(workspaces: string[], deny: string[]): Policy['denied'] {
+  const all = workspaces.map((workspace) =>
+    new PermissionManager({ deny, workspace }).deniedPaths(),
+  );
+  return {
+    folders: all.flatMap(({ folders }) => folders),
+    by: (access, path) => all.map((denied) => denied.by(access, path)).find(Boolean),
+  };
 }
 
 /** Connects as the host's own programs would: through the user's proxy, if there is one. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { constants } from 'node:fs';
-import { access, open, readdir, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
+import { constants, readdirSync, rmSync } from 'node:fs';
+import { access, open, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { ifMissing } from './file-errors.js';
 
@@ -34,11 +34,11 @@ export async function writeAtomically(path: string, data: Buffer | string, mode 
   }
 }
 
-/** Removes what a write to the path left beside it when its process was killed. Never rejects. */
-export async function removeDrafts(path: string): Promise<void> {
+/** Removes what a write to the path left beside it when its process was killed. Never throws. */
+export function removeDrafts(path: string): void {
   try {
-    const folder = dirname(await followLinks(path));
-    for (const name of await readdir(folder)) if (DRAFT.test(name)) await rm(join(folder, name));
+    const folder = dirname(path);
+    for (const name of readdirSync(folder)) if (DRAFT.test(name)) rmSync(join(folder, name));
   } catch {
     // The write never got as far as its folder.
   }

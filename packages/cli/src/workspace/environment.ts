@@ -13,6 +13,8 @@ export interface Environment {
   mayWrite(path: string): Verdict;
   /** Where on the host an absolute path is, as commands mean it: a sandbox has a /tmp of its own. */
   hostPath(path: string): string;
+  /** Whether this path of the host's is in a folder that goes when the environment does. */
+  isTemporary(path: string): boolean;
   /** What the model should know beside this output of a command: what was refused, and why. */
   notesOn(output: string): string[];
   /** Ends every process that was started here. The environment stays usable. */

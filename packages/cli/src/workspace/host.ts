@@ -30,6 +30,10 @@ export class Host implements Environment {
     return path;
   }
 
+  isTemporary(): boolean {
+    return false;
+  }
+
   notesOn(): string[] {
     return [];
   }

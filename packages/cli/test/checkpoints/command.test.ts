@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { scratchDir, waitFor } from '@longhaul/testkit';
+import { randomUUID } from 'node:crypto';
 import {
   existsSync,
   mkdirSync,
@@ -92,6 +93,8 @@ test('steps get checkpoints while the model thinks, which diff and undo can name
   expect(readdirSync(p.cwd)).toEqual(['1']);
   await p.longhaul('undo', '--to', '2');
   expect(readdirSync(p.cwd)).toEqual(['1', '2']);
+  await p.longhaul('undo', '--to', '3');
+  expect(readdirSync(p.cwd)).toEqual(['1', '2', '3']);
   for (const step of ['9', 'x', '1.5', '']) {
     expect(await p.longhaul('undo', '--to', step)).toMatchObject({
       code: 2,
@@ -121,6 +124,17 @@ test('a live run can be read but not undone; killed, its last step is undone too
     [],
     expect.stringMatching(/was killed[^]*user undid/),
   ]);
+});
+
+test('what a killed write left is no change, and is cleared on resume', async () => {
+  const calls = [write('a', 'new'), ...bash('echo ready; sleep 60').calls];
+  const p = await project({ script: [{ calls }, 'Done.'] });
+  const run = p.start(['run', '--yes', '--json', 'Work']);
+  await run.next('tool.output');
+  run.child.kill('SIGKILL');
+  await run.exited;
+  p.write(`.longhaul-${randomUUID()}.tmp`, 'ne');
+  expect([filesChanged(await p.run('--continue')), readdirSync(p.cwd)]).toEqual([['a'], ['a']]);
 });
 
 test('an undo that is killed is finished on resume', async () => {

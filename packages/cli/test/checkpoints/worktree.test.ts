@@ -141,6 +141,19 @@ test("files get the project's filters, and work that a hook stops stays uncommit
   expect(notices(moved)).toContain('no longer on longhaul/night, but on other');
 });
 
+test('what git cannot add keeps nothing else out, and the work can be discarded', async () => {
+  const p = await repository();
+  const run = await p.run('touch b; git init -q empty', '--worktree', 'night');
+  expect(notices(run)).toMatch(/left out of the commit[^]*empty/);
+  expect(git(p.cwd, 'diff', '--name-only', 'main', 'longhaul/night')).toBe('b\n');
+
+  execSync(/To discard: (.*)/.exec(notices(run))[1], { cwd: p.cwd, env: p.env });
+  expect([git(p.cwd, 'branch'), existsSync(reportOf(run).worktree.folder)]).toEqual([
+    '* main\n',
+    false,
+  ]);
+});
+
 test('says why it cannot make one, and leaves no session', async () => {
   const p = await project({ script: obedient });
   const refusal = async (name) => {

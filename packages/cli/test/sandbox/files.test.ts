@@ -32,7 +32,7 @@ inSandbox('writing', () => {
     expect(await run(`mkdir ${sessions}/mine/inbox`)).toMatch(/Longhaul's own/);
     expect(await run('mv ~/.local/state ~/.local/moved')).toMatch(/busy/);
     expect(readdirSync(join(home, '.local/state/longhaul/sessions/mine'))).toEqual(['outputs']);
-    expect(told).toEqual([expect.stringMatching(/cannot open .*sessions, which is Longhaul's/)]);
+    expect(told[0]).toMatch(/cannot open .*sessions, which is Longhaul's/);
   });
 
   test("/tmp is the run's own, the same to commands and file tools, and gone at the end", async () => {
@@ -105,7 +105,10 @@ inSandbox('reading', () => {
     await run('true');
     onHost(`echo ${SECRET} > draft; mv draft .env`);
     expect(await run('cat .env')).toMatch(/Permission denied/);
-    expect(told).toEqual([expect.stringMatching(/starts anew, because .*\.env was replaced/)]);
+    expect(told).toEqual([
+      expect.stringMatching(/starts anew, because .*\.env was replaced/),
+      expect.stringMatching(/refused \.env: the rule read\(\.env\)/),
+    ]);
   });
 
   test("a host's socket is out of reach, and a command's own works", async () => {

@@ -29,8 +29,20 @@ inSandbox('git at work', () => {
     expect(await run('touch ../.git/hooks/x')).toMatch(GITS_OWN);
   });
 
-  const inWorktree = () =>
+  test('where a hidden file stops `git add`, the advice works', async () => {
+    const { run, onHost } = sandboxed({
+      files: { 'k.pem': '' },
+      setUp: INIT,
+      deny: ['read(*.pem)'],
+    });
+    const [advice] = /git add .*'/.exec(await run(COMMIT));
+    await run(`${advice.replace('PATH', 'k.pem')} && git commit -qm second`);
+    expect(onHost('git status --porcelain; git log --format=%s')).toBe('second\nfirst');
+  });
+
+  const inWorktree = (policy = {}) =>
     sandboxed({
+      ...policy,
       setUp: `mkdir main; cd main; ${INIT}; git worktree add -qb longhaul/night ../night`,
       folder: 'night',
     });
@@ -39,7 +51,7 @@ inSandbox('git at work', () => {
     const { run, onHost } = inWorktree();
     expect(await run(`${COMMIT} && git rebase -qf main`)).toBe('second\nfirst');
     onHost('git -C ../main gc -q');
-    expect(await run('git commit -qm third --allow-empty')).toBe('(no output)');
+    expect(await run('git commit -qm third --allow-empty')).toMatch(/^\[.*starts anew.*\]$/);
     expect(onHost('git -C ../main log --format=%s longhaul/night')).toBe('third\nsecond\nfirst');
   });
 
@@ -48,12 +60,20 @@ inSandbox('git at work', () => {
     const state = () => onHost('cd ../main; git rev-parse main; cksum .git/index; ls -A . .git');
     const before = state();
     await run(COMMIT);
-    expect(await run('git update-ref refs/heads/main HEAD')).toMatch(/only the current branch/);
+    expect(await run('git update-ref refs/heads/main HEAD')).toMatch(/no other branch/);
+    expect(await run('git config user.name B')).toMatch(GITS_OWN);
     await run('git gc -q; git pack-refs --all; cd ../main; touch a .git/commondir; : > .git/index');
     expect(await run('echo "gitdir: x" > .git')).toMatch(GITS_OWN);
     expect(await run('echo x > $(git rev-parse --git-dir)/commondir')).toMatch(GITS_OWN);
     expect(state()).toBe(before);
     expect(onHost('git log --format=%s')).toBe('second\nfirst');
+  });
+
+  test('with the main .git in `write`, a worktree makes branches, but still no hooks', async () => {
+    const { run } = inWorktree({ write: ['../main/.git'] });
+    expect(await run(`git switch -qc other && git tag v1 && ${COMMIT}`)).toBe('second\nfirst');
+    expect(await run(hook('../main/.git/hooks/pre-commit'))).toMatch(GITS_OWN);
+    expect(await run('git config user.name B')).toMatch(GITS_OWN);
   });
 
   test('a .git file that points at some other repository opens nothing there', async () => {

@@ -36,10 +36,16 @@ test('a program that goes round the proxy is told of the setting', () => {
 });
 
 inSandbox('the network', () => {
+  test('a port on which the host has no server either gets no word from the sandbox', async () => {
+    const gone = await listen(() => {});
+    await gone.close();
+    expect(await sandboxed().run(`curl -sS ${gone.origin}`)).toMatch(/^curl.*\n\[Exit code 7\]$/);
+  });
+
   test("by default nothing is reached, the host's own servers included", async () => {
     const { run, told } = sandboxed();
     const before = requests;
-    expect(await run(`curl -sS ${server.origin}`)).toMatch(/Exit code 7/);
+    expect(await run(`curl -sS ${server.origin}`)).toMatch(/add "localhost:\d+"[^]*Exit code 7/);
     expect(await run(`${CURL} ${server.origin}`)).toMatch(/add "localhost:\d+" to/);
     expect(await run(`${CURL} -Sp http://a.localhost:${port}`)).toMatch(/403/);
     expect(told.at(-1)).toMatch(/add "a.localhost" to `\[sandbox\] network`/);

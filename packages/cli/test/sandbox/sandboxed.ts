@@ -42,6 +42,7 @@ export function sandboxed({
   const told = [];
   const sandbox = new Sandbox({
     project,
+    cwd: project,
     home,
     env,
     write: [],

@@ -54,7 +54,10 @@ export class Checkpoints implements Feature {
     private readonly workspace: Workspace,
   ) {
     this.#step = session.state.step;
-    workspace.beforeWrite = (path) => this.#inTurn((store) => store.noteEdit(path));
+    workspace.beforeWrite = async (path) => {
+      if (workspace.environment.isTemporary(path)) return;
+      await this.#inTurn((store) => store.noteEdit(path));
+    };
   }
 
   /** Takes a checkpoint now. Call it between two calls. */

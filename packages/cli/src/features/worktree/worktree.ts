@@ -63,6 +63,7 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
 
   let hasExplained = false;
   return {
+    prompt: () => `This is a git worktree. Stay on ${branch}: what you leave is committed there.`,
     async report(): Promise<Partial<RunReport>> {
       const commit = await commitAll(run, worktree, session).catch((error: unknown) => {
         session.notice(
@@ -119,7 +120,10 @@ async function commitAll(run: Run, { branch }: Worktree, session: Session) {
   if (/^u /m.test(status)) throw new Error('It has a merge conflict that is not resolved.');
   if (!/^[^#]/m.test(status)) return undefined;
 
-  await run(['git', 'add', '--all']);
+  // One file that git cannot take, such as a repository with no commit, must not keep out the rest.
+  await run(['git', 'add', '--all', '--ignore-errors']).catch((error: unknown) =>
+    session.notice('warning', `Some files are left out of the commit. ${messageOf(error)}`),
+  );
   const identity = await run(['git', 'var', 'GIT_COMMITTER_IDENT']).then(
     () => [],
     () => NOBODY,
@@ -137,8 +141,9 @@ async function commitAll(run: Run, { branch }: Worktree, session: Session) {
 function nextSteps({ branch, folder, project }: Worktree): string[] {
   return [
     `In ${project}:`,
-    `  To review: git diff HEAD...${branch}`,
-    `  To merge:  git merge ${branch}`,
-    `  To remove: git worktree remove ${shellWord(folder)} && git branch -d ${branch}`,
+    `  To review:  git diff HEAD...${branch}`,
+    `  To merge:   git merge ${branch}`,
+    `  To remove:  git worktree remove ${shellWord(folder)} && git branch -d ${branch}`,
+    `  To discard: git worktree remove --force ${shellWord(folder)} && git branch -D ${branch}`,
   ];
 }

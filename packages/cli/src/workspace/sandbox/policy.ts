@@ -6,8 +6,12 @@ import { allowCommits } from './repository.js';
 
 /** What a sandbox is to allow. Paths are absolute. */
 export interface Policy {
-  /** The working folder, with links followed. */
+  /** The working folder, or the whole of Longhaul's worktree around it, with links followed. */
   project: string;
+  /** Where commands start. */
+  cwd: string;
+  /** Whether the project is a worktree of Longhaul's, whose index is therefore not the user's. */
+  isOwnWorktree?: boolean;
   home: string;
   /** The environment that commands would have on the host. */
   env: NodeJS.ProcessEnv;
@@ -60,7 +64,7 @@ export function boundsOf(policy: Policy, scratch: string, warn: (text: string) =
     .filter((path) => !isWithin(project, path));
 
   bounds.set(project, 'write');
-  allowCommits(bounds, project);
+  allowCommits(bounds, project, granted.map(realPath));
   if (process.platform === 'linux') {
     const programs = [process.execPath, fileURLToPath(import.meta.url), ...searchPath(env)];
     const used = [scratch, home, ...granted, ...bounds.rules.map(({ path }) => path), ...programs];

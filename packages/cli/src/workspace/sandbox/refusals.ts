@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { oneLine } from '../../base/printable.js';
 import { isWithin, realPath, type Bounds, type Rule } from './bounds.js';
+import { refusalOf } from './network.js';
 
 const MAX_REFUSALS = 3;
 const MAX_LINES = 50;
@@ -14,10 +15,15 @@ const DENIED =
 const MISSING = /no such file or directory|directory nonexistent/i;
 const OFFLINE =
   /network is unreachable|(connect|getaddrinfo) (ENETUNREACH|EAI_AGAIN)|failure in name resolution/i;
+const NOBODY_THERE = /connection refused|ECONNREFUSED|(couldn't|failed to) connect/i;
+const LOOPBACK_PORT = /(?:localhost|127\.0\.0\.1|::1)\W*(?:port\W*)?(\d{2,5})\b/g;
 
 const NO_NETWORK =
   'The sandbox refused a direct connection. It reaches only its own servers and, through ' +
   '$HTTPS_PROXY, the hosts that the user lists in `[sandbox] network`.';
+
+const GIT_STUMBLED = /unable to index file/;
+const LEAVE_OUT = "Git cannot add what it cannot read. Leave it out: git add -A -- . ':!PATH'.";
 
 /** A quoted text, or a word. */
 const PATH = /['"‘`]([^'"’`]+)['"’`]|([^\s:'"‘’`(),]+)/g;
@@ -28,11 +34,27 @@ const PATH = /['"‘`]([^'"’`]+)['"’`]|([^\s:'"‘’`(),]+)/g;
  */
 export function explainRefusals(output: string, bounds: Bounds, cwd: string): string[] {
   const symptoms = [READ_ONLY, BUSY, DENIED, MISSING];
-  const lines = output.split('\n').filter((line) => symptoms.some((it) => it.test(line)));
-  const found = lines.slice(0, MAX_LINES).flatMap((line) => explainLine(line, bounds, cwd) ?? []);
-  return [...new Set([...(OFFLINE.test(output) ? [NO_NETWORK] : []), ...found])].slice(
-    0,
-    MAX_REFUSALS,
+  const lines = output.split('\n');
+  const showing = (signs: RegExp[]) =>
+    lines.filter((line) => signs.some((sign) => sign.test(line))).slice(0, MAX_LINES);
+  const paths = showing(symptoms).flatMap((line) => explainLine(line, bounds, cwd) ?? []);
+  const all = [
+    ...(OFFLINE.test(output) ? [NO_NETWORK] : []),
+    ...explainPorts(showing([NOBODY_THERE]).join('\n')),
+    ...paths,
+  ];
+  const advice = paths.length > 0 && GIT_STUMBLED.test(output) ? [LEAVE_OUT] : [];
+  return [...[...new Set(all)].slice(0, MAX_REFUSALS), ...advice];
+}
+
+/** To a command, a server of the host's looks just like one that is not running. */
+function explainPorts(complaints: string): string[] {
+  const ports = [...complaints.matchAll(LOOPBACK_PORT)].map(([, port]) => Number(port));
+  const tables = ports.length > 0 ? ['/proc/net/tcp', '/proc/net/tcp6'].filter(existsSync) : [];
+  const sockets = tables.map((table) => readFileSync(table, 'utf8')).join('');
+  const listening = sockets.match(/(?<=:)\w{4}(?= 0+:0000 0A )/g)?.map((hex) => parseInt(hex, 16));
+  return ports.flatMap(
+    (port) => (listening?.includes(port) && refusalOf([], 'localhost', port)) || [],
   );
 }
 

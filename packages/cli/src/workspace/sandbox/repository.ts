@@ -5,9 +5,9 @@ import { isWithin, realPath, statusOf, type Bounds } from './bounds.js';
 
 export const GITS_OWN =
   "git's hooks and config can start programs outside the sandbox, so no setting opens them";
-const SHARED =
-  'in a worktree, the sandbox lets git change only the current branch. ' +
-  'The user can add the main .git to `[sandbox] write`';
+const sharedIn = (common: string) =>
+  'in a worktree, the sandbox lets git commit to the current branch, but make no other branch, ' +
+  `tag or stash. The user can add ${common} to \`[sandbox] write\``;
 
 /** What git reads from a repository to learn which programs to run. */
 export const CONFIGS = ['config', 'config.worktree'];
@@ -39,7 +39,7 @@ export function gitFolders(dotGit: string): { own: string; common: string } {
  * Opens as much of the repository as a commit needs, where that lies outside the project. An
  * earlier run may have written the project's `.git`, so what it points to has to point back.
  */
-export function allowCommits(bounds: Bounds, project: string): void {
+export function allowCommits(bounds: Bounds, project: string, granted: string[]): void {
   const dotGit = nearestDotGit(project);
   if (!dotGit) return;
   const { own, common } = gitFolders(dotGit);
@@ -49,11 +49,15 @@ export function allowCommits(bounds: Bounds, project: string): void {
   if (own === dotGit || pointsBack(checkout, dirname(dotGit))) return bounds.set(own, 'write');
   if (!pointsBack(textOf(join(own, 'gitdir')), dotGit)) return;
   if (dirname(own) !== join(common, 'worktrees')) return;
+  bounds.set(own, 'write');
+  if (granted.some((folder) => isWithin(folder, common))) return;
 
+  const shared = sharedIn(common);
   // Git locks packed-refs to delete any ref, so it needs a folder in which to make that lock.
-  bounds.set(common, 'private', SHARED);
+  bounds.set(common, 'private', shared);
   for (const name of [...readdirSync(common), 'packed-refs']) {
-    if (!name.endsWith('.lock')) bounds.set(join(common, name), 'read', SHARED);
+    const reason = [...CONFIGS, 'hooks'].includes(name) ? GITS_OWN : shared;
+    if (!name.endsWith('.lock')) bounds.set(join(common, name), 'read', reason);
   }
   const branch = /^ref: (refs\/heads\/(?!.*\.\.).+)/.exec(textOf(join(own, 'HEAD')))?.[1];
   const branches = branch && !statusOf(join(common, 'reftable')) ? [dirname(branch)] : [];
@@ -62,8 +66,19 @@ export function allowCommits(bounds: Bounds, project: string): void {
   for (const name of [...refs, 'objects', 'reftable', 'lfs', 'rr-cache', 'packed-refs.lock']) {
     bounds.set(join(common, name), 'write');
   }
-  bounds.protect(join(common, 'objects/pack'), SHARED);
-  bounds.set(own, 'write');
+  bounds.protect(join(common, 'objects/pack'), shared);
+}
+
+/**
+ * The command that has git pass over the tracked files that the bounds hide, or look at them again.
+ * Git takes a file that it cannot read for changed, and then neither adds, stashes nor rebases.
+ */
+export function passOverHidden(bounds: Bounds, project: string, passes: boolean) {
+  const hidden = bounds.rules.filter((it) => it.access === 'none' && isWithin(project, it.path));
+  if (hidden.length === 0) return undefined;
+  const flag = passes ? '--skip-worktree' : '--no-skip-worktree';
+  const script = `git --literal-pathspecs ls-files -z -- "$@" | git update-index -z ${flag} --stdin`;
+  return ['sh', '-c', script, 'sh', ...hidden.map(({ path }) => path)];
 }
 
 /** Protects what a repository's own folder holds that could make git run a program. */

@@ -12,6 +12,7 @@ import { firstLine, lineOf, splice, STREAMS, type Briefing, type Order } from '.
 
 /** Longer than the resident takes to end its processes with SIGTERM and then SIGKILL. */
 const FAREWELL_MS = 2500;
+const ERRAND_MS = 10_000;
 const KILLED = 137;
 const KEPT_STDERR = 2000;
 
@@ -99,6 +100,14 @@ export class ResidentLink {
         await (stopped ??= this.#unlessStuck(this.#await(`${id} stop`)));
       },
     };
+  }
+
+  /** Runs a short command of Longhaul's own, for its effect alone. */
+  async run(command: Command): Promise<void> {
+    const [stdout, stderr] = [new PassThrough().resume(), new PassThrough().resume()];
+    const { exited, stop } = this.start(command, { stdout, stderr });
+    const limit = setTimeout(() => void stop(), ERRAND_MS);
+    await exited.catch(() => {}).finally(() => clearTimeout(limit));
   }
 
   /** Lets the processes inside clean up, and then ends the sandbox. */

@@ -8,14 +8,15 @@ import {
   type Process,
   type Verdict,
 } from '../environment.js';
+import { withoutRepository } from '../git.js';
 import { Host } from '../host.js';
-import { statusOf, type Bounds } from './bounds.js';
+import { isWithin, statusOf, type Bounds } from './bounds.js';
 import { watchMounts, type MountWatch } from './bubblewrap.js';
 import { forwardedPorts, refusalOf } from './network.js';
 import { confinement, findProgram } from './platform.js';
 import { boundsOf, type Policy } from './policy.js';
 import { explainRefusals, refusalOfPath } from './refusals.js';
-import { gitConfig, protectConfigured, type GitConfig } from './repository.js';
+import { gitConfig, passOverHidden, protectConfigured, type GitConfig } from './repository.js';
 import { ResidentLink, type Streams } from './resident-link.js';
 import { makeScratch, type Scratch } from './scratch.js';
 import { deniedBy, survey, whyNotByName } from './survey.js';
@@ -111,7 +112,7 @@ export class Sandbox implements Environment {
   }
 
   notesOn(output: string): string[] {
-    const refusals = explainRefusals(output, this.#bounds, this.options.project);
+    const refusals = explainRefusals(output, this.#bounds, this.options.cwd);
     for (const refusal of refusals) this.options.tell(refusal);
     const notes = [...this.#news];
     this.#news.clear();
@@ -124,6 +125,10 @@ export class Sandbox implements Environment {
     const own = join(this.#prepared.scratch.path, 'tmp', entry);
     // What only the host has is refused, rather than quietly taken for another file.
     return statusOf(own) || !statusOf(`/tmp${entry}`) ? own + rest : path;
+  }
+
+  isTemporary(path: string): boolean {
+    return isWithin(this.#prepared.scratch.path, path);
   }
 
   /** Looks through what commands have left for anything that git would run outside the sandbox. */
@@ -140,6 +145,7 @@ export class Sandbox implements Environment {
 
   async endProcesses(): Promise<void> {
     const life = await this.#life?.catch(() => undefined);
+    if (life) await this.#passOverHidden(life, false);
     await (life ? this.#end(life, life.link.close()) : this.#cleared);
   }
 
@@ -167,9 +173,19 @@ export class Sandbox implements Environment {
     let life = await this.#live();
     if (this.#endFor(life.mounts.lost() ?? life.mounts.stale(), life)) life = await this.#live();
     this.#unauditedSince ??= Date.now();
-    const inside = { ...life, scratch: this.#prepared.scratch.path };
-    const env = variablesInside(command.env, this.options, inside);
-    return life.link.start({ ...command, env }, streams);
+    return life.link.start({ ...command, env: this.#variables(command.env, life) }, streams);
+  }
+
+  #variables(env: NodeJS.ProcessEnv, life: Life): NodeJS.ProcessEnv {
+    return variablesInside(env, this.options, { ...life, scratch: this.#prepared.scratch.path });
+  }
+
+  /** It leaves a mark in the index, which is why the user's own checkout has to do without. */
+  async #passOverHidden(life: Life, passes: boolean): Promise<void> {
+    const { project, isOwnWorktree, env } = this.options;
+    const argv = isOwnWorktree && passOverHidden(life.bounds, project, passes);
+    if (!argv) return;
+    await life.link.run({ argv, cwd: project, env: this.#variables(withoutRepository(env), life) });
   }
 
   #live(): Promise<Life> {
@@ -201,6 +217,7 @@ export class Sandbox implements Environment {
       clearInterval(watch);
       void this.#end(life, link.close(), 'a command killed its first process');
     });
+    await this.#passOverHidden(life, true);
     return life;
   }
 

@@ -11,8 +11,9 @@ export interface Checkpoint {
   /** Who made the changes. `user` is anyone but the session, and `rollback` is Longhaul itself. */
   by: 'agent' | 'user' | 'undo' | 'redo' | 'rollback';
   changes: Change[];
-  /** The first step since the checkpoint before that may have changed something. */
+  /** The first and the last step since the checkpoint before that may have changed something. */
   firstStep?: number;
+  lastStep?: number;
   /** The turn of this number, counted from 1, begins here. */
   opens?: number;
   /** The checkpoint to which an undo, a redo or a rollback returned. */
@@ -113,9 +114,11 @@ export function checkpointOfStep(history: History, step: number): number {
   const earlier = history.findLast((it) => it.step < step);
   const next = history[(earlier?.id ?? 0) + 1];
   if (next?.firstStep === undefined || next.firstStep > step) return earlier?.id ?? 0;
+  const { firstStep, lastStep = next.step } = next;
+  if (lastStep <= step) return next.id;
   throw new UsageError(
     `Step ${step} has no checkpoint of its own. ` +
-      `The nearest are those of steps ${next.firstStep - 1} and ${next.step}; see \`longhaul diff --steps\`.`,
+      `The nearest are those of steps ${firstStep - 1} and ${lastStep}; see \`longhaul diff --steps\`.`,
   );
 }
 

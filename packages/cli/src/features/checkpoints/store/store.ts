@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { messageOf } from '../../../base/errors.js';
+import { removeDrafts } from '../../../workspace/atomic-write.js';
 import { GitMissing } from './git.js';
 import { changedByUser, ownChanges, sum, type Checkpoint } from './history.js';
 import { CheckpointReader, type StoreOptions } from './reader.js';
@@ -59,9 +60,13 @@ export class CheckpointStore extends CheckpointReader {
     this.#scanner = new Scanner(this.git, this.versions, dirname(options.dir), limits);
   }
 
-  /** Call it first. It takes over a version 1 record, and finishes and gives a killed restore. */
+  /**
+   * Call it first. It takes over a version 1 record, clears up after a killed write, and finishes
+   * and gives a killed restore.
+   */
   recover(lastStep: number): Checkpoint | undefined {
-    const { restoring } = this.timeline;
+    const { restoring, edits } = this.timeline;
+    for (const path of edits.keys()) removeDrafts(this.#at(path));
     if (this.history.length === 0) this.#convertVersion1(lastStep);
     if (!restoring) return undefined;
 
@@ -162,8 +167,8 @@ export class CheckpointStore extends CheckpointReader {
   }
 
   #record(checkpoint: Omit<Checkpoint, 'id'>): Checkpoint {
-    const { firstStep } = this.timeline.working ?? {};
-    const recorded = { id: this.history.length, firstStep, ...checkpoint };
+    const { firstStep, step: lastStep } = this.timeline.working ?? {};
+    const recorded = { id: this.history.length, firstStep, lastStep, ...checkpoint };
     this.#open().append({ type: 'checkpoint', ...recorded });
     clearInterval(this.#heartbeat);
     this.#heartbeat = undefined;
