@@ -1,6 +1,10 @@
+import { spawnSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { DoomLoopDetector } from '@longhaul/loopguard';
+import { scratchDir } from '@longhaul/testkit';
+import { median } from '../command.js';
 import type { Figure } from './figure.js';
 
 const LOG = Array.from(
@@ -81,6 +85,50 @@ function memoryGrowth(): Figure {
   };
 }
 
+/** Whole processes, in turns with a Node that does nothing. The hook has a full history to load. */
+function startCosts(): Figure[] {
+  const cwd = fileURLToPath(new URL('../../packages/loopguard', import.meta.url));
+  const env = { XDG_STATE_HOME: scratchDir() };
+  const time = (args: string[], input = '') => {
+    const began = performance.now();
+    const { status, stderr } = spawnSync(process.execPath, args, { cwd, env, input });
+    if (status !== 0 || stderr.length > 0)
+      throw new Error(`node ${args.join(' ')}: ${String(stderr)}`);
+    return performance.now() - began;
+  };
+  const rounds = Array.from({ length: 80 }, (_, i) => {
+    const { call, result } = tryAt(i);
+    const event = {
+      session_id: 'bench',
+      hook_event_name: 'PostToolUse',
+      tool_name: call.tool,
+      tool_input: call.args,
+      tool_response: result.output,
+    };
+    return {
+      bare: time(['-e', '0']),
+      imported: time(['--input-type=module', '-e', 'import "@longhaul/loopguard"']),
+      hook: time(['dist/bin.cjs', 'hook'], JSON.stringify(event)),
+    };
+  }).slice(48);
+  const node = median(rounds.map(({ bare }) => bare));
+  const figure = (measure: string, ms: number, limit: number) => ({
+    measure,
+    value: `${ms.toFixed(0)} ms (${(ms / node).toFixed(2)}×)`,
+    baseline: `node -e 0, ${node.toFixed(0)} ms`,
+    target: `at most ${limit}×`,
+    met: ms <= limit * node,
+  });
+  return [
+    figure(
+      'A process that imports the loop guard',
+      median(rounds.map(({ imported }) => imported)),
+      2,
+    ),
+    figure('One call of the hook', median(rounds.map(({ hook }) => hook)), 2),
+  ];
+}
+
 export default async function loopguard(): Promise<Figure[]> {
-  return [checkCost(), streamCost(), memoryGrowth()];
+  return [...startCosts(), checkCost(), streamCost(), memoryGrowth()];
 }

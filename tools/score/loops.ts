@@ -8,7 +8,14 @@ import { finish, percent, rows, verbose, type RecordedRun, type Score } from './
 type Step =
   | { user: string }
   | { text: string }
-  | { tool: string; args: unknown; result: string; isError?: boolean; afterMs?: number };
+  | {
+      tool: string;
+      args: unknown;
+      step?: number;
+      result: string;
+      isError?: boolean;
+      afterMs?: number;
+    };
 
 interface Scenario {
   id: string;
@@ -27,6 +34,12 @@ interface Label {
   borderline?: boolean;
 }
 
+/** Both lists go by the place of a result among the run's results. */
+interface Run extends RecordedRun {
+  error_calls?: number[];
+  duration_ms?: (number | null)[];
+}
+
 type Status = string | undefined;
 
 const isAlarm = (status: Status) => status === 'likely' || status === 'confirmed';
@@ -36,16 +49,24 @@ function replay(steps: Step[]): Status[] {
   return steps.map((step) => {
     if ('user' in step) return void detector.recordUserMessage(step.user);
     if ('text' in step) return detector.recordText(step.text).status;
-    const { tool, args, result, isError, afterMs } = step;
-    return detector.record({ tool, args }, { output: result, isError, durationMs: afterMs }).status;
+    const { result: output, isError, afterMs: durationMs } = step;
+    return detector.record(step, { output, isError, durationMs }).status;
   });
 }
 
-/** The status after each tool call. Most sources have no error flag, as with many real callers. */
-function replayRun({ id: run, messages }: RecordedRun): Status[] {
+/** The status after each tool call. Older sources have no flags or times, as with many real callers. */
+function replayRun({
+  id: run,
+  messages,
+  error_calls: errors,
+  duration_ms: durations,
+}: Run): Status[] {
   const calls = new Map(
-    messages.flatMap((m) => m.tool_calls ?? []).map((call) => [call.id, call.function]),
+    messages.flatMap((m, step) =>
+      (m.tool_calls ?? []).map((call) => [call.id, { ...call.function, step }] as const),
+    ),
   );
+  let answered = 0;
   const steps = messages.flatMap(({ role, content, tool_call_id: id = '', tool_calls }): Step[] => {
     const text = content ?? '';
     if (role === 'user') return [{ user: text }];
@@ -54,8 +75,13 @@ function replayRun({ id: run, messages }: RecordedRun): Status[] {
     const call = calls.get(id);
     if (!call) throw new Error(`${run} has a result for ${id}, and no such call.`);
     const code = /^<returncode>(-?\d+)/.exec(text)?.[1];
-    const isError = code === undefined ? undefined : code !== '0';
-    return [{ tool: call.name, args: JSON.parse(call.arguments), result: text, isError }];
+    const index = answered++;
+    const isError = errors?.includes(index) || (code === undefined ? undefined : code !== '0');
+    const [args, afterMs] = [
+      JSON.parse(call.arguments) as unknown,
+      durations?.[index] ?? undefined,
+    ];
+    return [{ tool: call.name, args, step: call.step, result: text, isError, afterMs }];
   });
   return replay(steps).filter((_, index) => 'tool' in (steps[index] ?? {}));
 }
@@ -73,11 +99,10 @@ class Tally {
     if (hit !== this.wanted) verbose(this.wanted ? 'missed' : 'false alarm', id);
   }
 
-  score(name: string, target: string, isMet: (percentage: number) => boolean): Score {
-    return [
-      `${name} ${this.#hits}/${this.#total} (${target})`,
-      isMet(percent(this.#hits, this.#total)),
-    ];
+  /** Nothing, if the recordings have no such group. */
+  score(name: string, target: string, isMet: (percentage: number) => boolean): Score[] {
+    const text = `${name} ${this.#hits}/${this.#total} (${target})`;
+    return this.#total === 0 ? [] : [[text, isMet(percent(this.#hits, this.#total))]];
   }
 }
 
@@ -86,16 +111,18 @@ for (const { id, expect, by, steps } of rows<Scenario>('loop-scenarios.jsonl')) 
   (expect === 'stuck' ? inTime : scenarioAlarms).note(replay(steps).slice(0, by).some(isAlarm), id);
 }
 
-const [caught, healthyAlarms] = [new Tally(true), new Tally(false)];
+const [caught, healthyAlarms, healthyStops] = [new Tally(true), new Tally(false), new Tally(false)];
 const [solvedAlarms, solvedStops] = [new Tally(false), new Tally(false)];
 const labels = new Map(rows<Label>('loop-labels.jsonl').map((label) => [label.id, label]));
-for (const run of rows<RecordedRun>('runs.jsonl.gz')) {
+for (const run of rows<Run>('runs.jsonl.gz')) {
   const label = labels.get(run.id);
   if (label?.borderline || (!label && run.outcome !== 'success')) continue;
   const statuses = replayRun(run);
   if (label) {
-    const alarmed = statuses.slice(label.onset, label.end + 1).some(isAlarm);
-    (label.label === 'stuck' ? caught : healthyAlarms).note(alarmed, run.id);
+    const span = statuses.slice(label.onset, label.end + 1);
+    (label.label === 'stuck' ? caught : healthyAlarms).note(span.some(isAlarm), run.id);
+    if (label.label !== 'stuck')
+      healthyStops.note(span.includes('confirmed'), `${run.id} (confirmed)`);
   }
   if (run.outcome === 'success' && label?.label !== 'stuck') {
     solvedAlarms.note(statuses.some(isAlarm), `${run.id} (solved)`);
@@ -103,11 +130,14 @@ for (const run of rows<RecordedRun>('runs.jsonl.gz')) {
   }
 }
 
-finish([
-  caught.score('real loops caught', '>=80%', (p) => p >= 80),
-  healthyAlarms.score('healthy repeats flagged', '<=10%', (p) => p <= 10),
-  solvedAlarms.score('solved runs flagged', '<=2%', (p) => p <= 2),
-  solvedStops.score('solved runs stopped', '<=1%', (p) => p <= 1),
-  inTime.score('scenarios caught', 'all', (p) => p === 100),
-  scenarioAlarms.score('scenarios wrongly flagged', 'none', (p) => p === 0),
-]);
+finish(
+  [
+    caught.score('real loops caught', '>=85%', (p) => p >= 85),
+    healthyAlarms.score('healthy repeats flagged', '<=5%', (p) => p <= 5),
+    healthyStops.score('healthy repeats stopped', 'none', (p) => p === 0),
+    solvedAlarms.score('solved runs flagged', '<=2%', (p) => p <= 2),
+    solvedStops.score('solved runs stopped', '<=1%', (p) => p <= 1),
+    inTime.score('scenarios caught', 'all', (p) => p === 100),
+    scenarioAlarms.score('scenarios wrongly flagged', 'none', (p) => p === 0),
+  ].flat(),
+);

@@ -1,5 +1,6 @@
 import { from } from './attempt.js';
 import { reportsSuccess } from './fingerprint/outcome.js';
+import { SLOW } from './fingerprint/wait.js';
 import type { Finding, Scene } from './rules/rule.js';
 import { statusOf, type LoopStatus } from './verdict.js';
 
@@ -42,17 +43,21 @@ function allowForPolling(finding: Finding, { history, last }: Scene): Finding {
     const goesOn = recent.some(({ outcome, pending }) => pending && outcome !== 'error');
     return goesOn ? slower(POLLING_WITHOUT_WAIT) : finding;
   }
-  if (recent.some(({ outcome, pending, edit }) => edit || (outcome === 'error' && !pending))) {
-    return slower(POLLING_AN_ERROR);
-  }
 
   const inView = from(history, attempts[0]).reduce((sum, { waited }) => sum + waited, 0);
   const seconds = Math.max(inView, last.idle);
   const { min, minWhileAlive, max } = WAITS_PER_REPEAT;
+  const byTime = Math.min((SECONDS_PER_REPEAT * count) / seconds, max);
+  if (recent.some(({ outcome, pending, edit }) => edit || (outcome === 'error' && !pending))) {
+    const warned = slower(POLLING_AN_ERROR);
+    // The error may only mean "not yet", so an agent that really waits is stopped by the time alone.
+    const patienceToStop = Math.max(byTime, finding.patienceToStop ?? warned.patience);
+    return seconds >= SLOW * count ? { ...warned, patienceToStop } : warned;
+  }
+
   const alive = recent.some(
     ({ pending, acknowledged, got }) => pending || (acknowledged && reportsSuccess(got)),
   );
-  const byTime = Math.min((SECONDS_PER_REPEAT * count) / seconds, max);
   return {
     ...finding,
     kind: 'long-wait',

@@ -4,14 +4,14 @@ import { asNote, isNote } from '../note.js';
 /** What kind of thing gets an agent out of each kind of loop. */
 const ADVICE: Record<LoopKind, string> = {
   'exact-repeat':
-    'Use the result that you have, or try another way. If you are waiting for something, sleep between checks.',
+    'If it failed, fix the cause or try another way; if not, use the result that you have. If you are waiting for something, sleep between checks.',
   cycle: 'Another round will show the same. Act on what you have learned, or try another way.',
   'no-progress':
     'Your idea of the cause may be wrong. Test it directly, with a smaller case or more detailed output, or try another way.',
   'same-error':
     'The cause is not in the part that you keep changing. Read the error, check what it names, and fix that first, or use another tool.',
   'same-answer':
-    'Asking differently will not change it. Take the answer as true, or look in another place.',
+    'Asking again, or in other words, will not change it. Act on what you have, or look in another place.',
   'edit-revert':
     'None of these versions is the fix. Keep one, and find out why it fails before you change it again.',
   'same-write': 'Read the file as it is now, and remove any extra copies before you go on.',

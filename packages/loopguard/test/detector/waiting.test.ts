@@ -16,6 +16,15 @@ describe('twenty minutes of waiting raise nothing', () => {
     ['a call that simply takes long', () => sh('./await-deploy', 'not live', seconds(30))],
     ['sleeps that grow', (i) => sh(`sleep ${10 + i}; tail -1 log`, 'compiling error.c')],
     ['a sleep in a wrapper', () => use('shell', { command: ['sh', '-lc', 'sleep 30; ls'] }, 'a')],
+    [
+      'no keys at all',
+      () => use('write_stdin', { session_id: 1, yield_time_ms: 30_000 }, 'Output:'),
+    ],
+    ['a line that is not in the log yet', () => fails('sleep 30; grep DONE log', 'Exit code 1')],
+    [
+      'a table with one job left',
+      () => fails('sleep 30; checks', `${'a\tpass\n'.repeat(80)}b\tpending`),
+    ],
     ['a server that is not up yet', () => fails('sleep 30; curl localhost', 'Connection refused')],
   ])('%s', (_, make) => {
     expect(raised(times(40, make))).toEqual([]);
@@ -50,6 +59,11 @@ test.each([10, 60, 240])('waits of %i s on a dead screen run, get notes, and end
 test('a job that says that it is running gets many checks, however long each wait', () => {
   const poll = (seconds) => times(400, () => sh(`sleep ${seconds}; job status`, 'running'));
   expect([1, 20, 600].map((s) => firstAt('confirmed', poll(s)))).toEqual([330, 165, 54]);
+});
+
+test('long waits on an error get an early warning, and are stopped by the time', () => {
+  const polls = times(100, () => fails('sleep 60; ./health', 'Error: 2 of 3 nodes are up'));
+  expect([firstAt('likely', polls), firstAt('confirmed', polls)]).toEqual([8, 55]);
 });
 
 test('slow calls that each do something new go on for hours', () => {

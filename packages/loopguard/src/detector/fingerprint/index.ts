@@ -129,7 +129,7 @@ export function fingerprint(call: ToolCall, result: ToolResult, policy?: ToolPol
     acknowledged,
     phrased: question === 'search' && isPhrased(args),
     screen: args.keys ? screenOf(text) : null,
-    pending: reportsPending(text, asked, waited > 0),
+    pending: reportsPending(text, asked, { waited: waited > 0, failed }),
     waited,
     took: took ?? 0,
     asked: excerpt(asked, EXCERPT_LENGTH),

@@ -1,5 +1,5 @@
 import type { Arguments } from './arguments.js';
-import { mentionsTrouble } from './outcome.js';
+import { isSilent, mentionsTrouble } from './outcome.js';
 
 const WAITING_TOOL = /(?:^|[\W_])(?:[Ss]leep|[Ww]ait|[Aa]wait)(?:$|[\W_A-Z])/;
 const SLEEP = /\bsleep[ (]{1,3}(?:-s\w* )?(\d{1,6})([mh]\b)?/i;
@@ -12,14 +12,18 @@ const NOT_YET =
   /\b(?:refused|(?:could not|couldn't|failed to|unable to) connect|not (?:ready|yet)|timed out|unavailable|no such file|50[23])\b/i;
 const REPORTED_TIME = /\b(?:output (?:after|for|in)|wall time:) (\d{1,5})[\d.]* ?s/i;
 const STATUS_LENGTH = 300;
+const TABLE_LENGTH = 4000;
 
 /** A call that takes this many seconds has let time pass, whether it meant to or not. */
 export const SLOW = 10;
 
 /** Whether a result says that work is still going on, in words that the call did not supply. */
-export function reportsPending(text: string, asked: string, waited: boolean): boolean {
-  if (text.length >= STATUS_LENGTH) return false;
-  if (waited && NOT_YET.test(text)) return true;
+export function reportsPending(text: string, asked: string, { waited, failed }: { waited: boolean; failed: boolean }): boolean {
+  // After a wait, a check may fail without a word, as `grep` does, or with a table of jobs.
+  const isCheck = waited && failed;
+  if (isCheck && isSilent(text)) return true;
+  if (text.length >= (isCheck ? TABLE_LENGTH : STATUS_LENGTH)) return false;
+  if (waited && text.length < STATUS_LENGTH && NOT_YET.test(text)) return true;
   const state = PENDING.exec(text)?.[0];
   return state !== undefined && !asked.includes(state) && !mentionsTrouble(text);
 }
@@ -42,7 +46,9 @@ export function secondsWaited(
   const [, amount, unit] = SLEEP.exec(command.slice(0, 300)) ?? [];
   if (amount) return Number(amount) * (unit ? (/h/i.test(unit) ? 3600 : 60) : 1);
 
-  const toldToBlock = [...timing].some(([name, value]) => value && /^(?:wait|block)/.test(name));
+  const toldToBlock = [...timing].some(
+    ([name, value]) => value && /^(?:wait|block|yield)/.test(name),
+  );
   const onlyWaits = keys === undefined ? toldToBlock && !command : keys === '';
   return onlyWaits ? Math.floor(Math.max(took ?? 0, secondsAsked(args) ?? 0)) : 0;
 }

@@ -31,12 +31,16 @@ export const editRevert: Rule = ({ history, last }) => {
   const edits = history.filter((a) => a.edit && a.path === last.path && a.outcome !== 'error');
   const attempts = since(edits, (edit) => !isFutile(edit, edits.slice(0, edits.indexOf(edit))));
   const count = countTurns(attempts);
+  // An insertion that is made again undoes nothing, and the agent must hear that it left copies.
+  const grows = last.literal && last.progress && attempts.every(({ call }) => call === last.call);
   return {
-    kind: 'edit-revert',
+    kind: grows ? 'same-write' : 'edit-revert',
     count,
     patience: 1,
     despiteWaiting: true,
-    message: `${count} edits to one file undid each other or changed nothing.`,
+    message: grows
+      ? `The same ${last.tool} call has written the same text ${count + 1} times.`
+      : `${count} edits to one file undid each other or changed nothing.`,
     attempts,
     key: hash(last.path),
   };
