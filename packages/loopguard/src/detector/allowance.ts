@@ -13,6 +13,7 @@ const SECONDS_PER_REPEAT = 550;
 const WAITS_PER_REPEAT = { min: 2, minWhileAlive: 9, max: 55 };
 /** A job that has died stays dead, but a sleep between tries shows that the agent expects better. */
 const POLLING_AN_ERROR = 2;
+const FINAL = /\b(?:failed|fatal|crashed|killed|aborted|cancell?ed)\b/i;
 /** To ask again at once after "pending" is hasty, but the work may well finish. */
 const POLLING_WITHOUT_WAIT = 2;
 /** Above 1, one reread is free; finite, so that reading and compacting for ever is still caught. */
@@ -52,7 +53,8 @@ function allowForPolling(finding: Finding, { history, last }: Scene): Finding {
     const warned = slower(POLLING_AN_ERROR);
     // The error may only mean "not yet", so an agent that really waits is stopped by the time alone.
     const patienceToStop = Math.max(byTime, finding.patienceToStop ?? warned.patience);
-    return seconds >= SLOW * count ? { ...warned, patienceToStop } : warned;
+    const mayMend = seconds >= SLOW * count && !FINAL.test(last.got);
+    return mayMend ? { ...warned, patienceToStop } : warned;
   }
 
   const alive = recent.some(

@@ -18,7 +18,11 @@ const TABLE_LENGTH = 4000;
 export const SLOW = 10;
 
 /** Whether a result says that work is still going on, in words that the call did not supply. */
-export function reportsPending(text: string, asked: string, { waited, failed }: { waited: boolean; failed: boolean }): boolean {
+export function reportsPending(
+  text: string,
+  asked: string,
+  { waited, failed }: { waited: boolean; failed: boolean },
+): boolean {
   // After a wait, a check may fail without a word, as `grep` does, or with a table of jobs.
   const isCheck = waited && failed;
   if (isCheck && isSilent(text)) return true;
