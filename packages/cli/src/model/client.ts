@@ -49,7 +49,8 @@ export function createModel(endpoint: Endpoint, name: string, options: ModelOpti
   const warned = new Set<string>();
 
   const quirks = new Set(preset?.quirks);
-  if (traits.thinksByBudget) quirks.add('thinking-budget');
+  // Claude's thinking was not yet bound to its prefix when it went by a budget.
+  if (traits.thinksByBudget) quirks.add('thinking-budget').add('unbound-reasoning');
   /** The dialect that last worked. */
   let proven: Dialect = { model: name, traits, extra: endpoint.extraBody, quirks };
 
@@ -75,7 +76,7 @@ export function createModel(endpoint: Endpoint, name: string, options: ModelOpti
         if (delayMs === undefined) return fail(withWait(outcome));
 
         onRetry?.({ attempt: count, delayMs, reason: describeFault(outcome, endpoint) });
-        await sleep(clock, delayMs, signal);
+        if (delayMs > 0) await sleep(clock, delayMs, signal);
       }
       return ABORTED;
     } catch (error) {
