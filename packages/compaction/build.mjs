@@ -1,7 +1,7 @@
 // Bundles the sources, because loading their files one by one took longer than starting Node.
 // `tsc` writes the types beside them.
 import { build } from 'esbuild';
-import { appendFileSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const sourceOf = (entry) => entry.default.replace(/^\.\/dist(.*)\.js$/, 'src$1.ts');
@@ -34,6 +34,7 @@ for (const [path, { inputs }] of Object.entries(metafile.outputs)) {
   );
   for (const folder of new Set(folders)) {
     const name = folder.replace(/.*node_modules\//, '');
-    appendFileSync(path, `\n/*! ${name}\n\n${readFileSync(`${folder}/LICENSE`, 'utf8')}*/\n`);
+    const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+    appendFileSync(path, `\n/*! ${name}\n\n${readFileSync(`${folder}/${licence}`, 'utf8')}*/\n`);
   }
 }

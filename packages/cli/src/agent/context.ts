@@ -2,7 +2,7 @@ import { ContextOverflowError, type Prepared, type SessionCompactor } from '@lon
 import type { AgentEvent, Usage } from '@longhaul/core';
 import type { DoomLoopDetector } from '@longhaul/loopguard';
 import { formatTokens } from '../base/format.js';
-import { wordsOf, type Message, type ToolDefinition } from '../base/messages.js';
+import { imagesOf, wordsOf, type Message, type ToolDefinition } from '../base/messages.js';
 import type { Failure } from '../model/model.js';
 import type { Session } from '../session/session.js';
 import { failed, type Ending } from './ending.js';
@@ -138,11 +138,14 @@ export class Context {
   }
 
   /** Corrects the compactor's count, and warns if the server seems to have cut the prompt. */
-  learnFromReply(usage: Usage | undefined): void {
+  learnFromReply({ messages }: Prompt, usage: Usage | undefined): void {
     this.#overflows = 0;
     if (!usage) return;
     const { expected, truncated } = this.window.compactor.observeUsage(usage.inputTokens);
     if (!truncated) return;
+    // An image that went as a note was counted, but never sent.
+    const images = messages.flatMap(({ content }) => imagesOf(content));
+    if (images.some((image) => this.model.noteInPlaceOf(image))) return;
     this.#warnOnce(
       'cutting',
       `The server counted ${formatTokens(usage.inputTokens)} tokens of the ` +

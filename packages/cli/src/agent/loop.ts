@@ -141,7 +141,7 @@ export class Loop {
     if (!completion.ok) return context.learnFromFailure(completion.failure);
     const { message, truncated, usage } = completion.reply;
     this.#stepBegan = undefined;
-    context.learnFromReply(usage);
+    context.learnFromReply(prompt, usage);
     if (truncated && message.tool_calls) this.#nudger.mentionCut();
 
     const cutShort = await calls.run(message.tool_calls ?? [], signal);

@@ -11,6 +11,12 @@ type Place = Pick<Config, 'provider' | 'base_url' | 'model'>;
 const endpointOf = ({ provider = 'openai', base_url }: Place) =>
   base_url ? maskedUrl(base_url) : provider;
 
+/** What the config says of its own model says nothing about another. */
+export function withModel(config: Config, model: string | undefined): Config {
+  const { context_window, max_output_tokens, vision, ...general } = config;
+  return model === config.model ? config : { ...general, model };
+}
+
 export function rememberModel(session: Session, config: Place): void {
   const { model } = config;
   if (model) session.record({ type: 'model.chosen', model, endpoint: endpointOf(config) });

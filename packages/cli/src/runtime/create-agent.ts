@@ -29,7 +29,7 @@ import { removeDrafts } from '../workspace/atomic-write.js';
 import { Workspace } from '../workspace/workspace.js';
 import type { AgentOptions } from './api.js';
 import { startFeatures } from './features.js';
-import { rememberModel } from './chosen-model.js';
+import { rememberModel, withModel } from './chosen-model.js';
 import { createGuard } from './guard.js';
 import { openWindow } from './model-window.js';
 import { connectModels, endpointSettings, type Models } from './models.js';
@@ -183,12 +183,7 @@ export async function createAgent(
         context.renewSystemPrompt();
       },
       async 'model.set'({ model }, signal) {
-        // What was said of one model says nothing about another.
-        const { context_window, max_output_tokens, vision, ...general } = config;
-        const changed = {
-          ...setup,
-          config: model === config.model ? config : { ...general, model },
-        };
+        const changed = { ...setup, config: withModel(config, model) };
         models = await connectModels(changed, signal, clock);
         signal.throwIfAborted();
         rememberModel(session, changed.config);

@@ -77,7 +77,7 @@ export function openWindow(
     id: session.stored.id,
     cwd,
     model: main.model.name,
-    effort: previous ? session.state.effort : effort,
+    effort: previous ? session.state.effort : (effort ?? session.state.chosenEffort),
     contextWindow: compactor.contextWindow,
     ...thresholds,
     mode,

@@ -5,7 +5,7 @@ import { stateDir } from '../config/paths.js';
 import { SessionStore, type StoredSession } from '../session/store.js';
 import type { AgentOptions, SettingOptions } from './api.js';
 import { latestSession, placeOf, type Place } from './place.js';
-import { rememberedModel } from './chosen-model.js';
+import { rememberedModel, withModel } from './chosen-model.js';
 
 /** Where an agent is to work, and how. */
 export interface Setup extends LoadedConfig, Place {
@@ -31,8 +31,7 @@ export function setUp(options: AgentOptions): Setup {
   const loaded = loadConfig(place.configFolder, layer, env);
   const model = resumed && !options.model && rememberedModel(resumed, loaded.config);
   if (model && model !== loaded.config.model) {
-    // The config's window is that of the config's model.
-    loaded.config = { ...loaded.config, model, context_window: options.contextWindow };
+    loaded.config = { ...withModel(loaded.config, model), context_window: options.contextWindow };
   }
   return { ...loaded, ...place, env, store, resumed };
 }

@@ -7,7 +7,7 @@ import type { LogRecord } from './records.js';
 import type { StoredSession } from './store.js';
 
 /** What the log refers to. */
-const FOLDERS = ['outputs'];
+const FOLDERS = ['outputs', 'images'];
 
 /** Gives a new session all that another had before a message. The other is only read. */
 export async function copyBefore(messageId: string, from: StoredSession, to: StoredSession) {

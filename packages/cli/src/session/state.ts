@@ -50,6 +50,8 @@ export class SessionState {
   model?: string;
   mode?: Mode;
   effort?: Effort;
+  /** The effort that the user has switched to. It stays with the session. */
+  chosenEffort?: Effort;
   /** How many messages the log shows to be missing. Each has a stand-in. */
   lostMessages = 0;
   /** An answer that outlasts its call is in no saved state yet. */
@@ -147,7 +149,8 @@ export class SessionState {
         this.model = record.model ?? this.model;
         this.mode = record.mode ?? this.mode;
         // A record that names the model says all that it runs on.
-        this.effort = record.effort ?? (record.model ? undefined : this.effort);
+        if (record.model) this.effort = record.effort;
+        else if (record.effort) this.effort = this.chosenEffort = record.effort;
         break;
       case 'goal.set':
         this.goal = record.command;

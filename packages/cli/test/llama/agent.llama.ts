@@ -1,4 +1,5 @@
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
+import { APIS } from '../model/protocols.js';
 import { project } from '../support/project.js';
 import { startLlama, watch } from './server.js';
 
@@ -16,11 +17,12 @@ console.log(Array.from({ length: 240 }, word).join(' '));
 `;
 const report = { tool: 'bash', args: { command: 'node report.cjs' } };
 
+describe.each(APIS)('on %s', (api) => {
 async function runAgainst(reply, ...flags) {
   const server = await watch(await startLlama(reply, WINDOW));
   const { run, read } = await project({ files: { 'report.cjs': REPORT, 'README.md': 'Hello.\n' } });
   const endpoint = ['--provider', 'llamacpp', '--base-url', server.url, '--model', 'parrot'];
-  return { ...(await run(...endpoint, ...flags, 'Keep the reports coming.')), ...server, read };
+  return { ...(await run(...endpoint, '--api', api, ...flags, 'Keep the reports coming.')), ...server, read };
 }
 
 test('a text reply ends the run', async () => {
@@ -57,4 +59,5 @@ test('a call repeated for ever is stopped within 7 model calls', async () => {
   expect(events().at(-1)).toMatchObject({ reason: 'loop' });
   expect(code).toBe(3);
   expect(statuses.length).toBeLessThanOrEqual(7);
+});
 });

@@ -26,6 +26,9 @@ export function sampleServer({ onCancel } = {}) {
     ],
     structuredContent: { count: 3 },
   }));
+  tool('picture', { data: z.string() }, ({ data }) => ({
+    content: [{ type: 'image', mimeType: 'image/png', data }],
+  }));
   tool('hang', {}, async (_, { signal, sendNotification, _meta }) => {
     signal.addEventListener('abort', () => onCancel?.());
     const params = { progressToken: _meta.progressToken, progress: 1, message: 'working' };

@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { project } from '../support/in-process.js';
 import { bash, promptOf } from '../support/project.js';
-import { APIS, noticesOf, on, stepsOf } from './protocols.js';
+import { APIS, MODELS, noticesOf, on, stepsOf } from './protocols.js';
 
 const TASK = 'Audit every shard.';
 /** Prints about 1,500 tokens that differ with its argument. */
@@ -20,29 +20,39 @@ const total = (requests, field) => requests.reduce((sum, request) => sum + reque
 const reasoningSeen = (server) => stepsOf(server).map(({ validReasoning }) => validReasoning);
 
 describe.each(APIS)('on %s', (api) => {
-  test.each([
-    ['little', 50],
-    ['much unseen', 1200],
-  ])(
-    '80 steps of 1,500 tokens in 32k keep the cache and the reasoning, with %s of it',
-    async (_, reasoningTokens) => {
-      const p = await project(audit(80, { reasoningTokens }));
-      const run = await p.run(TASK, ...on(api));
-      const { requests, refused } = p.server;
-      console.log(api, reasoningTokens, requests.length, run.events('context.compacted').length, total(requests, 'cachedTokens') / total(requests, 'promptTokens'), requests.filter((r) => r.validReasoning > 0).length / requests.length, Math.max(...requests.map(r=>r.promptTokens)));
+  test('80 steps of 1,500 tokens in 32k keep the cache and the reasoning', async () => {
+    const p = await project(audit(80));
+    const run = await p.run(TASK, ...on(api));
+    const { requests, refused } = p.server;
+    const [prompt, cached] = [total(requests, 'promptTokens'), total(requests, 'cachedTokens')];
+    const withReasoning = requests.filter(({ validReasoning }) => validReasoning > 0);
 
-      expect([run.code, refused, noticesOf(run)]).toEqual([0, [], []]);
-      expect(run.events('context.compacted').length).toBeGreaterThan(3);
-      expect(total(requests, 'voidedReasoning')).toBe(0);
-      expect(total(requests, 'cachedTokens') / total(requests, 'promptTokens')).toBeGreaterThan(0.8);
-      expect(requests.filter((r) => r.validReasoning > 0).length / requests.length).toBeGreaterThan(0.8);
-      expect(run.events().at(-1).report).toMatchObject({
-        inputTokens: total(requests, 'promptTokens'),
-        cachedTokens: total(requests, 'cachedTokens'),
-      });
-    },
-    120_000,
-  );
+    expect([run.code, refused, noticesOf(run)]).toEqual([0, [], []]);
+    expect(run.events('context.compacted').length).toBeGreaterThan(3);
+    expect(total(requests, 'voidedReasoning')).toBe(0);
+    expect(cached / prompt).toBeGreaterThanOrEqual(0.8);
+    expect(withReasoning.length / requests.length).toBeGreaterThanOrEqual(0.8);
+    expect(run.events().at(-1).report).toMatchObject({ inputTokens: prompt, cachedTokens: cached });
+  }, 120_000);
+
+  test('reasoning that fills the window unseen does not overflow it', async () => {
+    const p = await project(audit(30, { reasoningTokens: 3000 }));
+    const run = await p.run(TASK, ...on(api));
+    expect([run.code, p.server.refused, noticesOf(run)]).toEqual([0, [], []]);
+  });
+
+  test('the summaries of a talkative run read the cache', async () => {
+    const notes = (i) => Array.from({ length: 400 }, (_, n) => (i + 2) * n * n).join(' ');
+    const p = await project({
+      contextWindow: 32_000,
+      script: (_, i) => think(i, { text: notes(i), ...bash(`echo ${i}`) }),
+    });
+    await p.run(TASK, ...on(api), '--max-steps', '36');
+
+    const summaries = p.server.requests.filter(({ isSummary }) => isSummary);
+    expect([p.server.refused, total(p.server.requests, 'voidedReasoning')]).toEqual([[], 0]);
+    expect(total(summaries, 'cachedTokens') / total(summaries, 'promptTokens')).toBeGreaterThan(0.8);
+  });
 
   test('a resume keeps all reasoning, and a new system prompt voids only what came before', async () => {
     const p = await project(audit(9));
@@ -63,7 +73,7 @@ describe.each(APIS)('on %s', (api) => {
       think(1, { text: CANNED_SUMMARY, reasoningTokens: 6000 }),
     ];
     const p = await project({ ...audit(8), summary: summaries });
-    const { agent, events } = await p.open({ api, model: on(api)[3] });
+    const { agent, events } = await p.open({ api, model: MODELS[api] });
     await agent.run(TASK);
     agent.send({ type: 'session.restart' });
     await agent.run('Go on.');

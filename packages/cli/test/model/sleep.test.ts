@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
-import { project } from '../support/project.js';
+import { call, project } from '../support/project.js';
 import { chunk, textStream } from './streams.js';
 import { rawServer } from './support.js';
 
@@ -46,4 +46,14 @@ test('a sleep does not use up retry_time', async () => {
   await run.next('request.retried');
   await suspend(run, () => (failuresLeft = 1));
   expect((await run.exited).code).toBe(0);
+});
+
+test('a command that finishes during a sleep has not timed out', async () => {
+  const command = 'touch begun; until [ -e go ]; do sleep 0.05; done; echo finished';
+  const p = await project({ script: [call('bash', { command, timeout_seconds: LIMIT_MS / 1000 }), 'Done.'] });
+  const run = p.start(['run', '--yes', '--json', 'Go.']);
+  await waitFor(() => p.has('begun'));
+  await suspend(run, () => p.write('go'));
+  expect((await run.exited).code).toBe(0);
+  expect(run.events('tool.completed')).toMatchObject([{ output: 'finished' }]);
 });

@@ -34,12 +34,13 @@ export async function rawServer(handler) {
   return closing({ ...server, url: `${server.origin}/v1`, seen });
 }
 
-/** A client of `server` that backs off for a millisecond, and notes its retries and deltas. */
-export function clientOf(server, { settings = {}, env = {}, ...options } = {}) {
+/** A client of `server` that backs off for a millisecond, and notes its retries, deltas and warnings. */
+export function clientOf(server, { settings = {}, env = {}, name = 'test-model', ...options } = {}) {
   const endpoint = resolveEndpoint({ baseUrl: server.url, ...settings }, env);
-  const model = createModel(endpoint, 'test-model', { firstDelayMs: 1, ...options });
+  const model = createModel(endpoint, name, { firstDelayMs: 1, ...options });
   const retries = [];
   const deltas = [];
+  const warnings = [];
   const ask = (request = {}) =>
     model.complete({
       messages: [hello],
@@ -47,7 +48,8 @@ export function clientOf(server, { settings = {}, env = {}, ...options } = {}) {
       patienceMs: 30_000,
       onRetry: (retry) => retries.push(retry),
       onDelta: (...delta) => deltas.push(delta),
+      onWarning: (warning) => warnings.push(warning),
       ...request,
     });
-  return { ask, retries, deltas };
+  return { ask, retries, deltas, warnings };
 }

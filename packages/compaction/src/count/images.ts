@@ -10,7 +10,7 @@ const TARIFFS: readonly [RegExp, Tariff][] = [
   [/^gpt-4\.1-mini/, { perPatch: 1.62 }],
   [/^gpt-(4\.1|5)-nano/, { perPatch: 2.46 }],
   [/^o4-mini/, { perPatch: 1.72 }],
-  [/^gpt-5(-mini|\.[2-9])/, { perPatch: 1.2 }],
+  [/^gpt-(5-mini|5\.[2-9]|[6-9])/, { perPatch: 1.2 }],
   [/^gpt-5/, { base: 70, perTile: 140 }],
   [/^o[13]/, { base: 75, perTile: 150 }],
 ];

@@ -29,7 +29,7 @@ const FAMILIES: readonly [RegExp, EncodingName, Framing][] = [
   [/^gpt-(3\.?5|4)(-|:|$)/, 'cl100k_base', CHAT],
   [/^(chat)?gpt-4(o|\.\d)/, 'o200k_base', CHAT],
   [/^(o[1-9]|codex-mini)(\W|$)/, 'o200k_base', O_SERIES],
-  [/^gpt-5(\W|$)/, 'o200k_base', GPT_5],
+  [/^gpt-[5-9](\W|$)/, 'o200k_base', GPT_5],
 ];
 
 let latest: { model: string; profile: ModelProfile } | undefined;

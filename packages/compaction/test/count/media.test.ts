@@ -18,9 +18,9 @@ const HEADERS = {
     be16(h),
     be16(w),
   ],
-  'lossy webp': (w, h) => [riff, 'VP8 \0\0\0\0\0\0\0\x9d\x01\x2a', le(w, 2), le(h, 2)],
-  'lossless webp': (w, h) => [riff, 'VP8L\0\0\0\0\x2f', le((w - 1) | ((h - 1) << 14), 4)],
-  'extended webp': (w, h) => [riff, 'VP8X\0\0\0\0\0\0\0\0', le(w - 1, 3), le(h - 1, 3)],
+  'lossy webp': (w, h) => [riff, 'VP8 \x20\0\0\0\0\0\0\x9d\x01\x2a', le(w, 2), le(h, 2)],
+  'lossless webp': (w, h) => [riff, 'VP8L\x20\0\0\0\x2f', le((w - 1) | ((h - 1) << 14), 4)],
+  'extended webp': (w, h) => [riff, 'VP8X\x0a\0\0\0\0\0\0\0', le(w - 1, 3), le(h - 1, 3)],
 };
 
 function dataUrl(header, padding = 40) {

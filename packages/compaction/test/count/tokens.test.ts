@@ -133,6 +133,7 @@ test('the model chooses the vocabulary', () => {
     'o3',
     'chatgpt-4o-latest',
     'openai:gpt-5.1-codex',
+    'gpt-6.2-sol',
   ];
   expect(older.map(count)).toEqual(older.map(() => 9));
   expect([...newer, 'qwen3', undefined].map(count)).toEqual([...newer, 0, 0].map(() => 8));

@@ -36,10 +36,13 @@ export function attachments(
       return 0;
     }
     const outcome = await record.run((context) => tool.run(args, context), signal);
-    const { output, summary, isError } = outcome;
+    const { output, summary, isError, images } = outcome;
     record.finish({ ...outcome, summary: `${isError ? 'Not attached:' : 'attached,'} ${summary}` });
     if (isError) return 0;
-    const content = `The user attached ${path}. This is what ${name} gives for it:\n${output}`;
+    // Only a tool's result can hold an image.
+    const content = images
+      ? `The user attached the image ${path} ${output}. Call ${name} on it to see it.`
+      : `The user attached ${path}. This is what ${name} gives for it:\n${output}`;
     session.record({ type: 'history.note', content });
     return output.length;
   }

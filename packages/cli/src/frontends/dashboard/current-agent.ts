@@ -1,7 +1,7 @@
 import type { EventBus } from '@longhaul/core';
 import { messageOf, UsageError } from '../../base/errors.js';
 import type { AgentOptions } from '../../runtime/api.js';
-import { rememberedModel, rememberModel } from '../../runtime/chosen-model.js';
+import { rememberedModel, rememberModel, withModel } from '../../runtime/chosen-model.js';
 import { createAgent, type Injected } from '../../runtime/create-agent.js';
 import { connectModels, type Models } from '../../runtime/models.js';
 import type { OpenAgent } from '../../runtime/open-agent.js';
@@ -71,7 +71,8 @@ export class CurrentAgent {
         cwd: old.inside.setup.cwd,
       };
       const setup = setUp(options);
-      const config = { ...setup.config, context_window: undefined, summary_model: undefined };
+      const general = withModel(setup.config, undefined);
+      const config = { ...general, model: choice.model, summary_model: undefined };
       const models = await connectModels({ ...setup, config }, this.injected.signal);
       await old.close();
       const next = await this.#open(options, models);

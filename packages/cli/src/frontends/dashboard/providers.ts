@@ -10,6 +10,8 @@ import { pickModel } from './pickers.js';
 export interface Choice {
   provider?: ProviderName;
   baseUrl?: string;
+  /** Overrules an `--api` that was meant for the endpoint before. */
+  api?: undefined;
   model: string;
 }
 
@@ -24,6 +26,8 @@ const OF_OLD_CHOICE = [
   'headers',
   'extra_body',
   'context_window',
+  'max_output_tokens',
+  'vision',
   'summary_model',
 ];
 
@@ -106,7 +110,7 @@ async function chooseModel(
 ) {
   const listing = await listModels(resolveEndpoint(place, env), signal);
   const model = signal.aborted ? undefined : await pickModel(menus, listing);
-  return model ? { provider: place.provider, baseUrl: place.baseUrl, model } : undefined;
+  return model ? { provider: place.provider, baseUrl: place.baseUrl, api: undefined, model } : undefined;
 }
 
 function providerOption(name: ProviderName, env: NodeJS.ProcessEnv) {

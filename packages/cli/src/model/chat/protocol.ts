@@ -4,9 +4,9 @@ import { fieldsOf, type Fields } from '../json.js';
 import type { ModelRequest } from '../model.js';
 import { CACHE_REMEDIES, withCacheMarkers } from '../prompt/cache.js';
 import { EFFORT_REMEDIES, levelFor, outputLimit } from '../prompt/effort.js';
-import { IMAGE_REMEDIES, NEWEST_IMAGES } from '../prompt/images.js';
+import { IMAGE_REMEDIES, NEWEST_IMAGES, OLDER_IMAGES } from '../prompt/images.js';
 import { Prefix, VOID_REASONING } from '../prompt/prefix.js';
-import { TOO_MANY_TOOLS, wireTools } from '../prompt/tools.js';
+import { TOO_MANY_TOOLS, wireTools, withUniqueIds } from '../prompt/tools.js';
 import type { Dialect, Protocol } from '../protocol.js';
 import type { Remedy } from '../quirks.js';
 import { ChatDraft } from './draft.js';
@@ -59,6 +59,7 @@ const REMEDIES: Remedy[] = [
     warning: FORGETS,
   },
   { when: /^4(00|22)/, add: ['no-cache_control'] },
+  OLDER_IMAGES,
 ];
 
 /** OpenAI's chat completions, which nearly every server speaks in some form. */
@@ -103,7 +104,8 @@ export const chat: Protocol<OpenAI.ChatCompletionCreateParamsStreaming> = {
     const prefix = new Prefix('chat', dialect, request.messages);
     const isMarked = needsCacheMarkers(dialect);
     prefix.add(tools);
-    const wire = wireMessages(request.messages, dialect, prefix, isMarked);
+    const history = isClaude(model) ? withUniqueIds(request.messages) : request.messages;
+    const wire = wireMessages(history, dialect, prefix, isMarked);
     const messages = isMarked ? withCacheMarkers(wire) : wire;
     return { body: { ...body, model, stream: true, messages }, prefix };
   },

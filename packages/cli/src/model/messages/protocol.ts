@@ -5,13 +5,13 @@ import { CACHE_REMEDIES, markLast, withCacheMarkers } from '../prompt/cache.js';
 import { EFFORT_REMEDIES, levelFor, outputLimit } from '../prompt/effort.js';
 import {
   IMAGE_REMEDIES,
-  NEWEST_IMAGES,
+  NEWEST_IMAGES, OLDER_IMAGES,
   partsOf,
   placeImages,
   type Turn,
 } from '../prompt/images.js';
 import { Prefix, VOID_REASONING } from '../prompt/prefix.js';
-import { wireFunction, wireId, wireTools } from '../prompt/tools.js';
+import { wireFunction, wireId, wireTools, withUniqueIds } from '../prompt/tools.js';
 import type { Dialect, Protocol } from '../protocol.js';
 import type { Remedy } from '../quirks.js';
 import { isThinking, MessagesDraft } from './draft.js';
@@ -59,6 +59,7 @@ const REMEDIES: Remedy[] = [
   },
   NEWEST_IMAGES,
   { ...VOID_REASONING, when: /thinking/i },
+  OLDER_IMAGES,
 ];
 
 /** Anthropic's Messages. */
@@ -151,7 +152,7 @@ function wireMessages(
   prefix: Prefix,
 ): WireMessage[] {
   const wire: WireMessage[] = [];
-  for (const turn of placeImages(history, dialect, true)) {
+  for (const turn of placeImages(withUniqueIds(history), dialect, true)) {
     if (turn.role === 'system') continue;
     const role = turn.role === 'assistant' ? 'assistant' : 'user';
     const blocks = prefix.add(

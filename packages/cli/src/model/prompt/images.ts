@@ -92,3 +92,5 @@ export const IMAGE_REMEDIES: Remedy[] = [
 
 /** For a refusal that names nothing. An image that has just been added is its likeliest cause. */
 export const NEWEST_IMAGES: Remedy = { when: /^4/, add: without('newest'), warning };
+/** The last resort. After a resume, an image that was refused before is no longer the newest. */
+export const OLDER_IMAGES: Remedy = { when: /^4/, add: without('older'), warning };

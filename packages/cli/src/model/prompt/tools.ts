@@ -2,7 +2,7 @@
 // make it refuse every request of the session.
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { ToolCall, ToolDefinition } from '../../base/messages.js';
+import type { Message, ToolCall, ToolDefinition } from '../../base/messages.js';
 import {
   fieldsOf,
   isFields,
@@ -46,6 +46,8 @@ const wireSchema = once((schema: Fields): Fields => {
   const offered = [...shapes(oneOf), ...shapes(anyOf), ...binding];
   const required = new Set(binding.flatMap((shape) => shape.required ?? []));
   const flat = {
+    // OpenAI insists on `properties`, and llama.cpp then allows no others unless it is told to.
+    ...(!offered.some(({ properties }) => properties) && { additionalProperties: true }),
     ...rest,
     type: 'object',
     properties: mergeProperties(offered),
@@ -91,4 +93,17 @@ export const wireFunction = once(({ name, arguments: text }: ToolCall['function'
 /** An id of another form becomes a hash, so that it is the same in every request and the cache holds. */
 export function wireId(id: string, form = /^[\w-]{1,64}$/): string {
   return form.test(id) ? id : createHash('sha256').update(id).digest('hex').slice(0, 9);
+}
+
+/** Some servers give the same id in every reply, where others want each once in a conversation. */
+export function withUniqueIds(messages: readonly Message[]): Message[] {
+  const uses = new Map<string, number>();
+  const latest = (id: string) => ((uses.get(id) ?? 0) > 1 ? `${id}-use-${uses.get(id)}` : id);
+  return messages.map((message) => {
+    if (message.role === 'tool') return { ...message, tool_call_id: latest(message.tool_call_id) };
+    if (message.role !== 'assistant' || !message.tool_calls) return message;
+    for (const { id } of message.tool_calls) uses.set(id, (uses.get(id) ?? 0) + 1);
+    const calls = message.tool_calls.map((call) => ({ ...call, id: latest(call.id) }));
+    return { ...message, tool_calls: calls };
+  });
 }

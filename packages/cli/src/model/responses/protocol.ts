@@ -4,9 +4,9 @@ import { fieldsOf, type Fields } from '../json.js';
 import type { ModelRequest } from '../model.js';
 import { CACHE_REMEDIES } from '../prompt/cache.js';
 import { EFFORT_REMEDIES, levelFor, outputLimit } from '../prompt/effort.js';
-import { IMAGE_REMEDIES, NEWEST_IMAGES, placeImages, type Turn } from '../prompt/images.js';
+import { IMAGE_REMEDIES, NEWEST_IMAGES, OLDER_IMAGES, placeImages, type Turn } from '../prompt/images.js';
 import { Prefix, VOID_REASONING } from '../prompt/prefix.js';
-import { TOO_MANY_TOOLS, wireFunction, wireId, wireTools } from '../prompt/tools.js';
+import { TOO_MANY_TOOLS, wireFunction, wireId, wireTools, withUniqueIds } from '../prompt/tools.js';
 import type { Dialect, Protocol } from '../protocol.js';
 import type { Remedy } from '../quirks.js';
 import { ResponsesDraft } from './draft.js';
@@ -38,6 +38,7 @@ const REMEDIES: Remedy[] = [
   },
   NEWEST_IMAGES,
   { ...VOID_REASONING, when: /reasoning/i },
+  OLDER_IMAGES,
 ];
 
 /** OpenAI's Responses, with nothing stored on the server: the history holds it all. */
@@ -61,7 +62,7 @@ export const responses: Protocol<Body> = {
         strict: false,
       })),
     );
-    const turns = placeImages(messages, dialect, !quirks.has('no-images-in-results'));
+    const turns = placeImages(withUniqueIds(messages), dialect, !quirks.has('no-images-in-results'));
     const input = turns.flatMap((turn) => prefix.add(itemsFor(turn, prefix)));
 
     const reasoning = reasoningFor(request, dialect);
