@@ -1,5 +1,12 @@
 import { Command, CommanderError } from 'commander';
-import { addAgentFlags, addSettingFlags, CWD, EXAMPLES, type Flags } from './commands/flags.js';
+import {
+  addAgentFlags,
+  addRunFlags,
+  addSettingFlags,
+  CWD,
+  EXAMPLES,
+  type Flags,
+} from './commands/flags.js';
 import { watchOutput } from './frontends/streams.js';
 import { messageOf, UsageError } from './base/errors.js';
 import { printable } from './base/printable.js';
@@ -58,7 +65,7 @@ function program(onExit: (code: number) => void): Command {
     }),
   );
 
-  addAgentFlags(root.command('run [task...]'))
+  addRunFlags(root.command('run [task...]'))
     .description('work on a task with no dashboard; "-", or no task, reads standard input')
     .option('--json', 'print one event a line')
     .action(run(async () => (await import('./commands/run.js')).run));
@@ -122,6 +129,7 @@ function program(onExit: (code: number) => void): Command {
     .option('--steps', 'list the checkpoints, with their steps and files')
     .option('--from <step>', 'begin with the folder as this step left it')
     .option('--to <step>', 'end with the folder as this step left it')
+    .option('--task <number>', 'the work of one task of a list, even if it was rolled back')
     .option('--binary', 'include binary files, for git apply')
     .action(run(async () => (await import('./commands/diff.js')).diff));
   ofSession('undo')

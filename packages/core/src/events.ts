@@ -254,6 +254,8 @@ interface Payloads {
     check?: Check;
     filesChanged: string[];
     commits: Commit[];
+    /** The ids of the checkpoints between which its work lies, unless it only read. */
+    attempt?: { from: number; to: number };
   };
 
   /** A checkpoint found that the agent has changed `count` files since the one before. */

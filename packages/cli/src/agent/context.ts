@@ -63,11 +63,13 @@ export class Context {
 
   /** The next request, or the ending if none can be made to fit. */
   async prepare(signal: AbortSignal): Promise<Prompt | Ending> {
-    const { tools, restartWhenFull } = this.options;
+    const { tools } = this.options;
     const { history } = this.#session.state;
     try {
-      let prompt = this.#publish(await this.window.compactor.prepare(history, { tools, signal }));
-      if (prompt.level === 'critical' && restartWhenFull) {
+      let prompt = this.#publish(
+        await this.window.compactor.prepare(history, { ...this.#scope, signal }),
+      );
+      if (prompt.level === 'critical' && this.options.restartWhenFull) {
         prompt = await this.restart('context', signal);
       }
       if (prompt.compaction) this.#warnIfClipped(prompt.messages);
@@ -79,7 +81,7 @@ export class Context {
   }
 
   async compact(focus: string | undefined, signal: AbortSignal): Promise<void> {
-    const options = { focus, tools: this.options.tools, signal };
+    const options = { ...this.#scope, focus, signal };
     const prompt = await this.window.compactor.compact(this.#session.state.history, options);
     this.#publish(prompt);
     if (!prompt.compaction) this.#session.notice('info', 'There is nothing to compact yet.');
@@ -94,12 +96,12 @@ export class Context {
     signal: AbortSignal,
     fruitless = 0,
   ): Promise<Prepared<Message>> {
-    const { session, tools, detector } = this.options;
+    const { session, detector } = this.options;
     const { history } = session.state;
     const { compactor } = this.window;
     this.renewSystemPrompt();
     const prompt = await compactor.compact(history, {
-      tools,
+      ...this.#scope,
       signal,
       focus: fruitless ? 'what was tried and failed, so that it is not tried again' : undefined,
       keep: {
@@ -117,7 +119,7 @@ export class Context {
   /** Leaves all that has happened out of the prompt, with no summary. It can still be recalled. */
   clear(): void {
     const { session, detector } = this.options;
-    session.record({ type: 'history.cleared' });
+    if (session.state.step > 0) session.record({ type: 'history.cleared' });
     this.renewSystemPrompt();
     detector.reset();
   }
@@ -160,15 +162,19 @@ export class Context {
     if (keepLearnt) this.#save();
   }
 
+  get #scope() {
+    return { tools: this.options.tools, from: this.#session.state.contextStart };
+  }
+
   #save(): void {
     this.#session.record({ type: 'compactor.saved', state: this.window.compactor.toJSON() });
   }
 
   /** Says what a prompt holds. A compaction is saved first, so that no resume repeats it. */
   #publish(prompt: Prepared<Message>): Prepared<Message> {
-    const { session, tools, detector } = this.options;
+    const { session, detector } = this.options;
     const { history, step } = session.state;
-    const { summary, ...reading } = this.window.compactor.describe(history, { tools });
+    const { summary, ...reading } = this.window.compactor.describe(history, this.#scope);
     if (prompt.compaction) {
       const { reason, tokensBefore, tokensAfter, messagesRemoved, durationMs } = prompt.compaction;
       const { outputsSetAside, narrativeError } = prompt.compaction;

@@ -1,3 +1,4 @@
+import { UsageError } from '../base/errors.js';
 import { plural } from '../base/format.js';
 import { printable } from '../base/printable.js';
 import type { History } from '../features/checkpoints/store/history.js';
@@ -6,6 +7,8 @@ import { lastStepOf, readCheckpoints } from '../features/checkpoints/stored.js';
 import { checkStep } from '../features/checkpoints/undo.js';
 import { aboutLeftOut, nameList } from '../features/checkpoints/wording.js';
 import { painterFor, print, table, type Paint, type Style } from '../frontends/streams.js';
+import { readRecords } from '../session/log-reader.js';
+import type { StoredSession } from '../session/store.js';
 import { stepFlag, type Flags } from './flags.js';
 import { sessionOrLatest } from './targets.js';
 
@@ -20,11 +23,17 @@ const STYLES: [RegExp, Style][] = [
 
 export async function diff([id]: string[], flags: Flags): Promise<number> {
   const steps = [stepFlag('--from', flags.from), stepFlag('--to', flags.to)];
+  if (flags.task !== undefined && (flags.from ?? flags.to) !== undefined) {
+    throw new UsageError('Give either --task, or --from and --to.');
+  }
   const session = sessionOrLatest(id, flags, 'show');
   const checkpoints = await readCheckpoints(session, process.env);
-  const [from, to] = steps.map((step) =>
-    step === undefined ? undefined : checkpoints.ofStep(checkStep(step, lastStepOf(session))),
-  );
+  const [from, to] =
+    flags.task === undefined
+      ? steps.map((step) =>
+          step === undefined ? undefined : checkpoints.ofStep(checkStep(step, lastStepOf(session))),
+        )
+      : attemptOf(session, flags.task);
 
   if (flags.steps) {
     const rows = stepRows(checkpoints.history.slice((from ?? 0) + 1, (to ?? Infinity) + 1));
@@ -34,7 +43,8 @@ export async function diff([id]: string[], flags: Flags): Promise<number> {
 
   const stats = await checkpoints.stat({ from, to });
   const notes = [];
-  if (stats.length === 0) notes.push(`Session ${session.id} changed no files.`);
+  const subject = flags.task === undefined ? `Session ${session.id}` : `Task ${flags.task}`;
+  if (stats.length === 0) notes.push(`${subject} changed no files.`);
   else if (flags.stat) print(statTable(stats));
   else {
     // A pipe gets the very bytes, so that `git apply` takes them.
@@ -48,6 +58,17 @@ export async function diff([id]: string[], flags: Flags): Promise<number> {
   if (session.writer) notes.push('The session is live. This is as of its latest checkpoint.');
   for (const note of notes) process.stderr.write(`${printable(note)}\n`);
   return 0;
+}
+
+/** The checkpoints before and after a task's work. */
+function attemptOf({ id, log }: StoredSession, number: string): [from: number, to: number] {
+  for (const record of readRecords(log)) {
+    if (record.type !== 'task.completed' || String(record.number) !== number) continue;
+    return [record.attempt?.from ?? 0, record.attempt?.to ?? 0];
+  }
+  throw new UsageError(
+    `Session ${id} has no task ${number} that has ended. See \`longhaul report\`.`,
+  );
 }
 
 /** One row for each checkpoint that found a change. Only the agent's can be named by their step. */

@@ -12,6 +12,10 @@ export interface Flags extends SettingFlags {
   continue?: boolean;
   session?: string;
   until?: string;
+  tasks?: string;
+  commit?: boolean;
+  protect?: string[];
+  task?: string;
   swarm?: boolean;
   worktree?: string;
   from?: string;
@@ -38,6 +42,7 @@ Examples:
   longhaul --provider ollama --model qwen3-coder
   longhaul run "fix the failing test" --yes
   longhaul run "port the parser" --auto --until "npm test" --max-time 2h
+  longhaul run --tasks PLAN.md --auto --worktree night --until "npm test" --commit
   longhaul run --continue --yes
   longhaul watch
   longhaul diff --stat
@@ -73,5 +78,16 @@ export function addAgentFlags(command: Command): Command {
     .option('--session <id>', 'resume this session')
     .option('--worktree <name>', 'work on the branch longhaul/NAME, in a folder of its own')
     .option('--until <command>', 'go on until this command passes')
+    .option(
+      '--protect <glob>',
+      'files that must not change; can be repeated',
+      (glob, globs: string[] = []) => [...globs, glob],
+    )
     .option('--swarm', "exchange broadcasts with this project's other --swarm runs");
+}
+
+export function addRunFlags(command: Command): Command {
+  return addAgentFlags(command)
+    .option('--tasks <file>', 'work through a Markdown checklist, each task in a fresh context')
+    .option('--commit', 'commit the work of each task that is done');
 }

@@ -20,11 +20,12 @@ const UNREAD = {
 export async function run(words: string[], flags: Flags): Promise<number> {
   const options = agentOptions(flags);
   const resumed = options.session === undefined ? undefined : userStore().find(options.session);
-  const task = await readTask(words, resumed !== undefined);
-  if (!task && !(resumed && taskOf(resumed))) {
+  const hasList = flags.tasks !== undefined;
+  const task = hasList && words.length === 0 ? '' : await readTask(words, resumed !== undefined);
+  if (!task && !hasList && !(resumed && taskOf(resumed))) {
     throw new UsageError('Give a task, such as: longhaul run "fix the failing test"');
   }
-  const isUnread = words.length > 0 && words.at(-1) !== '-' && (await mayHaveInput());
+  const isUnread = (hasList || words.length > 0) && words.at(-1) !== '-' && (await mayHaveInput());
   const notices = isUnread ? [UNREAD] : [];
   return withShutdown((shutdown) =>
     runHeadless(options, { task, shutdown, json: flags.json, resumeFlags: flags, notices }),

@@ -117,7 +117,13 @@ export const configSchema = section({
 
   mcp: table(mcpServer).default({}),
 
-  hooks: section({ setup: text.optional() }).prefault({}),
+  hooks: section({
+    setup: text.optional(),
+    after_edit: text.optional(),
+    on_wait: text.optional(),
+    on_end: text.optional(),
+    timeout: duration.optional(),
+  }).prefault({}),
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -13,7 +13,7 @@ export interface Job {
 }
 
 /** The session itself remembers these. */
-const REMEMBERED = ['session', 'continue', 'until', 'worktree'];
+const REMEMBERED = ['session', 'continue', 'until', 'tasks', 'commit', 'protect', 'worktree'];
 
 /** The command that goes on with a session, repeating the flags that it does not remember. */
 export function resumeCommand(command: string, id: string, flags: object): string {

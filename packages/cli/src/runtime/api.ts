@@ -58,7 +58,13 @@ export interface SettingOptions {
   /** Servers by name, each as in the config. */
   mcp?: Record<string, object>;
   /** Commands by event, as in the config. */
-  hooks?: { setup?: string };
+  hooks?: {
+    setup?: string;
+    after_edit?: string;
+    on_wait?: string;
+    on_end?: string;
+    timeout?: string;
+  };
 }
 
 /** `Args` has the type of each tool's arguments, and is inferred from their schemas. */
@@ -89,6 +95,12 @@ export interface AgentOptions<Args extends unknown[] = unknown[]> extends Settin
   continue?: boolean;
   /** A command that must pass before a run is done. */
   until?: string;
+  /** A Markdown checklist. `run()` then needs no task, and works through its unticked items. */
+  tasks?: string;
+  /** Commits the work of each task that is done. */
+  commit?: boolean;
+  /** Globs of the files that must not change. */
+  protect?: string[];
   swarm?: boolean;
   tools?: { [Index in keyof Args]: AgentTool<Args[Index]> };
 }

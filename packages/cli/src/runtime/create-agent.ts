@@ -39,6 +39,7 @@ import { Outlet } from './outlet.js';
 import { adoptTool } from './own-tools.js';
 import { Permissions } from './permissions.js';
 import { setUp } from './setup.js';
+import { checkTerms } from './terms.js';
 
 const LEFT_SANDBOX = 'This session ran in a sandbox. Without --auto, it goes on outside.';
 
@@ -70,6 +71,7 @@ export async function createAgent(
   const setup = setUp(options);
   const { config, cwd, project, worktree, store } = setup;
   const ownTools = (options.tools ?? []).map(adoptTool);
+  const terms = checkTerms(options, setup);
   const noSandbox = options.auto && whyNoAuto(setup);
   let models = injected.models ?? (await connectModels(setup, signal, clock));
   const problem = await noSandbox;
@@ -122,6 +124,7 @@ export async function createAgent(
       workspace,
       budget,
       signal,
+      terms,
       dashboard,
     });
     toClose.push(() => Promise.all(features.map(async (feature) => feature.close?.())));

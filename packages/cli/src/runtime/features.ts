@@ -3,48 +3,83 @@ import type { Feature } from '../agent/feature.js';
 import { userCommands } from '../agent/user-command.js';
 import { projectRoot } from '../base/project.js';
 import { Checkpoints } from '../features/checkpoints/checkpoints.js';
+import { Commits } from '../features/commits/commits.js';
 import { blocked } from '../features/endings/blocked.js';
 import { goal } from '../features/endings/goal.js';
 import { limits } from '../features/endings/limits.js';
+import { Hooks } from '../features/hooks/hooks.js';
 import { plan } from '../features/plan/plan.js';
 import type { ServerConfig } from '../features/mcp/server.js';
 import { opening } from '../features/opening/opening.js';
 import { skills } from '../features/skills/skills.js';
 import { processes } from '../features/processes/processes.js';
+import { Protection } from '../features/protect/protect.js';
 import { enterWorktree } from '../features/worktree/worktree.js';
+import type { Terms } from '../session/records.js';
 import type { Session } from '../session/session.js';
 import type { SessionStore } from '../session/store.js';
 import { broadcastTool } from '../tools/broadcast.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { AgentOptions } from './api.js';
 import type { Setup } from './setup.js';
+import { openTask } from './tasks/ledger.js';
+import { TaskList } from './tasks/task-list.js';
+import { keepTerms, openTaskFile } from './terms.js';
 
 interface Surroundings {
   session: Session;
   workspace: Workspace;
   budget: Budget;
   signal: AbortSignal;
+  terms: Terms;
   dashboard?: boolean;
 }
 
 /** The features that are in use, in the order in which the loop asks them. */
 export async function startFeatures(
-  { config, store, worktree }: Setup,
+  setup: Setup,
   options: AgentOptions,
-  { session, workspace, budget, signal, dashboard }: Surroundings,
+  { session, workspace, budget, signal, dashboard, ...given }: Surroundings,
 ): Promise<Feature[]> {
+  const { config, store, worktree, configFolder } = setup;
+  const { setup: setupHook, ...hooks } = config.hooks;
+  const { tasks, commit = false, protect } = keepTerms(session, given.terms);
   const runCommand = userCommands(session, workspace);
   warnOfCompany(store, session, workspace.cwd);
-  const features: Feature[] = [
-    // Before the checkpoints, whose last one then has what a commit's hooks change.
-    ...(worktree
-      ? [await enterWorktree(worktree, { session, workspace, signal, ...config.hooks })]
-      : []),
-    ...(await Promise.all([opening(session, workspace), Checkpoints.start(session, workspace)])),
+
+  const inWorktree =
+    worktree && (await enterWorktree(worktree, { session, workspace, signal, setup: setupHook }));
+  const [facts, checkpoints] = await Promise.all([
+    opening(session, workspace),
+    Checkpoints.start(session, workspace),
+  ]);
+  // In the dashboard, a message after the list's end is conversation and not one more task.
+  const hasList = tasks !== undefined && (!dashboard || openTask(session.state) !== undefined);
+  const file = hasList ? openTaskFile(tasks, setup) : undefined;
+  const shared = { session, workspace, checkpoints };
+  const commits = new Commits({ ...shared, commit: commit && (hasList || !dashboard), hasList });
+  const except = file ? [file.path, file.copy] : [];
+  const protection =
+    protect.length > 0 ? new Protection(protect, { ...shared, except }) : undefined;
+
+  const features: (Feature | undefined)[] = [
+    // Each of the first three may change files that those after it must see.
+    Object.keys(hooks).length > 0
+      ? new Hooks(hooks, { session, workspace, configFolder })
+      : undefined,
+    protection,
+    inWorktree,
+    checkpoints,
+    commits,
+    facts,
     skills(workspace, (message) => session.notice('warning', message)),
     blocked(session),
+    file && new TaskList(file, { ...shared, commits }),
     plan(session, { insist: !dashboard }),
-    goal(session, runCommand, { until: options.until }),
+    goal(session, runCommand, {
+      until: options.until,
+      putBack: protection?.afterCheck.bind(protection),
+    }),
     limits(session, budget),
     processes(session, workspace),
     {
@@ -71,7 +106,7 @@ export async function startFeatures(
     });
     features.push(servers);
   }
-  return features;
+  return features.filter((feature) => feature !== undefined);
 }
 
 /** Checkpoints cannot tell one run's changes from another's in the same checkout. */

@@ -18,7 +18,16 @@ const OWN_KEY = 'LONGHAUL_API_KEY';
 
 /** Reads the options together with the environment and the config files. It changes nothing. */
 export function setUp(options: AgentOptions): Setup {
-  const { cwd, worktree, env: given = process.env, apiKey, ...rest } = options;
+  const {
+    cwd,
+    worktree,
+    env: given = process.env,
+    apiKey,
+    tasks,
+    commit,
+    protect,
+    ...rest
+  } = options;
   const { yes, auto, attended, session, continue: latest, until, swarm, tools, ...others } = rest;
   // The compiler asks here for an option to go with each new setting.
   const settings: Pick<SettingOptions, OptionName> = others;

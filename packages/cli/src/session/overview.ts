@@ -1,4 +1,5 @@
 import type { AgentEvent, EndReason, Phase } from '@longhaul/core';
+import { basename } from 'node:path';
 import { linesBackwards } from './lines.js';
 import { parseRecord, readRecords } from './log-reader.js';
 import { nameOf } from './name.js';
@@ -55,10 +56,12 @@ export function overviewOf(session: StoredSession): Overview {
   };
 }
 
-/** The first message, if the session has had one. */
+/** The first message or the task list, if the session has had either. */
 export function taskOf({ log }: StoredSession): string | undefined {
   for (const record of readRecords(log)) {
     if (record.type === 'message.queued' || record.type === 'message.added') return record.text;
+    if (record.type === 'terms.set' && record.tasks)
+      return `The tasks of ${basename(record.tasks)}`;
   }
   return undefined;
 }

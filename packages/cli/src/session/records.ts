@@ -1,4 +1,4 @@
-import type { AgentEvent } from '@longhaul/core';
+import type { AgentEvent, Commit } from '@longhaul/core';
 import * as z from 'zod';
 import type { AssistantMessage } from '../base/messages.js';
 
@@ -16,6 +16,26 @@ export interface LogHeader {
   /** The name given to `--worktree`. `cwd` is then in that worktree, and `project` is not. */
   worktree?: string;
 }
+
+/** `--tasks`, with its real path, `--commit` and `--protect`. */
+export interface Terms {
+  tasks?: string;
+  commit?: boolean;
+  protect: string[];
+}
+
+/** How things stood before a piece of work: git's HEAD, and the checkpoint's id. */
+export interface WorkStart {
+  time: number;
+  head?: string;
+  checkpoint?: number;
+}
+
+/** How a task has ended, before it is ticked or rolled back. `occurrence` tells equal titles apart. */
+export type Verdict = Pick<
+  AgentEvent<'task.completed'>,
+  'number' | 'reason' | 'message' | 'answer' | 'check' | 'attempt'
+> & { occurrence?: number };
 
 /** What a resume needs and no event says. Subscribers never see these. */
 export type PrivateRecord =
@@ -43,13 +63,23 @@ export type PrivateRecord =
   | { type: 'goal.set'; command?: string }
   /** The user switched to this model, which a resume on the same endpoint then uses. */
   | { type: 'model.chosen'; model: string; endpoint: string }
+  | ({ type: 'terms.set' } & Terms)
+  /** The piece of work that is under way, and the commits of those before it. */
+  | { type: 'work.saved'; start?: WorkStart; commits: Commit[] }
+  | ({ type: 'list.judged' } & Verdict)
+  /** The task list came to its end, after so many tasks. */
+  | { type: 'list.ended'; tasks: number }
+  /** What was in the project's files that hooks name, when a sandbox was first used. */
+  | { type: 'hooks.saved'; files: Record<string, string> }
   | { type: 'compactor.saved'; state: unknown }
   | { type: 'guard.saved'; state: unknown };
 
 export type LogRecord = AgentEvent | (PrivateRecord & { timestamp: number });
 
 export function isEvent(record: LogRecord): record is AgentEvent {
-  return !/^(log|history|budget|goal|model|compactor|guard)\./.test(record.type);
+  return !/^(log|history|budget|goal|model|terms|work|list|hooks|compactor|guard)\./.test(
+    record.type,
+  );
 }
 
 /** What readers rely on, for each record from which state is built. */
@@ -67,6 +97,7 @@ function recordShapes(): Map<string, z.ZodType> {
     height: number,
   });
   const result = { callId: text, tool: text, output: text, summary: text };
+  const verdict = { number, reason: text, message: text, answer: text };
   const saved = { state: z.object({}) };
   const counters =
     'session turns steps toolCalls compactions loops inputTokens cachedTokens outputTokens';
@@ -78,6 +109,12 @@ function recordShapes(): Map<string, z.ZodType> {
     'history.reply': { message: z.object({ ...reply, tool_calls: z.array(call).optional() }) },
     'goal.set': { command: text.optional() },
     'model.chosen': { model: text, endpoint: text },
+    'terms.set': { tasks: text.optional(), protect: z.array(text) },
+    'work.saved': { start: z.object({ time: number }).optional(), commits: z.array(z.object({})) },
+    'task.started': { number, title: text },
+    'list.judged': verdict,
+    'task.completed': { ...verdict, title: text, filesChanged: z.array(text) },
+    'tasks.updated': { tasks: z.array(z.object({ title: text })) },
     'compactor.saved': saved,
     'guard.saved': saved,
     'session.created': { id: text, cwd: text, model: text },

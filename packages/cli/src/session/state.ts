@@ -37,6 +37,8 @@ export class SessionState {
   readonly messageIds = new Set<string>();
   /** The index of the first message that the prompt may hold, besides the system prompt. */
   contextStart = 0;
+  /** How each task of a list has ended, in order. */
+  readonly outcomes: AgentEvent<'task.completed'>[] = [];
   /** The calls of the latest reply that have no result yet, in order. */
   openCalls: ToolCall[] = [];
   /** Set while the model has nothing to answer. */
@@ -45,7 +47,7 @@ export class SessionState {
   openQuestion?: string;
   phase: Phase = 'idle';
   step = 0;
-  /** The `--until` command. It holds across resumes until it has passed. */
+  /** The `--until` command. It holds across resumes until it has passed, and for a list always. */
   goal?: string;
   model?: string;
   mode?: Mode;
@@ -80,7 +82,11 @@ export class SessionState {
   }
 
   get hasTask(): boolean {
-    return this.queue.size > 0 || this.history.length > 1;
+    return this.queue.size > 0 || this.history.length > 1 || this.#hasList;
+  }
+
+  get #hasList(): boolean {
+    return this.latest('terms.set')?.tasks !== undefined;
   }
 
   /** The last record of a type. A feature whose records each hold its whole state needs no more. */
@@ -105,6 +111,10 @@ export class SessionState {
         break;
       case 'history.cleared':
         this.contextStart = this.history.length;
+        this.#latest.delete('budget.told');
+        break;
+      case 'task.completed':
+        this.outcomes.push(record);
         break;
       case 'history.note':
         this.history.push({ role: 'user', content: record.content, source: 'nudge' });
@@ -156,7 +166,7 @@ export class SessionState {
         this.goal = record.command;
         break;
       case 'run.completed':
-        if (record.reason === 'done') this.goal = undefined;
+        if (record.reason === 'done' && !this.#hasList) this.goal = undefined;
         break;
       case 'guard.saved':
         this.hasUnsavedAnswer = false;

@@ -39,6 +39,8 @@ export interface Effects {
   waits?(args: unknown): boolean;
 }
 
+export const mayChangeFiles = ({ access }: Effects) => access !== 'none' && access !== 'read';
+
 export interface Tool extends Effects {
   definition: ToolDefinition;
   /** The JSON Schema of all that it takes, if that is more than its definition lists. */

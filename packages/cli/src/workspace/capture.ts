@@ -7,7 +7,7 @@ export interface Captured {
 }
 
 export interface Capture extends Omit<Command, 'input'> {
-  input?: string;
+  input?: string | Buffer;
   /** Stops the command, and makes the call reject. */
   signal?: AbortSignal;
 }

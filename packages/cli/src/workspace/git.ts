@@ -15,6 +15,16 @@ export function withoutRepository(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return rest;
 }
 
+/** `npx` puts the project's own programs on the path, and the agent can write those. */
+export function withoutProjectPrograms(env: NodeJS.ProcessEnv, project: string): NodeJS.ProcessEnv {
+  const isOutside = (folder: string) =>
+    isAbsolute(folder) && !`${folder}/`.startsWith(`${project}/`);
+  return {
+    ...env,
+    PATH: env.PATH?.split(delimiter).filter(isOutside).join(delimiter) || undefined,
+  };
+}
+
 /**
  * Runs git outside any sandbox, with no hook and no monitor. A command that could start a filter
  * belongs in the workspace's environment instead, unless it is given none to start.
@@ -24,12 +34,8 @@ export function hostGit(
   args: string[],
   { env, ...options }: Omit<Capture, 'argv'>,
 ): Promise<Captured> {
-  // `npx` puts the project's own programs on the path, and the agent can write those.
-  const isOutside = (folder: string) =>
-    isAbsolute(folder) && !`${folder}/`.startsWith(`${project}/`);
-  const PATH = env.PATH?.split(delimiter).filter(isOutside).join(delimiter);
   const argv = ['git', ...NO_PROGRAMS, ...args];
-  return capture(host, { ...options, argv, env: { ...env, PATH: PATH || undefined } });
+  return capture(host, { ...options, argv, env: withoutProjectPrograms(env, project) });
 }
 
 /** The names of the filters that git is set up to run. */

@@ -46,8 +46,8 @@ export class Workspace {
   readonly host: Environment = new Host();
   /** For all that the model or the project has a say in. It may change between steps. */
   environment: Environment = new Host();
-  /** Why no file tool may write this absolute path, if there is a reason. */
-  whyProtected?: (path: string) => string | undefined;
+  /** Each says why no file tool may write an absolute path, if it has a reason. */
+  readonly protections: ((path: string) => string | undefined)[] = [];
   /** A file tool awaits this before it writes or deletes a file. The path is as `locate` gave it. */
   beforeWrite?: (path: string) => Promise<void>;
 
@@ -74,9 +74,10 @@ export class Workspace {
     const real = await followLinks(this.resolve(path));
     const verdict = this.environment[access === 'read' ? 'mayRead' : 'mayWrite'](real);
     if (!verdict.allowed) throw new Refusal(verdict.reason);
-    const protection =
-      access === 'write' && (this.whyProtected?.(real) ?? this.whyProtected?.(this.resolve(path)));
-    if (protection) throw new Refusal(protection);
+    for (const whyNot of access === 'write' ? this.protections : []) {
+      const reason = whyNot(real) ?? whyNot(this.resolve(path));
+      if (reason) throw new Refusal(reason);
+    }
     return real;
   }
 

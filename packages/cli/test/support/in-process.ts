@@ -1,6 +1,6 @@
 import { afterEach } from '@jest/globals';
 import { Command } from 'commander';
-import { addAgentFlags } from '../../src/commands/flags.js';
+import { addRunFlags } from '../../src/commands/flags.js';
 import { flagValues } from '../../src/config/overrides.js';
 import { EXIT_CODES } from '../../src/frontends/headless/headless.js';
 import { createAgent } from '../../src/runtime/create-agent.js';
@@ -51,7 +51,7 @@ export async function project(settings = {}) {
 
   /** What `longhaul run --yes` does with these arguments. */
   async function run(...args) {
-    const command = addAgentFlags(new Command().argument('[task...]')).parse(args, {
+    const command = addRunFlags(new Command().argument('[task...]')).parse(args, {
       from: 'user',
     });
     const flags = command.opts();

@@ -4,7 +4,7 @@ import type { CommandHandlers, Feature } from '../../agent/feature.js';
 import { messageOf, UsageError } from '../../base/errors.js';
 import { readRecords } from '../../session/log-reader.js';
 import type { Session } from '../../session/session.js';
-import type { Tool } from '../../tools/tool.js';
+import { mayChangeFiles, type Tool } from '../../tools/tool.js';
 import { withoutRepository } from '../../workspace/git.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { rootFor } from './stored.js';
@@ -125,8 +125,12 @@ export class Checkpoints implements Feature {
     }
   }
 
-  async beforeCall({ access }: Tool, signal: AbortSignal): Promise<void> {
-    if (access === 'none' || access === 'read') return;
+  async beforeCall(tool: Tool, signal: AbortSignal): Promise<void> {
+    if (mayChangeFiles(tool)) await this.beforeChange(signal);
+  }
+
+  /** What changes from here on is the agent's doing. */
+  async beforeChange(signal: AbortSignal = new AbortController().signal): Promise<void> {
     clearTimeout(this.#timer);
     if (this.#startIsDue) this.take().catch(this.#warn);
     // The first checkpoint of a large folder takes a while, and an interrupt must not wait for it.

@@ -62,6 +62,10 @@ export function goal(session: Session, runCommand: RunUserCommand, options: Opti
         : `\`${goal}\` does not count, as protected files changed while it ran: ${weakened.join(', ')}`;
       return { objection, standing: output.replace(NOISE, '') };
     },
+    onEvent(event) {
+      // What failed has been rolled back.
+      if (event.type === 'task.completed' && event.reason !== 'done') check = undefined;
+    },
     async report() {
       const latest = check;
       check = undefined;

@@ -1,21 +1,15 @@
 import type { RunReport } from '@longhaul/core';
 import type { Feature } from '../../agent/feature.js';
 import { messageOf } from '../../base/errors.js';
-import { formatDuration, shellWord } from '../../base/format.js';
-import { wordsOf } from '../../base/messages.js';
-import { oneLine } from '../../base/printable.js';
+import { shellWord } from '../../base/format.js';
 import type { Session } from '../../session/session.js';
-import { capture } from '../../workspace/capture.js';
-import { withoutRepository } from '../../workspace/git.js';
+import { Runner } from '../../workspace/runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Worktree } from '../../workspace/worktree.js';
+import { commitMessage, currentTask } from '../commits/message.js';
 import { setStage, stageOf, whilePreparing } from './create.js';
 
 const SETUP_MS = 30 * 60_000;
-const GIT_MS = 10 * 60_000;
-const SUBJECT_WIDTH = 72;
-const OUTPUT_TAIL = 2000;
-const NOBODY = ['-c', 'user.name=Longhaul', '-c', 'user.email=longhaul@localhost'];
 
 interface Options {
   session: Session;
@@ -29,7 +23,7 @@ interface Options {
 export async function enterWorktree(worktree: Worktree, options: Options): Promise<Feature> {
   const { session, setup, signal } = options;
   const { branch, folder } = worktree;
-  const run = runnerIn(folder, options.workspace);
+  const runner = new Runner(folder, options.workspace);
   const stage = stageOf(worktree);
   const origin = stage === 'ready' ? '' : ' Changes that you have not committed are not there.';
   session.notice('info', `Working on the branch ${branch}, in ${folder}.${origin}`);
@@ -37,7 +31,7 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
   if (stage !== 'ready') {
     await whilePreparing(worktree, async () => {
       if (stageOf(worktree) === 'filter') {
-        await run(['git', 'reset', '--quiet', '--hard', '--no-recurse-submodules'], { signal });
+        await runner.git(['reset', '--quiet', '--hard', '--no-recurse-submodules'], { signal });
         setStage(worktree, 'setup');
       }
       const isDone = !setup || stageOf(worktree) === 'ready' || (await setUp(setup));
@@ -50,13 +44,18 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
     const { name, project } = worktree;
     const input = `${JSON.stringify({ type: 'worktree.created', name, branch, folder, project })}\n`;
     try {
-      await run(['sh', '-c', command], { input, signal, limitMs: SETUP_MS, as: `\`${command}\`` });
+      await runner.bytes(['sh', '-c', command], {
+        input,
+        signal,
+        limitMs: SETUP_MS,
+        as: `\`${command}\``,
+      });
       return true;
     } catch (error) {
       signal.throwIfAborted();
       const content = `Setting up this worktree did not finish. ${messageOf(error)}`;
       session.notice('warning', `${content}\nThe next run here will try it again.`);
-      if (!session.state.hasTask) session.record({ type: 'history.note', content });
+      if (session.state.step === 0) session.record({ type: 'history.note', content });
       return false;
     }
   }
@@ -65,7 +64,7 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
   return {
     prompt: () => `This is a git worktree. Stay on ${branch}: what you leave is committed there.`,
     async report(): Promise<Partial<RunReport>> {
-      const commit = await commitAll(run, worktree, session).catch((error: unknown) => {
+      const commit = await commitAll(runner, worktree, session).catch((error: unknown) => {
         session.notice(
           'warning',
           `What is left in ${folder} is not committed. ${messageOf(error)}`,
@@ -81,61 +80,22 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
   };
 }
 
-type Run = ReturnType<typeof runnerIn>;
-
-/** These commands can start the project's own programs, so they go where the agent's do. */
-function runnerIn(cwd: string, workspace: Workspace) {
-  interface Call {
-    input?: string;
-    signal?: AbortSignal;
-    limitMs?: number;
-    /** What to call it in an error. */
-    as?: string;
-  }
-  return async (argv: string[], { input, signal, limitMs = GIT_MS, as = 'Git' }: Call = {}) => {
-    const limit = AbortSignal.timeout(limitMs);
-    const { exitCode, stdout, stderr } = await capture(workspace.environment, {
-      argv,
-      cwd,
-      env: withoutRepository(workspace.env),
-      input,
-      signal: AbortSignal.any(signal ? [signal, limit] : [limit]),
-    }).catch((error: unknown) => {
-      throw limit.aborted
-        ? new Error(`${as} was stopped after ${formatDuration(limitMs)}.`)
-        : error;
-    });
-    const output = String(stdout).trim();
-    if (exitCode === 0) return output;
-    const tail = `${output}\n${stderr}`.trim().slice(-OUTPUT_TAIL);
-    throw new Error(`${as} exited with ${exitCode}${tail ? `:\n${tail}` : '.'}`);
-  };
-}
-
 /** Gives the commit, if there was anything to commit. */
-async function commitAll(run: Run, { branch }: Worktree, session: Session) {
-  const status = await run(['git', 'status', '--porcelain=v2', '--branch', '--untracked-files']);
+async function commitAll(runner: Runner, { branch }: Worktree, session: Session) {
+  const status = await runner.git(['status', '--porcelain=v2', '--branch', '--untracked-files']);
   const head = /^# branch\.head (.*)/m.exec(status)?.[1];
   if (head !== branch) throw new Error(`It is no longer on ${branch}, but on ${head}.`);
   if (/^u /m.test(status)) throw new Error('It has a merge conflict that is not resolved.');
   if (!/^[^#]/m.test(status)) return undefined;
 
   // One file that git cannot take, such as a repository with no commit, must not keep out the rest.
-  await run(['git', 'add', '--all', '--ignore-errors']).catch((error: unknown) =>
-    session.notice('warning', `Some files are left out of the commit. ${messageOf(error)}`),
-  );
-  const identity = await run(['git', 'var', 'GIT_COMMITTER_IDENT']).then(
-    () => [],
-    () => NOBODY,
-  );
-  const task = session.state.history.findLast(
-    (message) => message.role === 'user' && !['nudge', 'swarm'].includes(message.source ?? ''),
-  )?.content;
-  const subject = oneLine(wordsOf(task ?? '').split('\n')[0] ?? '', SUBJECT_WIDTH);
-  const input = `${subject || 'Keep the work so far'}\n\nFrom Longhaul session ${session.stored.id}.\n`;
-  // Nobody is there to unlock a signing key.
-  await run(['git', ...identity, 'commit', '--quiet', '--no-gpg-sign', '--file=-'], { input });
-  return run(['git', 'rev-parse', '--short', 'HEAD']);
+  await runner
+    .git(['add', '--all', '--ignore-errors'])
+    .catch((error: unknown) =>
+      session.notice('warning', `Some files are left out of the commit. ${messageOf(error)}`),
+    );
+  await runner.commit(commitMessage(session, currentTask(session)));
+  return runner.git(['rev-parse', '--short', 'HEAD']);
 }
 
 function nextSteps({ branch, folder, project }: Worktree): string[] {

@@ -94,7 +94,7 @@ function progressLine(event: AgentEvent): Line | undefined {
     case 'task.completed':
       return event.reason === 'done'
         ? ['green', `Task ${event.number} is done. ${event.message}`]
-        : ['red', `Task ${event.number} was given up and rolled back. ${event.message}`];
+        : ['red', `Task ${event.number} was given up. ${event.message}${rolledBack(event)}`];
     case 'files.protected':
       return ['yellow', `  Protected, and put back: ${event.files.join(', ')}`];
     case 'tool.started':
@@ -119,6 +119,11 @@ function progressLine(event: AgentEvent): Line | undefined {
     default:
       return undefined;
   }
+}
+
+function rolledBack({ number, filesChanged }: AgentEvent<'task.completed'>): string {
+  if (filesChanged.length === 0) return '';
+  return `\nIts changes are rolled back. To see them: longhaul diff --task ${number}`;
 }
 
 function endingLines(event: AgentEvent<'run.completed'>, waiting: number, resume?: string): Line[] {

@@ -1,0 +1,155 @@
+import type { Commit, RunReport } from '@longhaul/core';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Ending } from '../../agent/ending.js';
+import type { Feature } from '../../agent/feature.js';
+import { messageOf } from '../../base/errors.js';
+import { projectRoot } from '../../base/project.js';
+import type { WorkStart } from '../../session/records.js';
+import type { Session } from '../../session/session.js';
+import { mayChangeFiles, type Tool } from '../../tools/tool.js';
+import { hostGit, withoutRepository } from '../../workspace/git.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import type { Checkpoints } from '../checkpoints/checkpoints.js';
+import { changedByUser } from '../checkpoints/store/history.js';
+import { nameList } from '../checkpoints/wording.js';
+import { commitMessage, currentTask } from './message.js';
+import type { OwnCommit } from './own-commit.js';
+
+export const isRepository = (cwd: string) => existsSync(join(projectRoot(cwd), '.git'));
+
+interface Options {
+  session: Session;
+  workspace: Workspace;
+  checkpoints: Checkpoints;
+  /** `--commit`. */
+  commit: boolean;
+  /** A task list says itself where each piece of work ends. Otherwise a run is one piece. */
+  hasList: boolean;
+}
+
+/**
+ * Knows where the piece of work under way began, across resumes, and which commits have been made
+ * since, by anyone. With `--commit`, it commits each piece that is done.
+ */
+export class Commits implements Feature {
+  readonly #session: Session;
+  /** How many commits this process has reported. Its first report is of the whole session. */
+  #reported = 0;
+
+  constructor(private readonly options: Options) {
+    this.#session = options.session;
+  }
+
+  /** Unset until the work may have changed something. */
+  get start(): WorkStart | undefined {
+    return this.#session.state.latest('work.saved')?.start;
+  }
+
+  async beforeCall(tool: Tool, signal: AbortSignal): Promise<void> {
+    if (this.start || signal.aborted || !mayChangeFiles(tool)) return;
+    const { checkpoints, commit, hasList } = this.options;
+    const head = await this.#git('rev-parse', '--verify', '--quiet', 'HEAD');
+    // The checkpoints come earlier in the list of features, and have just taken this one.
+    const checkpoint =
+      commit || hasList ? (await checkpoints.read()).history.length - 1 : undefined;
+    const start = { head: head || undefined, checkpoint, time: Date.now() };
+    this.#session.record({ type: 'work.saved', start, commits: this.#earlier });
+  }
+
+  async onEnding(ending: Ending): Promise<Ending> {
+    if (ending.reason !== 'done' || this.options.hasList || !this.options.commit) return ending;
+    await this.commit(currentTask(this.#session), this.#session.state.stop?.text);
+    await this.endWork();
+    return ending;
+  }
+
+  async report(): Promise<Partial<RunReport>> {
+    const { commit, hasList } = this.options;
+    if (!commit && !hasList) await this.endWork();
+    const all = [...this.#earlier, ...(await this.made())];
+    const commits = all.slice(this.#reported);
+    this.#reported = all.length;
+    return { commits };
+  }
+
+  /** The commits of this piece of work, oldest first. */
+  async made(): Promise<Commit[]> {
+    if (!this.start) return [];
+    const { head, time } = this.start;
+    // By time too, since a checkout or a pull also moves HEAD.
+    const range = [`--max-age=${Math.floor(time / 1000)}`, head ? `${head}..HEAD` : 'HEAD', '--'];
+    const lines = await this.#git(
+      'rev-list',
+      '--reverse',
+      '--abbrev-commit',
+      '--oneline',
+      ...range,
+    );
+    return [...lines.matchAll(/^(\w+) (.*)/gm)].map(([, id = '', subject = '']) => ({
+      id,
+      subject,
+    }));
+  }
+
+  async endWork(): Promise<void> {
+    if (!this.start) return;
+    this.#session.record({
+      type: 'work.saved',
+      commits: [...this.#earlier, ...(await this.made())],
+    });
+  }
+
+  /**
+   * With `--commit`, commits what this piece of work changed, or these `changes` in its place. A
+   * failure is a warning: the work itself is done.
+   */
+  async commit(
+    title: string,
+    body?: string,
+    given: Pick<Partial<OwnCommit>, 'edit' | 'changes'> = {},
+  ) {
+    const { session, workspace, checkpoints, commit } = this.options;
+    if (!commit) return;
+    try {
+      await checkpoints.take();
+      const reader = await checkpoints.read();
+      if (reader.root !== projectRoot(reader.root)) throw new Error('Git ignores this folder.');
+      const { head, checkpoint: from = reader.history.length } = this.start ?? {};
+      const changes = given.changes ?? (this.start ? await reader.changes({ from }) : []);
+      const users = changedByUser(reader.history, from);
+      const { commitOwn } = await import('./own-commit.js');
+      const leftOut = await commitOwn(reader.root, workspace, {
+        message: commitMessage(session, title, body),
+        changes: changes.filter(({ path }) => !users.has(path)),
+        content: (version) => reader.content(version),
+        head,
+        edit: given.edit,
+      });
+      leftOut.push(
+        ...changes
+          .map(({ path }) => path)
+          .filter((path) => users.has(path) && path !== given.edit?.path),
+      );
+      if (leftOut.length === 0) return;
+      session.notice(
+        'warning',
+        `Not committed, as your own uncommitted changes are mixed in: ${nameList(leftOut)}.`,
+      );
+    } catch (error) {
+      session.notice('warning', `The work is not committed. ${messageOf(error)}`);
+    }
+  }
+
+  get #earlier(): Commit[] {
+    return this.#session.state.latest('work.saved')?.commits ?? [];
+  }
+
+  /** For questions that start none of the project's programs. Without an answer, it is empty. */
+  async #git(...args: string[]): Promise<string> {
+    const { cwd, env } = this.options.workspace;
+    if (!isRepository(cwd)) return '';
+    const { stdout } = await hostGit(projectRoot(cwd), args, { cwd, env: withoutRepository(env) });
+    return String(stdout).trim();
+  }
+}

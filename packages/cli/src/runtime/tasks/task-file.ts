@@ -1,0 +1,92 @@
+import {
+  accessSync,
+  constants,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { UsageError } from '../../base/errors.js';
+import { fileAt } from '../../features/checkpoints/store/versions.js';
+import { followLinks, writeAtomically } from '../../workspace/atomic-write.js';
+import { assertRegular, causeOf } from '../../workspace/file-errors.js';
+import { bytesOf, textFileOf } from '../../workspace/text-file.js';
+import { findItem, parseChecklist, withBox, type Checklist, type ItemName } from './checklist.js';
+
+const FORM = `A task is an item with an empty box:
+
+  - [ ] Add a --verbose flag
+    What is nested under it goes with it.
+  - [ ] Describe it in the README`;
+
+const parse = (bytes: Buffer) => parseChecklist(textFileOf(bytes).text);
+
+/** A link could lead to what a sandbox hides, so only a plain file counts. */
+const readPlain = (path: string) => (fileAt(path)?.isFile() ? readFileSync(path) : undefined);
+
+/** The file's bytes with one box ticked or cleared, in whatever encoding it has. */
+export function bytesWithBox(bytes: Buffer, item: ItemName, isTicked: boolean): Buffer {
+  const file = textFileOf(bytes);
+  return bytesOf(withBox(file.text, item, isTicked), file);
+}
+
+/** Gives the real path of a usable checklist. A list that is being resumed may have no task left. */
+export function checkTaskFile(path: string, { mayBeDone }: { mayBeDone: boolean }): string {
+  let items;
+  try {
+    assertRegular(statSync(path));
+    accessSync(path, constants.W_OK);
+    ({ items } = parse(readFileSync(path)));
+  } catch (error) {
+    throw new UsageError(`Cannot use the task list ${path}: ${causeOf(error)}.`);
+  }
+  if (mayBeDone || items.some(({ isTicked }) => !isTicked)) return realpathSync(path);
+  throw new UsageError(`${path} has no task${items.length > 0 ? ' left' : ''}. ${FORM}`);
+}
+
+/**
+ * The file that the user named, which is where tasks are read from. A worktree may have a `copy` of
+ * it, and a box is ticked there if it can be, so that the user's checkout stays as it is.
+ */
+export class TaskFile {
+  #bytes: Buffer;
+
+  constructor(
+    readonly path: string,
+    readonly copy: string = path,
+  ) {
+    this.#bytes = readFileSync(path);
+  }
+
+  read(): Checklist {
+    const { items, around } = parse((this.#bytes = readPlain(this.path) ?? this.#bytes));
+    const copied = this.#itemsOfCopy();
+    for (const item of items) item.isTicked ||= findItem(copied, item)?.isTicked ?? false;
+    return { items, around };
+  }
+
+  async setBox(item: ItemName, isTicked: boolean): Promise<void> {
+    const path = findItem(this.#itemsOfCopy(), item) ? this.copy : this.path;
+    const bytes = readPlain(path);
+    const changed = bytes && bytesWithBox(bytes, item, isTicked);
+    if (changed && !changed.equals(bytes)) await writeAtomically(path, changed);
+  }
+
+  /** Writes the list as it was last read, if it is gone, as `git clean` leaves it. */
+  async restoreIfGone(): Promise<boolean> {
+    if (fileAt(this.path)?.isFile()) return false;
+    const folder = dirname(this.path);
+    if ((await followLinks(folder)) !== folder) throw new Error(`${folder} has become a link.`);
+    mkdirSync(folder, { recursive: true });
+    rmSync(this.path, { force: true });
+    await writeAtomically(this.path, this.#bytes);
+    return true;
+  }
+
+  #itemsOfCopy() {
+    const bytes = this.copy === this.path ? undefined : readPlain(this.copy);
+    return bytes ? parse(bytes).items : [];
+  }
+}

@@ -1,0 +1,203 @@
+import type { AgentEvent } from '@longhaul/core';
+import { relative, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Ending } from '../../agent/ending.js';
+import type { Feature, RunHandle } from '../../agent/feature.js';
+import { oneLine } from '../../base/printable.js';
+import type { Checkpoints } from '../../features/checkpoints/checkpoints.js';
+import { ownChanges } from '../../features/checkpoints/store/history.js';
+import type { Commits } from '../../features/commits/commits.js';
+import type { Verdict } from '../../session/records.js';
+import type { Session } from '../../session/session.js';
+import { mayChangeFiles, type Tool } from '../../tools/tool.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import { findItem, type Item } from './checklist.js';
+import { openTask, standingOutcomes, withStatus } from './ledger.js';
+import { bytesWithBox, type TaskFile } from './task-file.js';
+import { briefing, listEnding } from './wording.js';
+
+const HANDS_OFF = 'Longhaul ticks a box when its task is done.';
+
+interface Options {
+  session: Session;
+  workspace: Workspace;
+  checkpoints: Checkpoints;
+  commits: Commits;
+}
+
+type Task = AgentEvent<'task.started'>;
+
+/**
+ * `--tasks`. A task goes from `task.started` through `list.judged` to `task.completed`. Whatever is
+ * done between two of these records can be done again, so a kill anywhere loses and repeats nothing.
+ */
+export class TaskList implements Feature {
+  readonly #session: Session;
+  /** The items as they were before the call that is running. */
+  #before?: Item[];
+
+  constructor(
+    private readonly file: TaskFile,
+    private readonly options: Options,
+  ) {
+    this.#session = options.session;
+    options.workspace.protections.push((path) =>
+      [file.path, file.copy].includes(path) ? `it is the task list. ${HANDS_OFF}` : undefined,
+    );
+  }
+
+  async beforeRound(run: RunHandle): Promise<Ending | undefined> {
+    const { state } = this.#session;
+    let task = openTask(state);
+    const verdict = state.latest('list.judged');
+    if (task && verdict?.number === task.number) await this.#complete(task, verdict);
+
+    task = openTask(state) ?? (await this.#startNext());
+    if (task && !state.messageIds.has(`task-${task.number}`)) this.#brief(task, run);
+    if (task) return undefined;
+    const ending = listEnding(standingOutcomes(state));
+    this.#session.record({ type: 'list.ended', tasks: state.outcomes.length });
+    return ending;
+  }
+
+  async beforeCall(tool: Tool): Promise<void> {
+    if (mayChangeFiles(tool)) this.#before = this.file.read().items;
+  }
+
+  /** A box that a command ticks would lose its task, and one that it clears would repeat it. */
+  async afterCall(): Promise<string | undefined> {
+    const before = this.#before;
+    this.#before = undefined;
+    if (!before) return undefined;
+    const wasGone = await this.file.restoreIfGone();
+    const { items } = this.file.read();
+    const flipped = before.filter((item) => findItem(items, item)?.isTicked === !item.isTicked);
+    for (const item of flipped) await this.file.setBox(item, item.isTicked);
+    if (!wasGone && flipped.length === 0) return undefined;
+    const what = wasGone ? 'The task list was removed' : 'Boxes of the task list changed';
+    this.#session.notice('warning', `${what} during a command. That has been undone.`);
+    return `${what}, and that has been undone. ${HANDS_OFF}`;
+  }
+
+  /** An ending of the task becomes its verdict. One of the endpoint, or of a budget, stands. */
+  async onEnding(ending: Ending): Promise<Ending | undefined> {
+    const { session, workspace, checkpoints, commits } = this.options;
+    const { reason, message, outOfSteps } = ending;
+    const task = openTask(session.state);
+    if (!task || !(outOfSteps || ['done', 'blocked', 'idle', 'loop'].includes(reason)))
+      return ending;
+
+    // The next task knows nothing of them, and they could write after a rollback.
+    await workspace.endProcesses();
+    const from = commits.start?.checkpoint;
+    const check = session.state.latest('check.completed');
+    session.record({
+      type: 'list.judged',
+      number: task.number,
+      reason,
+      message,
+      answer: session.state.stop?.text ?? '',
+      check:
+        check && check.step > task.step
+          ? { command: check.command, passed: check.passed }
+          : undefined,
+      attempt: from === undefined ? undefined : { from, to: (await checkpoints.take()).id },
+      occurrence: this.#itemOf(task)?.occurrence,
+    });
+    return undefined;
+  }
+
+  async #startNext(): Promise<Task | undefined> {
+    const { session, commits } = this.options;
+    const { state } = session;
+    await commits.endWork();
+    const message = [...state.queue.values()].find(({ source }) => source !== 'swarm');
+    const title =
+      this.#items().find(({ status }) => status === 'pending')?.title ??
+      (message && oneLine(message.text, 120));
+    const number = state.outcomes.length + 1;
+    if (title) session.record({ type: 'task.started', step: state.step, number, title });
+    this.#publish();
+    return openTask(state);
+  }
+
+  #brief(task: Task, run: RunHandle): void {
+    const { session, workspace } = this.options;
+    const { state } = session;
+    run.startAfresh();
+    if (state.latest('plan.updated')?.plan.length)
+      session.record({ type: 'plan.updated', plan: [] });
+    const text = briefing({
+      file: workspace.nameOf(this.file.copy),
+      item: this.#itemOf(task) ?? (state.queue.size > 0 ? undefined : { text: task.title }),
+      around: this.file.read().around,
+      outcomes: state.outcomes,
+      history: state.history,
+    });
+    session.record({ type: 'message.queued', id: `task-${task.number}`, text, source: 'direct' });
+  }
+
+  async #complete({ number, title }: Task, verdict: Verdict): Promise<void> {
+    const { session, workspace, checkpoints, commits } = this.options;
+    const { reason, message, answer, check, attempt, occurrence } = verdict;
+    const reader = await checkpoints.read();
+    const list = [this.file.path, this.file.copy].map((path) => relative(reader.root, path));
+    const changes = (attempt ? await reader.changes(attempt) : []).filter(
+      ({ path }) => !list.includes(path),
+    );
+
+    if (reason === 'done') {
+      const item = occurrence === undefined ? undefined : { title, occurrence };
+      await checkpoints.beforeChange();
+      if (item) await this.file.setBox(item, true);
+      const apply = (bytes: Buffer) => (item ? bytesWithBox(bytes, item, true) : bytes);
+      await commits.commit(title, answer, {
+        changes,
+        edit: { path: relative(reader.root, this.file.copy), apply },
+      });
+    } else if (attempt) {
+      const own = new Set(
+        ownChanges(reader.history, attempt.from, attempt.to).map(({ path }) => path),
+      );
+      const { skipped } = await checkpoints.restore(
+        attempt.from,
+        (path) => own.has(path) && !list.includes(path),
+      );
+      if (skipped.length > 0)
+        session.notice('warning', `Too large to roll back: ${skipped.join(', ')}`);
+      // The agent may have committed a part of its attempt.
+      const undone = changes.map((change) => ({ ...change, after: change.before }));
+      if ((await commits.made()).length > 0)
+        await commits.commit(`Roll back: ${title}`, message, { changes: undone });
+    }
+
+    session.record({
+      type: 'task.completed',
+      step: session.state.step,
+      ...{ number, title, reason, message, answer, check, attempt },
+      filesChanged: changes.map(({ path }) => workspace.nameOf(resolve(reader.root, path))),
+      commits: await commits.made(),
+    });
+  }
+
+  #items() {
+    return withStatus(this.file.read().items, this.#session.state);
+  }
+
+  #itemOf({ title }: Task): Item | undefined {
+    return this.#items().find((item) => item.title === title && item.status === 'in_progress');
+  }
+
+  #publish(): void {
+    const session = this.#session;
+    const tasks = this.#items().map(({ title, status }) => ({ title, status }));
+    const before = session.state.latest('tasks.updated')?.tasks ?? [];
+    if (isDeepStrictEqual(tasks, before)) return;
+    const titles = new Set(tasks.map(({ title }) => title));
+    for (const { title, status } of before) {
+      if (status !== 'pending' || titles.has(title)) continue;
+      session.notice('warning', `No longer in the task list, and so not done: ${title}`);
+    }
+    session.record({ type: 'tasks.updated', tasks });
+  }
+}

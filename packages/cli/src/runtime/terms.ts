@@ -1,0 +1,48 @@
+import { join, relative, resolve } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { UsageError } from '../base/errors.js';
+import { isRepository } from '../features/commits/commits.js';
+import type { Terms } from '../session/records.js';
+import type { Session } from '../session/session.js';
+import type { AgentOptions } from './api.js';
+import type { Setup } from './setup.js';
+import { checkTaskFile, TaskFile } from './tasks/task-file.js';
+
+/** Checks `tasks`, `commit` and `protect`, before anything is made or asked of a server. */
+export function checkTerms(options: AgentOptions, setup: Setup): Terms {
+  const { tasks, commit, protect = [] } = options;
+  if (commit && !isRepository(setup.configFolder)) {
+    throw new UsageError(`--commit needs a git repository, and ${setup.cwd} is in none.`);
+  }
+  if (
+    !Array.isArray(protect) ||
+    !protect.every((glob) => typeof glob === 'string' && /^[^!]/.test(glob))
+  ) {
+    throw new UsageError('--protect takes globs of the files to protect, such as "test/**".');
+  }
+  if (tasks === undefined) return { commit, protect };
+  const path = checkTaskFile(resolve(setup.configFolder, tasks), {
+    mayBeDone: Boolean(setup.resumed),
+  });
+  return { tasks: path, commit, protect };
+}
+
+/** A session keeps its terms across resumes. New ones are added to them. */
+export function keepTerms(session: Session, given: Terms): Terms {
+  const old = session.state.latest('terms.set');
+  const terms = {
+    tasks: given.tasks ?? old?.tasks,
+    commit: given.commit ?? old?.commit,
+    protect: [...new Set([...(old?.protect ?? []), ...given.protect])],
+  };
+  const isGiven = given.tasks || given.commit !== undefined || given.protect.length > 0;
+  if (isGiven) session.record({ type: 'terms.set', ...terms });
+  return terms;
+}
+
+export function openTaskFile(path: string, { worktree }: Setup): TaskFile {
+  checkTaskFile(path, { mayBeDone: true });
+  const below = worktree && relative(realpathSync(worktree.project), path);
+  if (!worktree || !below || below.startsWith('../')) return new TaskFile(path);
+  return new TaskFile(path, join(realpathSync(worktree.folder), below));
+}

@@ -1,0 +1,59 @@
+import { formatDuration } from '../base/format.js';
+import { capture } from './capture.js';
+import type { Environment } from './environment.js';
+import { withoutRepository } from './git.js';
+
+const GIT_MS = 10 * 60_000;
+const OUTPUT_TAIL = 2000;
+const NOBODY = ['-c', 'user.name=Longhaul', '-c', 'user.email=longhaul@localhost'];
+
+interface Call {
+  input?: string | Buffer;
+  env?: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+  limitMs?: number;
+  /** What to call it in an error. */
+  as?: string;
+}
+
+/** Runs programs that must succeed. A failure is thrown, with the end of what was printed. */
+export class Runner {
+  /** Give it the workspace for all that can start the project's own code, as git's hooks do. */
+  constructor(
+    private readonly cwd: string,
+    private readonly place: { environment: Environment; env: NodeJS.ProcessEnv },
+  ) {}
+
+  async bytes(argv: string[], call: Call = {}): Promise<Buffer> {
+    const { input, env, signal, limitMs = GIT_MS, as = 'Git' } = call;
+    const limit = AbortSignal.timeout(limitMs);
+    const { exitCode, stdout, stderr } = await capture(this.place.environment, {
+      argv,
+      cwd: this.cwd,
+      env: { ...withoutRepository(this.place.env), ...env },
+      input,
+      signal: AbortSignal.any(signal ? [signal, limit] : [limit]),
+    }).catch((error: unknown) => {
+      throw limit.aborted
+        ? new Error(`${as} was stopped after ${formatDuration(limitMs)}.`)
+        : error;
+    });
+    if (exitCode === 0) return stdout;
+    const tail = `${String(stdout).trim()}\n${stderr}`.trim().slice(-OUTPUT_TAIL);
+    throw new Error(`${as} exited with ${exitCode}${tail ? `:\n${tail}` : '.'}`);
+  }
+
+  async git(args: string[], call?: Call): Promise<string> {
+    return String(await this.bytes(['git', ...args], call)).trimEnd();
+  }
+
+  /** Commits the index, on a machine where nobody has given git a name or can unlock a key. */
+  async commit(message: string, call?: Call): Promise<void> {
+    const identity = await this.git(['var', 'GIT_COMMITTER_IDENT']).then(
+      () => [],
+      () => NOBODY,
+    );
+    const args = [...identity, 'commit', '--quiet', '--no-gpg-sign', '--file=-'];
+    await this.git(args, { ...call, input: message });
+  }
+}
