@@ -5,7 +5,7 @@ import { Anchor } from './history/anchor.js';
 import { isListOfObjects, systemLength, type History } from './history/steps.js';
 import type { Message } from './messages.js';
 import { checkNumber, settingsOf, type CompactorOptions, type Settings } from './options.js';
-import { EMPTY_PLAN, planAfterEdits, planFrom, reachOf, type Plan } from './prompt/plan.js';
+import { EMPTY_PLAN, planFrom, reachOf, type Plan } from './prompt/plan.js';
 import { Prompt } from './prompt/prompt.js';
 import type {
   CompactionReason,
@@ -15,14 +15,17 @@ import type {
   PrepareOptions,
 } from './results.js';
 import { parseState, type CompactorState, type State } from './state.js';
+import { MAX_MEDIA_BYTES } from './strategy/attachments.js';
 import { compact } from './strategy/compact.js';
-import { MAX_MEDIA_BYTES } from './strategy/draft.js';
 import { slicer, type Selector } from './strategy/loop-slice.js';
 import { Narrator } from './summary/narrator.js';
 import { Calibration, type UsageReport } from './window/calibration.js';
 import { Gauge } from './window/gauge.js';
 import { Meter } from './window/meter.js';
 import { readOverflow } from './window/overflow.js';
+
+/** How far past the warning level a compaction may wait, for the sake of the files in use. */
+const PATIENCE = 1.2;
 
 /**
  * Makes a conversation of any length fit a model's window. Use one for each conversation, and give
@@ -53,8 +56,7 @@ export class SessionCompactor {
     this.#calibration = new Calibration(contextWindow, hasExactTokenizer(model), learnt);
     this.#gauge = new Gauge(this.#settings, this.#calibration);
     this.#narrator = new Narrator(this.#settings, state?.backoff);
-    const { strategy, effectsOf } = this.#settings;
-    this.#slice = strategy === 'loop-slice' ? slicer(effectsOf) : undefined;
+    this.#slice = this.#settings.strategy === 'loop-slice' ? slicer(this.#settings) : undefined;
     this.#deferred = state?.deferred;
     if (state?.compacted) {
       this.#plan = state.compacted.plan;
@@ -78,13 +80,14 @@ export class SessionCompactor {
     return this.#inTurn(history, options, (history) => {
       const { tools, signal, from } = options;
       const prompt = this.#adopt(history, from);
-      const { level } = this.#gauge.size(prompt, tools);
+      const { level, tokens } = this.#gauge.size(prompt, tools);
       const isHeavy = level !== 'critical' && prompt.mediaBytes > MAX_MEDIA_BYTES;
       const reason = isHeavy ? 'attachments' : level;
-      if (reason !== 'warning') this.#deferred = undefined;
+      const canWait = reason === 'warning' && tokens < PATIENCE * this.#gauge.limits.warning;
+      if (!canWait) this.#deferred = undefined;
       if (reason === 'none' || this.#deferred || !this.#settings.auto)
         return this.#send(prompt, options);
-      return this.#compact(history, prompt, reason, { tools, signal });
+      return this.#compact(history, prompt, reason, { tools, signal }, canWait);
     });
   }
 
@@ -125,10 +128,8 @@ export class SessionCompactor {
   acceptEdits(history: readonly Message[]): boolean {
     checkInput(history);
     const { length } = this.#anchor.fingerprint;
-    if (this.#anchor.matches(history)) return true;
-    const plan = history.length >= length && planAfterEdits(this.#plan, history);
-    if (!plan) return false;
-    this.#plan = plan;
+    const asked = [...this.#plan.task, ...this.#plan.pinned];
+    if (history.length < length || asked.some((id) => history[id]?.role !== 'user')) return false;
     this.#anchor = new Anchor().extend(history, length);
     return true;
   }
@@ -218,6 +219,7 @@ export class SessionCompactor {
     prompt: Prompt,
     reason: CompactionReason,
     options: CompactOptions,
+    canWait = false,
   ): Promise<Prepared<M>> {
     const started = performance.now();
     const order = {
@@ -225,6 +227,7 @@ export class SessionCompactor {
       history,
       prompt,
       reason,
+      canWait,
       settings: this.#settings,
       slice: this.#slice,
     };

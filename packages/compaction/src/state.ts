@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { Fingerprint } from './history/anchor.js';
+import type { Step } from './history/steps.js';
 import { reachOf, type Plan } from './prompt/plan.js';
 import type { Backoff } from './summary/narrator.js';
 import type { Learnt } from './window/calibration.js';
@@ -18,7 +19,7 @@ export interface State extends CompactorState {
   /** Absent until the first compaction. */
   compacted?: { history: Fingerprint; plan: Plan };
   backoff?: Backoff;
-  /** Set while a compaction waits for the critical level. */
+  /** Set while a compaction waits for the sake of the files in use. */
   deferred?: true;
 }
 
@@ -46,7 +47,7 @@ function stateSchema(): z.ZodMiniType<State> {
     start: z._default(count, 0),
     folded: count,
     kept: z._default(steps, []),
-    gaps: steps,
+    gaps: z._default(steps, []),
     restarted: z._default(count, 0),
     summary: z.optional(z.object({ narrative: z.string(), record, writtenAt: count })),
     task: counts,
@@ -66,7 +67,10 @@ function stateSchema(): z.ZodMiniType<State> {
     }),
   });
   const compacted = z
-    .object({ history: z.object({ length: count, digest: z.string() }), plan })
+    .object({
+      history: z.object({ length: count, digest: z.string() }),
+      plan: z.pipe(plan, z.transform(withoutGaps)),
+    })
     .check(z.refine(({ history, plan }) => reachOf(plan) <= history.length));
   return z.object({
     version: z.literal([1, 2]),
@@ -83,6 +87,17 @@ function stateSchema(): z.ZodMiniType<State> {
     deferred: z.optional(z.literal(true)),
     backoff: z.optional(z.object({ failures: count, until: count })),
   });
+}
+
+/** Version 1 sent older steps after the summary, with `gaps` between them. They now go ahead of it. */
+function withoutGaps({ gaps, ...plan }: Plan & { gaps: Step[] }): Plan {
+  const kept = [...plan.kept];
+  let { folded } = plan;
+  for (const gap of gaps) {
+    kept.push({ start: folded, end: gap.start });
+    folded = gap.end;
+  }
+  return { ...plan, kept, folded };
 }
 
 export function parseState(value: CompactorState): State {

@@ -37,9 +37,14 @@ const LABEL = "[The user's message";
  * stays a message of its own, so that it is unmistakably the user's and stays cached; fixed replies
  * keep the roles alternating.
  */
-export function openingPieces(source: Source, summary: string, usedIds: Set<string>): Piece[] {
+export function openingPieces(
+  source: Source,
+  kept: Step[],
+  summary: string,
+  usedIds: Set<string>,
+): Piece[] {
   const { history, plan, meter } = source;
-  const pins = plan.pinned.filter((id) => id < plan.folded);
+  const pins = plan.pinned;
   const pin = (id: number): Piece => {
     const message = present(at(history, id), id, plan, meter);
     // Words that came with an earlier summary have their labels already.
@@ -50,10 +55,10 @@ export function openingPieces(source: Source, summary: string, usedIds: Set<stri
     return { kind: 'task', message: joined(label, message, '\n'), step: -1 };
   };
 
-  const last = Math.max(pins[0] ?? -1, plan.kept.at(-1)?.start ?? -1);
+  const last = Math.max(pins[0] ?? -1, kept.at(-1)?.start ?? -1);
   const pinSteps = pins.filter((id) => id <= last).map((start) => ({ start, end: start + 1 }));
   const pieces: Piece[] = [];
-  for (const step of [...pinSteps, ...plan.kept].sort((a, b) => a.start - b.start)) {
+  for (const step of [...pinSteps, ...kept].sort((a, b) => a.start - b.start)) {
     const next = pins.includes(step.start) ? [pin(step.start)] : stepPieces(source, step, usedIds);
     const isReplyDue = pieces.length > 0 && pieces.at(-1)?.message.role !== 'assistant';
     if (isReplyDue && next[0]?.message.role === 'user') pieces.push(note('assistant', LEFT_OUT));

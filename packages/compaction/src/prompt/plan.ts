@@ -1,4 +1,4 @@
-import { stepAt, stepsBetween, systemLength, type History, type Step } from '../history/steps.js';
+import { stepsBetween, systemLength, type History, type Step } from '../history/steps.js';
 import type { WorkRecord } from '../summary/record.js';
 
 export interface Summary {
@@ -20,10 +20,8 @@ export interface Plan {
   start: number;
   /** Where the summary stands. Messages before this are folded into it, except `kept`. */
   folded: number;
-  /** Older steps that are still in use. They are sent ahead of the summary. */
+  /** Spans of older steps that are still in use. They are sent ahead of the summary. */
   kept: Step[];
-  /** Later spans that are folded too. */
-  gaps: Step[];
   /** Nothing from before the latest restart is brought back. */
   restarted: number;
   summary?: Summary;
@@ -53,7 +51,6 @@ export const EMPTY_PLAN: Plan = {
   start: 0,
   folded: 0,
   kept: [],
-  gaps: [],
   restarted: 0,
   task: [],
   pinned: [],
@@ -74,43 +71,17 @@ export const planFrom = (start: number): Plan =>
 /** False until a compaction has made the plan. */
 export const isCompacted = (plan: Plan): boolean => plan.clip.before > 0;
 
-const isWithin = (spans: Step[], index: number): boolean =>
-  spans.some(({ start, end }) => index >= start && index < end);
+export const isFolded = ({ folded, kept }: Plan, index: number): boolean =>
+  index < folded && !kept.some(({ start, end }) => index >= start && index < end);
 
-export const isFolded = ({ folded, kept, gaps }: Plan, index: number): boolean =>
-  index < folded ? !isWithin(kept, index) : isWithin(gaps, index);
-
-/** The steps that are sent. A message pinned within a gap keeps its place among them. */
-export function liveSteps(history: History, plan: Plan): Step[] {
-  let steps = plan.kept;
-  let from = Math.max(plan.folded, systemLength(history));
-  for (const gap of plan.gaps) {
-    const pinned = plan.pinned.filter((index) => index >= gap.start && index < gap.end);
-    steps = steps.concat(
-      stepsBetween(history, from, gap.start),
-      pinned.map((start) => ({ start, end: start + 1 })),
-    );
-    from = gap.end;
-  }
-  return steps.concat(stepsBetween(history, from, history.length));
-}
-
-/** The plan for a history that was edited in place; undefined if its messages seem to have moved. */
-export function planAfterEdits(plan: Plan, history: History): Plan | undefined {
-  if ([...plan.task, ...plan.pinned].some((id) => history[id]?.role !== 'user')) return undefined;
-  const kept = plan.kept.filter(({ start, end }) => stepAt(history, start).end === end);
-  return { ...plan, kept };
+/** The steps that are sent. */
+export function liveSteps(history: History, { kept, folded }: Plan): Step[] {
+  const rest = { start: Math.max(folded, systemLength(history)), end: history.length };
+  return [...kept, rest].flatMap(({ start, end }) => stepsBetween(history, start, end));
 }
 
 /** How much of a history must stay as it is for the plan to hold. */
 export function reachOf(plan: Plan): number {
   const ends = [...plan.task, ...plan.pinned].map((id) => id + 1);
-  return Math.max(
-    plan.folded,
-    plan.stubbed,
-    plan.answered,
-    ...ends,
-    ...plan.kept.map(({ end }) => end),
-    ...plan.gaps.map(({ end }) => end),
-  );
+  return Math.max(plan.folded, plan.stubbed, plan.answered, ...ends);
 }

@@ -2,7 +2,6 @@ import type { EffectsOf } from '../calls/effects.js';
 import { Snapshot } from '../history/snapshot.js';
 import {
   at,
-  hasCalls,
   indicesOf,
   isResult,
   stepsBetween,
@@ -56,7 +55,8 @@ export class Prompt {
     this.effectsOf = source.effectsOf;
     const system = indicesOf({ start: 0, end: systemLength(history) });
     this.#system = system.length > 0 ? history[0] : undefined;
-    this.#remember(history, [...system, ...plan.pinned, ...plan.kept.flatMap(indicesOf)]);
+    const kept = steps.filter(({ start }) => start < plan.folded);
+    this.#remember(history, [...system, ...plan.pinned, ...kept.flatMap(indicesOf)]);
     for (const id of system) this.#push({ kind: 'system', message: at(history, id), step: -1 });
     const later = steps.filter(({ start }) => start >= plan.folded);
     if (plan.summary) {
@@ -65,7 +65,8 @@ export class Prompt {
         ({ start }) => start < writtenAt && history[start]?.role === 'assistant',
       );
       this.summary = summaryText(plan.summary, plan, older.length);
-      for (const piece of openingPieces(source, this.summary, this.#usedIds)) this.#push(piece);
+      for (const piece of openingPieces(source, kept, this.summary, this.#usedIds))
+        this.#push(piece);
     }
     this.#append(history, later);
   }
@@ -123,16 +124,13 @@ export class Prompt {
 
   #append(history: History, steps: Step[]): void {
     const { plan, meter, effectsOf } = this;
-    const gaps = this.#length === 0 ? [...plan.gaps] : [];
     for (const step of steps) {
-      while (gaps[0] && gaps[0].start <= step.start) this.#markGap(gaps.shift());
       this.#remember(history, indicesOf(step));
       for (const piece of stepPieces({ history, plan, meter, effectsOf }, step, this.#usedIds)) {
         this.#keepUserFirst(piece);
         this.#push(piece);
       }
     }
-    gaps.forEach((gap) => this.#markGap(gap));
     this.#length = history.length;
   }
 
@@ -142,14 +140,6 @@ export class Prompt {
     if (isFirst && message.role !== 'user' && step > this.#messages.length) {
       this.#push(note('user', LEFT_OUT));
     }
-  }
-
-  /** Without this, a prompt could end on the agent's own reply, with nothing to answer. */
-  #markGap(gap: Step | undefined): void {
-    const last = this.#messages.at(-1);
-    if (!gap || last?.role !== 'assistant' || hasCalls(last)) return;
-    const text = `[Messages ${gap.start} to ${gap.end - 1} were set aside; the summary covers them.]`;
-    this.#push(note('user', text, gap.start));
   }
 
   #remember(history: History, indices: number[]): void {

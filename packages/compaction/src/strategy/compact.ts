@@ -1,7 +1,7 @@
 /** One compaction from start to end: decide what goes, then write what stands in for it. */
 import { at, indicesOf, type History } from '../history/steps.js';
 import type { Settings } from '../options.js';
-import { liveSteps, type Plan } from '../prompt/plan.js';
+import type { Plan } from '../prompt/plan.js';
 import { isStub } from '../prompt/present.js';
 import { Prompt } from '../prompt/prompt.js';
 import type { Compaction, CompactionReason, CompactOptions } from '../results.js';
@@ -13,7 +13,10 @@ import { carryOver, clipLatest, foldNow, makeRoom } from './layered.js';
 import type { Selector } from './loop-slice.js';
 import { squeeze } from './squeeze.js';
 
-/** A warning is acted on only if that frees this share of the window, for it also costs the cache. */
+/**
+ * A warning is acted on only if that frees this share of the window, for it also costs the cache. A
+ * low warning level stands for a smaller window.
+ */
 const WORTHWHILE = 0.1;
 
 interface Order extends CompactOptions {
@@ -21,6 +24,8 @@ interface Order extends CompactOptions {
   prompt: Prompt;
   settings: Settings;
   reason: CompactionReason;
+  /** True if the prompt may go on growing for a while. */
+  canWait: boolean;
   slice: Selector | undefined;
 }
 
@@ -29,7 +34,7 @@ interface Outcome {
   report: Omit<Compaction, 'reason' | 'tokensAfter' | 'durationMs'>;
 }
 
-/** Undefined if there is too little to gain, and `deferred` if it should wait for the critical level. */
+/** Undefined if there is too little to gain, and `deferred` if it should wait. */
 export async function compact(
   order: Order,
   gauge: Gauge,
@@ -67,7 +72,8 @@ export async function compact(
   if (draft.hasFolded) writeSummary(draft, text);
 
   const { plan } = draft;
-  const isNewStub = (id: number) => draft.isStub(id) && !isStub(at(history, id), id, prompt.plan);
+  const isNewStub = (id: number) =>
+    isStub(at(history, id), id, plan) && !isStub(at(history, id), id, prompt.plan);
   const report = {
     tokensBefore: Math.round(sizeBefore * ratio),
     messagesRemoved: dropped.flatMap(indicesOf).filter((id) => !plan.pinned.includes(id)).length,
@@ -78,33 +84,21 @@ export async function compact(
 }
 
 /** Undefined for a warning that would cost a file in use, which can wait until room runs out. */
-function decide(
-  { history, prompt, tools, settings, reason, keep, slice }: Order,
-  gauge: Gauge,
-): Draft | undefined {
-  const { keepTools, keepMessage } = settings;
-  const input = {
-    keepTools,
-    keepMessage,
-    history,
-    prompt,
-    tools,
-    limits: gauge.ownLimits,
-    isCritical: reason === 'critical',
-    canWait: reason === 'warning',
-  };
+function decide(order: Order, gauge: Gauge): Draft | undefined {
+  const { history, prompt, tools, settings, reason, keep, slice, canWait } = order;
+  const input = { history, prompt, tools, settings, limits: gauge.ownLimits };
   if (slice && reason !== 'manual') {
-    const sliced = new Draft({ ...input, select: slice });
+    const sliced = new Draft(input, slice);
     clipLatest(sliced, 0);
     if (sliced.fits) return sliced;
   }
   // A summary must also cover the steps that a slice has left out.
   const { plan, meter, effectsOf } = prompt;
   const whole = slice ? new Prompt({ history, plan, meter, effectsOf }) : prompt;
-  const draft = new Draft({ ...input, prompt: whole, select: liveSteps });
+  const draft = new Draft({ ...input, prompt: whole });
   if (keep) carryOver(draft, keep.tokens / gauge.ratio, keep.before);
   else if (reason === 'manual') foldNow(draft);
-  else if (!makeRoom(draft)) return undefined;
+  else if (!makeRoom(draft, { canWait, isCritical: reason === 'critical' })) return undefined;
   markOutdated(draft);
   squeeze(draft);
   return draft;
@@ -115,5 +109,5 @@ function isWorthMaking(draft: Draft, reason: CompactionReason, gain: number): bo
   if (reason === 'critical') return gain > 0;
   if (reason === 'manual') return gain > 0 || draft.dropped.length > 0;
   if (reason === 'attachments' && draft.prompt.mediaBytes < prompt.mediaBytes) return true;
-  return gain >= WORTHWHILE * limits.window;
+  return gain >= WORTHWHILE * Math.min(limits.window, 1.5 * limits.warning);
 }

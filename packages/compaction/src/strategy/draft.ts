@@ -1,35 +1,28 @@
 import type { EffectsOf } from '../calls/effects.js';
 import { splitSummary } from '../history/earlier-summary.js';
-import { isUsersWords, taskIndices } from '../history/sources.js';
+import { taskIndices } from '../history/sources.js';
 import { at, indicesOf, lastReply, type History, type Step } from '../history/steps.js';
-import { mediaBytesOf } from '../history/text.js';
-import type { CompactorOptions } from '../options.js';
+import type { Settings } from '../options.js';
 import { stepPieces } from '../prompt/pieces.js';
 import { isFolded, liveSteps, type Plan } from '../prompt/plan.js';
-import { isStub } from '../prompt/present.js';
 import { Prompt } from '../prompt/prompt.js';
 import { EMPTY_RECORD } from '../summary/record.js';
 import type { Limits } from '../window/limits.js';
 import type { Meter, Tools } from '../window/meter.js';
+import { mediaFromOf } from './attachments.js';
 import { budgetOf, sum, type Budget } from './budget.js';
+import type { Selector } from './loop-slice.js';
 import { withPins } from './pins.js';
 import type { Item } from './usefulness.js';
 
-/** Servers limit a request's bytes too. Over this, old attachments go whatever they count. */
-export const MAX_MEDIA_BYTES = 16_000_000;
-
-export interface DraftInput extends Pick<CompactorOptions, 'keepTools' | 'keepMessage'> {
+export interface DraftInput {
   history: History;
   tools: Tools;
+  settings: Settings;
   /** The prompt as it would be sent without this compaction. */
   prompt: Prompt;
   /** In our own tokens. */
   limits: Limits;
-  isCritical: boolean;
-  /** True while the prompt could still be sent as it is. */
-  canWait: boolean;
-  /** The steps that the strategy sends. */
-  select: (history: History, plan: Plan) => Step[];
 }
 
 /** The next plan while it is being made: the moves that a strategy has, and their effect on the size. */
@@ -43,26 +36,29 @@ export class Draft {
   reserved = 0;
 
   /** Starts with nothing clipped but a task that cannot fit, and with answered nudges dropped. */
-  constructor(readonly input: DraftInput) {
+  constructor(
+    readonly input: DraftInput,
+    readonly select: Selector = liveSteps,
+  ) {
     const { history, prompt } = input;
+    const { length } = history;
     const task = taskIndices(history, prompt.plan.start);
     this.history = history;
     this.meter = prompt.meter;
     this.effectsOf = prompt.effectsOf;
     this.budget = budgetOf({ ...input, meter: prompt.meter, task });
-    const { length } = history;
     const { limit, taskClip } = this.budget;
     this.plan = {
       ...prompt.plan,
       task,
       answered: Math.max(0, lastReply(history)),
+      mediaFrom: mediaFromOf(history, prompt, select(history, prompt.plan)),
       clip: { from: length, before: length, tokens: limit, taskTokens: taskClip },
     };
-    if (prompt.mediaBytes > MAX_MEDIA_BYTES) this.#setMediaAside();
   }
 
   get steps(): Step[] {
-    return this.input.select(this.history, this.plan);
+    return this.select(this.history, this.plan);
   }
 
   get prompt(): Prompt {
@@ -83,27 +79,12 @@ export class Draft {
 
   /** The steps that this compaction folds. */
   get dropped(): Step[] {
-    const before = this.input.prompt.plan;
-    return liveSteps(this.history, before).filter(
-      ({ start }) => isFolded(this.plan, start) && !isFolded(before, start),
-    );
-  }
-
-  /** About what the user's other messages and the summary would take after a fold. */
-  get notesSize(): number {
-    const { pins, narrative, record } = this.budget;
-    const { summary } = this.input.prompt;
-    const ids = this.#sentIds.filter((id) => isUsersWords(at(this.history, id)));
-    const words = this.sizeOf(ids.map((start) => ({ start, end: start + 1 })));
-    return Math.min(words, pins) + (summary ? this.meter.text(summary) : (narrative + record) / 2);
+    const before = liveSteps(this.history, this.input.prompt.plan);
+    return before.filter(({ start }) => isFolded(this.plan, start));
   }
 
   stepsBefore(index: number): Step[] {
     return this.steps.filter(({ start }) => start < index);
-  }
-
-  isStub(id: number): boolean {
-    return isStub(at(this.history, id), id, this.plan);
   }
 
   /** What steps take as they would be sent, apart from the task, which is always there. */
@@ -115,95 +96,48 @@ export class Draft {
     return sum(pieces.map(({ message }) => meter.message(message)));
   }
 
-  /** What it would add to keep `item` as well as `kept`. */
-  costOf({ step, ids }: Item, kept: Item[]): number {
-    const siblings = kept.filter((item) => item.step.start === step.start);
-    const whole = siblings.flatMap((item) => item.ids);
-    const sizeWith = (whole: number[]) =>
-      this.sizeOf([step], { ...this.plan, stubbed: step.end, whole });
-    return sizeWith([...whole, ...ids]) - (siblings.length > 0 ? sizeWith(whole) : 0);
-  }
-
   dropLineNumbers(): void {
     this.plan = { ...this.plan, unnumbered: this.history.length };
   }
 
-  /** Makes stubs of the outputs before `end`, except those of `kept`, which return if they had gone. */
-  setAside(end: number, kept: Item[]): void {
-    const whole = [...new Set(kept.flatMap(({ ids }) => ids))].sort((a, b) => a - b);
-    const folded = kept.map(({ step }) => step).filter(({ start }) => isFolded(this.plan, start));
-    const steps = [...new Set([...this.plan.kept, ...folded])].sort((a, b) => a.start - b.start);
-    this.plan = { ...this.plan, stubbed: end, whole, kept: steps };
+  /** Makes stubs of the outputs before `end`, except those of `items`, which return if they had gone. */
+  setAside(end: number, items: Item[]): void {
+    const whole = [...new Set(items.flatMap(({ ids }) => ids))].sort((a, b) => a - b);
+    const back = items.map(({ step }) => step).filter(({ start }) => isFolded(this.plan, start));
+    const kept = [...new Set([...this.plan.kept, ...back])].sort((a, b) => a.start - b.start);
+    this.plan = { ...this.plan, stubbed: end, whole, kept };
   }
 
-  /**
-   * Folds the steps that start before `end`, except `kept`. The summary is written later. It will
-   * stand at `position`, or else ahead of the last unbroken run of steps.
-   */
-  fold(end: number, kept: Step[] = [], position?: number): void {
+  /** Folds the steps that start before `end`, except `spared`. The summary is written later. */
+  fold(end: number, spared: Step[] = []): void {
     const { history, steps, plan: old } = this;
-    const { length } = history;
     // There is only ever one summary, so one that came in the history goes too.
-    const earlier = steps.findLast(({ start }) => splitSummary(at(history, start)))?.start ?? -1;
-    const starts = new Set(kept.map(({ start }) => start));
-    const live = steps.filter(
-      ({ start }) =>
-        (start >= end || starts.has(start)) && start > earlier && !isFolded(old, start),
+    const earlier = steps.findLast(({ start }) => splitSummary(at(history, start)))?.end ?? 0;
+    const folded = Math.max(end, earlier, old.folded);
+    const stays = (id: number) => id >= end || spared.some(({ start }) => start === id);
+    const kept = this.stepsBefore(folded).filter(
+      ({ start }) => start >= earlier && stays(start) && !old.task.includes(start),
     );
-    const gaps = live
-      .map((step, i) => ({ start: step.end, end: live[i + 1]?.start ?? length }))
-      .filter((gap) => gap.start < gap.end);
-    const run = live.findLast((step, i) => step.start <= end && live[i - 1]?.end !== step.start);
-    const hasRun = run && !gaps.some((gap) => gap.start > run.start && gap.start <= end);
-    const from = position ?? (hasRun ? run.start : end);
-    // The task is never the first to follow the summary, where it would read as new.
-    const folded =
-      live.find(({ start }) => start >= from && !(start < end && old.task.includes(start)))
-        ?.start ?? length;
-
     if (!this.hasFolded) this.reserved = this.budget.narrative + this.budget.record;
-    const plan = {
-      ...old,
-      folded,
-      kept: live.filter(({ start }) => start < folded && !old.task.includes(start)),
-      gaps: gaps.filter(({ start }) => start > folded),
-      summary: { narrative: '', record: EMPTY_RECORD, writtenAt: length },
-    };
+    const summary = { narrative: '', record: EMPTY_RECORD, writtenAt: history.length };
+    const plan = { ...old, folded, kept, summary };
     this.plan = { ...plan, whole: plan.whole.filter((id) => !isFolded(plan, id)) };
     this.pin(this.budget.pins);
   }
 
+  /** Keeps the user's folded messages, within `tokens`. */
   pin(tokens: number): void {
-    this.plan = withPins(this.history, this.plan, this.#sentIds, tokens, this.meter);
+    const { history, input } = this;
+    const sent = liveSteps(history, input.prompt.plan).flatMap(indicesOf);
+    const candidates = [...new Set([...input.prompt.plan.pinned, ...sent])].sort((a, b) => a - b);
+    this.plan = withPins(history, this.plan, candidates, tokens, this.meter);
   }
 
-  /** Clips each message from `from` on to `tokens`. */
-  clip(from: number, tokens = this.plan.clip.tokens): void {
-    this.plan = { ...this.plan, clip: { ...this.plan.clip, from, tokens } };
-  }
-
-  /** Clips harder until `isEnough`, but not to less than `floor` tokens. */
-  clipUntil(isEnough: () => boolean, floor: number): void {
-    while (this.plan.clip.tokens > floor && !isEnough()) {
-      this.clip(this.plan.clip.from, Math.max(floor, Math.floor(this.plan.clip.tokens * 0.75)));
+  /** Clips each message from `from` on to `tokens`, and then harder until `isEnough`, down to `floor`. */
+  clip(from: number, tokens: number, floor: number, isEnough: () => boolean): void {
+    for (; ; tokens = Math.max(floor, Math.floor(tokens * 0.75))) {
+      this.plan = { ...this.plan, clip: { ...this.plan.clip, from, tokens } };
+      if (tokens <= floor || isEnough()) return;
     }
-  }
-
-  /** The messages that were sent before this compaction, oldest first. */
-  get #sentIds(): number[] {
-    const previous = this.input.prompt.plan;
-    const live = liveSteps(this.history, previous).flatMap(indicesOf);
-    return [...new Set([...previous.pinned, ...live])].sort((a, b) => a - b);
-  }
-
-  /** Keeps the newest attachments, within half of the limit, and always those of the last message. */
-  #setMediaAside(): void {
-    let left = MAX_MEDIA_BYTES / 2;
-    const tooOld = this.steps
-      .flatMap(indicesOf)
-      .findLast(
-        (id) => (left -= mediaBytesOf(at(this.history, id))) < 0 && id < this.history.length - 1,
-      );
-    this.plan = { ...this.plan, mediaFrom: Math.max(this.plan.mediaFrom, (tooOld ?? -1) + 1) };
   }
 }

@@ -1,5 +1,6 @@
 /** The ways in which a compaction decides what goes. None of them calls a model. */
 import { actionsOf } from '../calls/actions.js';
+import { isUsersWords } from '../history/sources.js';
 import { at, hasCalls, lastReply, stepAt, type Step } from '../history/steps.js';
 import type { Draft } from './draft.js';
 import type { Item } from './usefulness.js';
@@ -8,25 +9,27 @@ import { demanded, workingSet } from './working-set.js';
 /** A message clipped to fewer tokens than this is of little use. */
 export const USEFUL_CLIP = 200;
 
+type Urgency = Record<'canWait' | 'isCritical', boolean>;
+
 /**
  * When the window fills: keep the working set, set other outputs aside, and fold the steps around it
  * once they have piled up. False if it is better to wait, as a file in use would go.
  */
-export function makeRoom(draft: Draft): boolean {
+export function makeRoom(draft: Draft, { canWait, isCritical }: Urgency): boolean {
   const { base, space, landing, most } = draft.budget;
   const latest = startOfLatest(draft);
   clipLatest(draft, latest);
   if (draft.size <= base + 0.4 * space) return true;
 
-  const notes = draft.notesSize;
+  const notes = notesSize(draft);
   const room = {
     usual: Math.max(landing - notes, 0.25 * space),
     most: Math.max(most - notes, 0.25 * space),
-    other: (draft.input.isCritical ? 0.05 : 0.12) * space,
+    other: (isCritical ? 0.05 : 0.12) * space,
   };
   let kept = workingSet(draft, latest, room);
   if (!kept.isComplete) {
-    if (draft.input.canWait) return false;
+    if (canWait) return false;
     draft.dropLineNumbers();
     kept = workingSet(draft, latest, room);
   }
@@ -58,9 +61,7 @@ export function carryOver(draft: Draft, tokens: number, end = Infinity): void {
   // What the model has not seen yet is still to be delivered.
   const unseen = stepAt(history, reply).end;
   clipLatest(draft, reply);
-  const candidates = draft.steps.filter(
-    (step) => step.start >= draft.plan.folded && step.end <= Math.min(end, unseen),
-  );
+  const candidates = draft.steps.filter((step) => step.end <= Math.min(end, unseen));
   let left = Math.min(tokens, budget.landing);
   const last = candidates.slice(
     candidates.findLastIndex((step) => (left -= draft.sizeOf([step])) < 0) + 1,
@@ -69,8 +70,24 @@ export function carryOver(draft: Draft, tokens: number, end = Infinity): void {
   const first = last.findIndex(({ start }) => at(history, start).role !== 'user');
   const run = first < 0 ? [] : last.slice(first);
   const { items } = demanded(draft, draft.stepsBefore(unseen), budget.landing);
-  draft.fold(unseen, [...stepsOf(items), ...run], run[0]?.start);
+  // The summary stands ahead of the latest steps, but after steps that only lead up to what it tells.
+  const position = run.findLast((step, i) => step.start !== run[i - 1]?.end)?.start;
+  const isLatest = position !== undefined && run.at(-1)?.end === unseen;
+  draft.fold(isLatest ? Math.max(position, draft.plan.folded) : unseen, [
+    ...stepsOf(items),
+    ...run,
+  ]);
   draft.plan = { ...draft.plan, restarted: unseen };
+}
+
+/** About what the user's other messages and the summary would take after a fold. */
+function notesSize(draft: Draft): number {
+  const { history, meter, budget, plan, steps } = draft;
+  const { summary } = draft.input.prompt;
+  const pinned = plan.pinned.map((start) => ({ start, end: start + 1 }));
+  const words = [...pinned, ...steps.filter(({ start }) => isUsersWords(at(history, start)))];
+  const notes = summary ? meter.text(summary) : (budget.narrative + budget.record) / 2;
+  return Math.min(draft.sizeOf(words), budget.pins) + notes;
 }
 
 /** What a fold would free. The user's words stay in any case. */
@@ -94,10 +111,9 @@ export function clipLatest(draft: Draft, latest: number): void {
   // A file that the agent has just asked for is worth more room than a log.
   if (steps.some((step) => actionsOf(draft, step).some(({ reads }) => reads.length > 0))) {
     draft.dropLineNumbers();
-    if (draft.sizeOf(steps) <= most - draft.notesSize) return;
+    if (draft.sizeOf(steps) <= most - notesSize(draft)) return;
   }
-  draft.clip(latest, tokens);
-  draft.clipUntil(() => draft.sizeOf(steps) <= 1.2 * tokens, USEFUL_CLIP);
+  draft.clip(latest, tokens, USEFUL_CLIP, () => draft.sizeOf(steps) <= 1.2 * tokens);
 }
 
 /** The start of what is never stubbed: the last reply, or a tool loop just before it. */

@@ -1,5 +1,4 @@
 import { actionsOf } from '../calls/actions.js';
-import type { EffectsOf } from '../calls/effects.js';
 import { promptSourceIndex } from '../history/sources.js';
 import {
   at,
@@ -12,17 +11,20 @@ import {
   type Step,
 } from '../history/steps.js';
 import type { Message } from '../messages.js';
+import type { Settings } from '../options.js';
 import { isFolded, liveSteps, type Plan } from '../prompt/plan.js';
 import { wholeListOf } from '../summary/plans.js';
+import { demandedIn } from './working-set.js';
 
 export type Selector = (history: History, plan: Plan) => Step[];
 
 /**
  * Selects the steps that `loop-slice` sends, in the order in which they happened: the prompt source,
- * the latest to-do list, the latest tool loop, and the last reply with whatever has come since, so
- * that each message is seen once.
+ * the latest to-do list, what the caller demands, the latest tool loop, and the last reply with
+ * whatever has come since, so that each message is seen once.
  */
-export function slicer(effectsOf: EffectsOf | undefined): Selector {
+export function slicer(settings: Settings): Selector {
+  const { effectsOf, keepTools, keepMessage } = settings;
   const listless = new WeakSet<Message>();
 
   function latestList(history: History, from: number): Step | undefined {
@@ -43,7 +45,9 @@ export function slicer(effectsOf: EffectsOf | undefined): Selector {
 
     const steps = stepsBetween(history, reply, history.length);
     const source = promptSourceIndex(history, plan.start);
+    const candidates = keepTools || keepMessage ? liveSteps(history, plan) : [];
     const earlier = [
+      ...candidates.filter((step) => demandedIn(history, step, settings).length > 0),
       latestToolStep(history),
       latestList(history, plan.folded),
       source < 0 ? undefined : { start: source, end: source + 1 },

@@ -30,8 +30,7 @@ function foldBefore(draft: Draft, index: number): void {
 }
 
 function clipAll(draft: Draft, floor: number): void {
-  draft.clip(0);
-  draft.clipUntil(() => draft.fits, floor);
+  draft.clip(0, draft.plan.clip.tokens, floor, () => draft.fits);
 }
 
 /** Gives the summary whatever room is left, which may be none. */

@@ -1,7 +1,17 @@
 /** Chooses what stays whole through a compaction. */
-import { actionsOf } from '../calls/actions.js';
-import { at, hasCalls, indicesOf, stepsBetween, type Step } from '../history/steps.js';
+import {
+  at,
+  hasCalls,
+  indicesOf,
+  resultsOf,
+  stepsBetween,
+  type History,
+  type Step,
+} from '../history/steps.js';
+import { nameOf } from '../history/text.js';
+import type { Settings } from '../options.js';
 import { isFolded } from '../prompt/plan.js';
+import { isStub } from '../prompt/present.js';
 import type { Draft } from './draft.js';
 import { usesIn, type FileUse, type Item, type Use } from './usefulness.js';
 
@@ -43,7 +53,7 @@ export function workingSet(draft: Draft, latest: number, room: Room): WorkingSet
     const { step, kind, file } = use;
     // An edit never stays without the later ones, which may correct it.
     if (step.start >= latest || (kind === 'edit' && cutShort.has(file))) continue;
-    const cost = draft.costOf(use, items);
+    const cost = costOf(draft, use, items);
     const isCurrent =
       isInHand ||
       use.age <= HORIZON ||
@@ -74,7 +84,7 @@ function ranked(draft: Draft): { use: Use; isInHand: boolean }[] {
   );
   const steps = [...folded, ...draft.steps].sort((a, b) => a.start - b.start);
   const isWhole = ({ step, ids }: Use) =>
-    step.start >= plan.folded && !ids.some((id) => draft.isStub(id));
+    step.start >= plan.folded && !ids.some((id) => isStub(at(history, id), id, plan));
   const uses = usesIn(draft, steps).filter(
     (use) => use.file || isWhole(use) || !hasCalls(history[use.step.start]),
   );
@@ -102,19 +112,36 @@ export function demanded(
   steps: Step[],
   room: number,
 ): { items: Item[]; size: number } {
-  const { keepTools = [], keepMessage } = draft.input;
+  const { history, input } = draft;
   const items: Item[] = [];
   let size = 0;
-  for (const step of keepTools.length > 0 || keepMessage ? steps.toReversed() : []) {
-    const results = actionsOf(draft, step).filter(({ name }) => keepTools.includes(name));
-    const ids = indicesOf(step).filter(
-      (id) =>
-        results.some(({ result }) => result?.id === id) || keepMessage?.(at(draft.history, id), id),
-    );
-    const cost = ids.length > 0 ? draft.costOf({ step, ids }, []) : Infinity;
+  for (const step of steps.toReversed()) {
+    const ids = demandedIn(history, step, input.settings);
+    const cost = ids.length > 0 ? costOf(draft, { step, ids }, []) : Infinity;
     if (size + cost > room) continue;
     items.push({ step, ids });
     size += cost;
   }
   return { items, size };
+}
+
+/** The messages of a step that the caller's options ask for. */
+export function demandedIn(
+  history: History,
+  step: Step,
+  { keepTools, keepMessage }: Settings,
+): number[] {
+  const results = keepTools?.length ? resultsOf(history, step) : [];
+  const calls = at(history, step.start).tool_calls ?? [];
+  const wanted = results.filter((_, i) => calls[i] && keepTools?.includes(nameOf(calls[i])));
+  return indicesOf(step).filter((id) => wanted.includes(id) || keepMessage?.(at(history, id), id));
+}
+
+/** What it would add to keep `item` as well as `kept`. */
+function costOf(draft: Draft, { step, ids }: Item, kept: Item[]): number {
+  const siblings = kept.filter((item) => item.step.start === step.start);
+  const whole = siblings.flatMap((item) => item.ids);
+  const sizeWith = (whole: number[]) =>
+    draft.sizeOf([step], { ...draft.plan, stubbed: step.end, whole });
+  return sizeWith([...whole, ...ids]) - (siblings.length > 0 ? sizeWith(whole) : 0);
 }

@@ -21,7 +21,9 @@ export function summaryText({ narrative, record }: Summary, plan: Plan, older: n
       `The latest plan, as the agent wrote it (${written.id}):\n${written.text}`,
     todo && `The agent's to-do list (${todo.id}):\n${todo.text}`,
     [recordText(record), indexText(record.names)].filter(Boolean).join('\n'),
-    older > 0 && `All that follows, to the end of the agent's ${steps}, is older than these notes.`,
+    older > 0
+      ? `All that follows, to the end of the agent's ${steps}, is older than these notes.`
+      : plan.pinned.length > 1 && "The user's numbered messages are older than these notes.",
   ];
   return framed('summary', SUMMARY_NOTE, sections.filter(Boolean).join('\n\n'));
 }

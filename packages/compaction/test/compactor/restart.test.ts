@@ -62,7 +62,7 @@ describe.each(['layered', 'loop-slice'])('a restart under %s', (strategy) => {
       keep: { tokens: 700, before: 22 },
     });
     expectWellFormed(messages);
-    expect(messages.at(-1)).toEqual(user('Use the staging database.'));
+    expect(messages.at(-1).content).toMatch(/<\/summary>\s+.*26:\]\nUse the staging database\.$/);
   });
 
   test('a second time does not bring back the first loop', async () => {

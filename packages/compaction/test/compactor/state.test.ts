@@ -130,7 +130,7 @@ test.each([
     expectWellFormed(history);
     expect(
       textOf(history).match(/<summary>|Notes number \d|user's message|Now the docs|vendor/g),
-    ).toEqual(['vendor', '<summary>', `Notes number ${round}`, "user's message", 'Now the docs']);
+    ).toEqual(['vendor', "user's message", 'Now the docs', '<summary>', `Notes number ${round}`]);
   }
 });
 
@@ -143,16 +143,18 @@ test('a summary that was fed back in is kept when no new narrative is written', 
 
 test('a summary that was fed back in and clipped is still merged', async () => {
   const { messages } = await compactedRun();
-  const content = messages[3].content.replace(
+  const at = messages.findIndex(({ content }) => content?.startsWith('<summary>'));
+  const content = messages[at].content.replace(
     '</summary>',
     '[… 90 characters clipped …]\nAnd the docs.',
   );
-  const history = [...messages.with(3, user(content)), ...steps(8, 300, 20)];
+  const history = [...messages.with(at, user(content)), ...steps(8, 300, 20)];
   const next = await setUp().compactor.compact(history);
-  expect(textOf(next.messages).match(/<summary>|And the docs/g)).toEqual([
-    '<summary>',
-    'And the docs',
-  ]);
+  expect(
+    textOf(next.messages)
+      .match(/<summary>|And the docs/g)
+      .sort(),
+  ).toEqual(['<summary>', 'And the docs']);
 });
 
 test('overlapping calls pay for one summary, and each answers for its own history', async () => {

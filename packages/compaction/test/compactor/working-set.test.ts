@@ -120,8 +120,8 @@ test('after a fold all changed files are listed, and what is kept is in its true
     allOf(messages)
       .match(/Wrong|Not like that|Right \d|<summary>/g)
       .join(),
-  ).toBe('Wrong,Not like that,Right 0,Right 1,Right 2,Right 3,Right 4,Right 5,<summary>,Right 6');
-  expect(summary).toContain("to the end of the agent's next 2 steps, is older than these notes");
+  ).toBe('Wrong,Not like that,Right 0,Right 1,Right 2,Right 3,Right 4,Right 5,Right 6,<summary>');
+  expect(summary).toContain("to the end of the agent's next step, is older than these notes");
 });
 
 test('files lose their line numbers before they lose their place, and a warning waits for them', async () => {
@@ -144,6 +144,16 @@ test('files lose their line numbers before they lose their place, and a warning 
     /\[Lines 1 to 130, without their numbers: recall id \d+ has them.\]\nconst f/,
   );
   expect(textOf(messages)).not.toContain('→const');
+});
+
+test('a warning that is set low does not wait for the window to fill', async () => {
+  const { compactor } = setUp({ contextWindow: 64_000, warningAt: 0.25 });
+  const results = await play(
+    compactor,
+    session(0),
+    times(40, (n) => read(`f${n}`)),
+  );
+  expect(Math.max(...results.map(({ tokens }) => tokens))).toBeLessThan(20_000);
 });
 
 test('nothing is clipped for a few tokens', async () => {
@@ -180,31 +190,34 @@ test('compactions land as low late in a run as early, and the state does not gro
   expect(compactor.describe(history).summary).toContain('Files changed (only the latest)');
 });
 
-test('the results of `keepTools` and the messages of `keepMessage` outlast folds and restarts', async () => {
-  const keepMessage = ({ content }) => content?.startsWith('Remember');
-  const { compactor } = setUp({ keepTools: ['skill'], keepMessage });
-  const skill = result('k', `The rules. ${prose(400)}`);
-  const history = [
-    ...session(2),
-    calling(call('k', {}, 'skill'), call('x')),
-    skill,
-    result('x', prose(400)),
-    reply('Remember the port.'),
-  ];
-  const results = await play(
-    compactor,
-    history,
-    times(120, (n) => step(n + 2)),
-  );
-  results.push(await compactor.compact(history, { keep: { tokens: 0 } }));
+test.each(['layered', 'loop-slice'])(
+  'under %s, `keepTools` and `keepMessage` hold through folds and restarts',
+  async (strategy) => {
+    const keepMessage = ({ content }) => content?.startsWith('Remember');
+    const { compactor } = setUp({ strategy, keepTools: ['skill'], keepMessage });
+    const skill = result('k', `The rules. ${prose(400)}`);
+    const history = [
+      ...session(2),
+      calling(call('k', {}, 'skill'), call('x')),
+      skill,
+      result('x', prose(400)),
+      reply('Remember the port.'),
+    ];
+    const results = await play(
+      compactor,
+      history,
+      times(120, (n) => step(n + 2)),
+    );
+    results.push(await compactor.compact(history, { keep: { tokens: 0 } }));
 
-  for (const { messages } of results) {
-    expectWellFormed(messages);
-    expect(messages).toContain(skill);
-    expect(textOf(messages)).toContain('Remember the port.');
-  }
-  expect(results.at(-1).tokens).toBeLessThan(1300);
-});
+    for (const { messages } of results) {
+      expectWellFormed(messages);
+      expect(messages).toContain(skill);
+      expect(textOf(messages)).toContain('Remember the port.');
+    }
+    expect(results.at(-1).tokens).toBeLessThan(1300);
+  },
+);
 
 test('more kept results than fit cost the oldest, and never the run', async () => {
   const { compactor } = setUp({ keepTools: ['bash'] });
