@@ -9,10 +9,13 @@
  *   billed  prompt tokens, those in an unchanged leading run of messages at a tenth (prompt
  *           caching), summary requests included; as a share of the same figure with no compaction
  *
+ * The limits on names and lines are floors, not aims: a mere list of words scores well on them, and
+ * helps no model. memory.ts measures what a model needs.
+ *
  * The summary is canned and names nothing, so only what the package keeps by itself counts.
  */
 import { SessionCompactor } from '@longhaul/compaction';
-import { argumentsOf, fault, flat, lines, Meter, names, size } from './prompt-measures.js';
+import { argumentsOf, fault, flat, lines, Meter, names, size, SUMMARY } from './prompt-measures.js';
 import {
   finish,
   percent,
@@ -24,11 +27,9 @@ import {
 } from './shared.js';
 
 const TARGETS = [
-  { contextWindow: 16_000, limits: { names: 5, lines: 100, billed: 55 } },
-  { contextWindow: 32_000, limits: { names: 5, lines: 50, billed: 45 } },
+  { contextWindow: 16_000, limits: { names: 25, lines: 120, billed: 55 } },
+  { contextWindow: 32_000, limits: { names: 15, lines: 70, billed: 45 } },
 ];
-const SUMMARY =
-  '## Progress\n' + 'The work went on as planned and nothing more needs saying here. '.repeat(20);
 
 interface Facts {
   kind: 'names' | 'lines';

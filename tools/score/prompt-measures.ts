@@ -1,7 +1,7 @@
-/** How the compaction scorer reads a prompt. It counts with tiktoken, not with the code under test. */
+/** How the compaction scorers read a prompt. They count with tiktoken, not with the code under test. */
 import { get_encoding } from 'tiktoken';
 
-interface Message {
+export interface Message {
   role: string;
   content?: string | readonly { type: string; text?: string }[] | null;
   tool_call_id?: string;
@@ -12,7 +12,11 @@ type Prompt = readonly Message[];
 
 const encoding = get_encoding('o200k_base');
 
-function memo<Key, Value>(
+/** What the summariser always answers. */
+export const SUMMARY =
+  '## Progress\n' + 'The work went on as planned and nothing more needs saying here. '.repeat(20);
+
+export function memo<Key, Value>(
   cache: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
   compute: (key: Key) => Value,
 ): (key: Key) => Value {
@@ -23,7 +27,7 @@ function memo<Key, Value>(
   };
 }
 
-function textOf({ content }: Message): string {
+export function textOf({ content }: Message): string {
   return typeof content === 'string'
     ? content
     : (content ?? []).map((part) => part.text ?? '').join('');
@@ -46,8 +50,8 @@ const tokens = memo<string, number>(new Map(), (text) => {
   return slices.reduce((sum, slice) => sum + encoding.encode_ordinary(slice).length, 4);
 });
 
-export function size(prompt: Prompt): number {
-  return prompt.reduce((sum, message) => sum + tokens(flat(message)), 0);
+export function size(prompt: Prompt, read = flat): number {
+  return prompt.reduce((sum, message) => sum + tokens(read(message)), 0);
 }
 
 /** Paths and identifiers of eight characters or more. */
@@ -93,10 +97,14 @@ export class Meter {
   billed = 0;
   #previous: string[] = [];
 
+  /** `read` gives the text of a message. */
+  constructor(readonly read = flat) {}
+
   send(prompt: Prompt, { remember = true } = {}): void {
-    const texts = prompt.map(flat);
+    const texts = prompt.map(this.read);
     const changed = texts.findIndex((text, index) => text !== this.#previous[index]);
-    this.billed += size(prompt) - 0.9 * size(changed < 0 ? prompt : prompt.slice(0, changed));
+    const cached = changed < 0 ? prompt : prompt.slice(0, changed);
+    this.billed += size(prompt, this.read) - 0.9 * size(cached, this.read);
     if (remember) this.#previous = texts;
   }
 }

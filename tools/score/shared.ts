@@ -24,7 +24,7 @@ export interface RecordedRun {
 const args = process.argv.slice(2);
 const [folder, ...unexpected] = args.filter((arg) => !['--verbose', '--loop-slice'].includes(arg));
 
-/** The compaction scorer's targets are for the default strategy, and `--loop-slice` misses them. */
+/** The compaction scorers' targets are for the default strategy, and `--loop-slice` misses them. */
 export const strategy = args.includes('--loop-slice') ? 'loop-slice' : 'layered';
 
 /** Prints a miss, under `--verbose`. */
