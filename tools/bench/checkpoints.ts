@@ -1,6 +1,8 @@
 import { startStrictServer } from '@longhaul/testkit';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bash, BIN, median, scratchProject } from '../command.js';
@@ -15,7 +17,6 @@ const THINKING_MS = 4000;
 interface Event {
   type: string;
   timestamp: number;
-  durationMs?: number;
 }
 
 /** What checkpoints cost a run in a large folder, beside the same run in an empty one. */
@@ -47,12 +48,11 @@ export default async function checkpoints(): Promise<Figure[]> {
     createInterface(child.stdout).on('line', (line) => events.push(JSON.parse(line) as Event));
     const [code] = (await once(child, 'close')) as [number];
     if (code !== 0) throw new Error(`longhaul exited with ${code}`);
-    const ofType = (type: string) => events.filter((event) => event.type === type);
-    const starts = ofType('tool.started');
-    // All the time between a call's start and its result that its command did not take.
-    const waits = ofType('tool.completed').map(
-      ({ timestamp, durationMs = 0 }, i) => timestamp - durationMs - (starts[i]?.timestamp ?? NaN),
-    );
+    // From each call's start to the moment at which its command wrote its file.
+    const writtenAt = (i: number) => statSync(join(project.cwd, `step-${steps - i}`)).mtimeMs;
+    const waits = events
+      .filter(({ type }) => type === 'tool.started')
+      .map(({ timestamp }, i) => Math.round(writtenAt(i) - timestamp));
     return { startMs: (firstRequestAt ?? NaN) - startedAt, waits };
   }
 

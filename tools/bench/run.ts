@@ -4,7 +4,17 @@ import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import type { Figure } from './figure.js';
 
-const ALL = ['agent', 'checkpoints', 'resume', 'window', 'count', 'prepare', 'loopguard', 'frame'];
+const ALL = [
+  'agent',
+  'sandbox',
+  'checkpoints',
+  'resume',
+  'window',
+  'count',
+  'prepare',
+  'loopguard',
+  'frame',
+];
 
 const names = process.argv.slice(2);
 const unknown = names.find((name) => !ALL.includes(name));
