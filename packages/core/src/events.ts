@@ -35,6 +35,8 @@ export interface SessionInfo {
   warningAt: number;
   criticalAt: number;
   mode?: Mode;
+  /** The command that must pass before a run is done. Empty if there is none any more. */
+  goal?: string;
   /** What the user has called the session. */
   name?: string;
   /** The git branch of `cwd`. */

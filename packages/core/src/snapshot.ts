@@ -73,8 +73,11 @@ export function reduce(state: AgentSnapshot, event: AgentEvent): AgentSnapshot {
       const { step, ...context } = payload(event);
       return { ...state, context };
     }
-    case 'run.completed':
-      return { ...state, phase: 'idle', running: false, currentTool: null };
+    case 'run.completed': {
+      const isMet = state.session.goal && event.reason === 'done';
+      const session = isMet ? { ...state.session, goal: '' } : state.session;
+      return { ...state, session, phase: 'idle', running: false, currentTool: null };
+    }
     default:
       return state;
   }

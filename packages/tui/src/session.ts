@@ -1,4 +1,4 @@
-import type { AgentEvent, AgentSnapshot, AgentState, ReactiveState } from '@longhaul/core';
+import type { AgentEvent, AgentSnapshot, AgentState, PlanItem, ReactiveState, TaskItem } from '@longhaul/core';
 import { SizeHistory, type Sample } from './context/size-history.js';
 import { ActivityLog } from './log/activity-log.js';
 import { LogView, type Viewport } from './log/log-view.js';
@@ -7,13 +7,17 @@ import { LogView, type Viewport } from './log/log-view.js';
 export interface SessionFacts {
   queued: readonly AgentEvent<'message.queued'>[];
   summary?: string;
+  plan: readonly PlanItem[];
+  tasks: readonly TaskItem[];
+  /** Those that run in the background now. */
+  processes: readonly AgentEvent<'process.started'>[];
   /** True from asking for a pause until the agent has paused. */
   pausing: boolean;
   runStartedAt?: number;
   lastRunMs?: number;
 }
 
-export const NO_FACTS: SessionFacts = { queued: [], pausing: false };
+export const NO_FACTS: SessionFacts = { queued: [], plan: [], tasks: [], processes: [], pausing: false };
 
 interface SessionStates {
   session: ReactiveState<SessionFacts>;
@@ -68,14 +72,25 @@ export class Session {
   }
 }
 
-function factsFrom(event: AgentEvent, { queued }: SessionFacts): Partial<SessionFacts> | undefined {
+function factsFrom(event: AgentEvent, facts: SessionFacts): Partial<SessionFacts> | undefined {
+  const { queued, plan, processes } = facts;
   switch (event.type) {
     case 'message.queued':
     case 'message.added': {
       const others = queued.filter(({ id }) => id !== event.id);
       const waits = event.type === 'message.queued' && !event.withdrawn;
-      return { queued: waits ? [...others, event] : others };
+      // A finished plan stays in sight until there is new work.
+      const isOver = event.source === 'direct' && plan.every(({ status }) => status === 'completed');
+      return { queued: waits ? [...others, event] : others, plan: isOver ? [] : plan };
     }
+    case 'plan.updated':
+      return { plan: event.plan };
+    case 'tasks.updated':
+      return { tasks: event.tasks };
+    case 'process.started':
+      return { processes: [...processes, event] };
+    case 'process.ended':
+      return { processes: processes.filter(({ id }) => id !== event.id) };
     case 'context.compacted':
       return { summary: event.summary };
     case 'phase.changed':

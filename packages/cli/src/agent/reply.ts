@@ -30,6 +30,7 @@ export async function getReply(
   });
   const openChannels = () => ({ reasoning: open('reasoning'), text: open('text') });
   let channels = openChannels();
+  const calls = new Map<number, ReturnType<Session['stream']>>();
   let repeating: LoopVerdict | undefined;
   const cut = new AbortController();
 
@@ -37,7 +38,15 @@ export async function getReply(
   const completion = await model.complete({
     ...prompt,
     signal: AbortSignal.any([signal, cut.signal]),
-    onRetry: () => (channels = openChannels()),
+    onRetry() {
+      channels = openChannels();
+      calls.clear();
+    },
+    onCallDelta(index, tool, text) {
+      const live = calls.get(index) ?? session.stream({ type: 'tool.delta', step, index, tool });
+      calls.set(index, live);
+      live.write(text);
+    },
     onDelta(channel, text) {
       channels[channel].live.write(text);
       const whole = (channels[channel].soFar += text);
@@ -56,6 +65,7 @@ export async function getReply(
   }
   if (completion.ok) {
     for (const { live } of Object.values(channels)) live.end();
+    for (const live of calls.values()) live.end();
     const { truncated, miswrittenCall } = completion.reply;
     record(
       session,

@@ -36,7 +36,7 @@ export type ContentPart =
 /** The OpenAI chat messages that a history is made of. */
 export type Message =
   | { role: 'system'; content: string }
-  | { role: 'user'; content: string; source?: MessageSource }
+  | { role: 'user'; content: string | ContentPart[]; source?: MessageSource }
   | AssistantMessage
   | { role: 'tool'; tool_call_id: string; content: string | ContentPart[] };
 

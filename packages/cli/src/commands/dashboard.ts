@@ -2,6 +2,7 @@ import { openDashboard } from '@longhaul/tui';
 import { runDashboard } from '../frontends/dashboard/host.js';
 import { Menus } from '../frontends/dashboard/menus.js';
 import { chooseProvider, saveChoice } from '../frontends/dashboard/providers.js';
+import { offerSandbox } from '../frontends/dashboard/settings.js';
 import { withShutdown, type Shutdown } from '../frontends/shutdown.js';
 import { requireTerminal } from '../frontends/streams.js';
 import { reportingBus } from '../runtime/outlet.js';
@@ -12,24 +13,30 @@ import { agentOptions } from './targets.js';
 
 export function dashboard(words: string[], flags: Flags): Promise<number> {
   const options = agentOptions(flags);
-  const { model } = setUp(options).config;
+  const setup = setUp(options);
   requireTerminal('Without one, use: longhaul run "your task"');
 
   return withShutdown(async (shutdown) => {
     const job = { task: words.join(' ').trim(), shutdown, resumeFlags: flags };
-    if (model) return runDashboard(options, job);
+    if (setup.config.model) return runDashboard(options, job);
 
-    const choice = await firstScreen(shutdown);
+    const hasMode = flags.auto || flags.yes || setup.config.dashboard_mode;
+    const choice = await onFirstScreen(shutdown, async (menus) => {
+      const chosen = await chooseProvider(menus, setup.env, shutdown.signal, { isFirstRun: true });
+      const wantsAuto = typeof chosen === 'object' && !hasMode && (await offerSandbox(menus, setup));
+      return wantsAuto ? { ...chosen, dashboardMode: 'auto' as const } : chosen;
+    });
     if (!choice) return 0;
     if (choice === 'demo') return demo([], {});
     // It is used now as flags would be, whatever the environment says.
     const notices = [{ level: 'info', message: saveChoice(choice, process.env) } as const];
-    const resumeFlags = { ...flags, ...choice };
+    const resumeFlags = { ...flags, ...choice, dashboardMode: undefined };
     return runDashboard({ ...options, ...choice }, { ...job, notices, resumeFlags });
   });
 }
 
-async function firstScreen(shutdown: Shutdown) {
+/** Puts questions before there is a session. Nothing if the user quits. */
+async function onFirstScreen<T>(shutdown: Shutdown, ask: (menus: Menus) => Promise<T>) {
   const bus = reportingBus();
   const menus = new Menus(bus);
   const screen = openDashboard({
@@ -40,7 +47,7 @@ async function firstScreen(shutdown: Shutdown) {
   const quit = screen.closed.then(() => undefined);
   try {
     return await Promise.race([
-      chooseProvider(menus, process.env, shutdown.signal, { isFirstRun: true }),
+      ask(menus),
       quit,
     ]);
   } finally {

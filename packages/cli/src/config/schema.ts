@@ -80,6 +80,8 @@ export const configSchema = section({
   summary_model: text.optional(),
   prices: table(price).default({}),
 
+  dashboard_mode: oneOf(['ask', 'read-only', 'auto']).optional(),
+
   behavior: section({
     max_steps: whole(1).default(500),
     token_budget: whole(1).optional(),

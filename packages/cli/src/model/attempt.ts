@@ -23,7 +23,7 @@ export interface Route {
 export async function attempt(
   { connection, protocol, clock, idleTimeoutMs }: Route,
   body: object,
-  { signal, onDelta }: ModelRequest,
+  { signal, ...listeners }: ModelRequest,
 ): Promise<Reading | Fault> {
   // A signal of its own, because `openai` never removes the listener that it adds.
   const controller = new AbortController();
@@ -43,7 +43,7 @@ export async function attempt(
   signal.addEventListener('abort', abort);
   try {
     const response = await protocol.send(connection, body, controller.signal).asResponse();
-    return await readReply(response.body ?? [], protocol.draft(body, onDelta), onBytes);
+    return await readReply(response.body ?? [], protocol.draft(body, listeners), onBytes);
   } catch (error) {
     if (!controller.signal.aborted) return faultOf(error);
     return { cause: 'transient', detail: String(controller.signal.reason) };

@@ -18,11 +18,16 @@ export interface ModelRequest {
   /** The endpoint has never replied, so a failure more likely means a wrong address. */
   unproven?: boolean;
   onDelta?: (channel: 'text' | 'reasoning', text: string) => void;
+  /** A piece of the arguments of one of the reply's calls, which `index` tells apart. */
+  onCallDelta?: (index: number, tool: string, text: string) => void;
   /** Called before each wait. The deltas so far are void. */
   onRetry?: (retry: { attempt: number; delayMs: number; reason: string }) => void;
   /** The model runs below its strength, or at a higher price. Each warning comes once. */
   onWarning?: (message: string) => void;
 }
+
+/** Who hears of a reply as it arrives. */
+export type Listeners = Pick<ModelRequest, 'onDelta' | 'onCallDelta'>;
 
 export interface Reply {
   /** Fit to go into the history. It holds no cut-off call, and its call ids differ. */

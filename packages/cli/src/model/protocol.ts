@@ -2,14 +2,14 @@ import type OpenAI from 'openai';
 import type { AssistantMessage } from '../base/messages.js';
 import type { Fault } from './errors/fault.js';
 import type { Fields } from './json.js';
-import type { ModelRequest, Reply, Traits } from './model.js';
+import type { Listeners, ModelRequest, Reply, Traits } from './model.js';
 import type { Quirks, Remedy } from './quirks.js';
 
 /** One wire format. It only translates: retries, timeouts and errors are the same for all. */
 export interface Protocol<Body extends object = object> {
   write(request: ModelRequest, dialect: Dialect): Written<Body>;
   send(client: OpenAI, body: Body, signal: AbortSignal): { asResponse(): Promise<Response> };
-  draft(body: Body, onDelta: ModelRequest['onDelta']): Draft;
+  draft(body: Body, listeners: Listeners): Draft;
   /** Whether a request with a `toolChoice` misses the cache that those without one have filled. */
   toolChoiceMissesCache(dialect: Dialect): boolean;
   /** What to change when the server refuses a request's form, the most specific first. */

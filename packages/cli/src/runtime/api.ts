@@ -50,6 +50,8 @@ export interface SettingOptions {
   autoPromptForLoops?: boolean;
   /** For the dashboard alone: whether it rings when the agent waits or ends. */
   notifications?: boolean;
+  /** For the dashboard alone: the mode that it starts in. */
+  dashboardMode?: 'ask' | 'read-only' | 'auto';
 
   /** Added to the rules of the config files. */
   permissions?: { allow?: string[]; ask?: string[]; deny?: string[] };

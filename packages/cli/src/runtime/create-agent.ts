@@ -1,5 +1,5 @@
 import type { EffectsOf } from '@longhaul/compaction';
-import type { AgentEvent } from '@longhaul/core';
+import type { AgentEvent, Mode } from '@longhaul/core';
 import { mkdirSync } from 'node:fs';
 import { Agent } from '../agent/agent.js';
 import { Budget } from '../agent/budget.js';
@@ -49,6 +49,8 @@ export interface Injected {
   listener?: (event: AgentEvent) => void;
   /** A person converses with the agent, and is first shown the past of a resumed session. */
   dashboard?: boolean;
+  /** In place of the one that the options imply. The caller has made sure that it is to be had. */
+  mode?: Mode;
   /** In place of the endpoint's. */
   models?: Models;
   clock?: Clock;
@@ -98,7 +100,7 @@ export async function createAgent(
       for (const record of readRecords(stored.log)) if (isEvent(record)) outlet.publish(record);
     }
     const budget = new Budget(session, config.behavior);
-    const mode = firstMode(options);
+    const mode = injected.mode ?? firstMode(options);
     if (session.state.mode === 'auto' && mode !== 'auto') session.notice('warning', LEFT_SANDBOX);
     const giveWay = new GiveWay();
     const effectsOf: EffectsOf = (call) => effects(call);
@@ -156,7 +158,6 @@ export async function createAgent(
       prompt: attended ? questions : undefined,
       promptForLoops: attended && config.behavior.auto_prompt_for_loops,
     });
-    if (dashboard) features.push(attachments(session, workspace, tools, guard));
     const context = new Context(window, {
       session,
       get tools() {
@@ -177,6 +178,7 @@ export async function createAgent(
     });
     await removeKilledWrites(session, tools, workspace);
     recover(session, context);
+    if (dashboard) features.push(attachments(session, workspace, tools, guard, context));
 
     const handlers: CommandHandlers = {
       'context.compact': ({ focus }, signal) => context.compact(focus, signal),

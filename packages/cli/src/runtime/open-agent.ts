@@ -17,7 +17,7 @@ export interface Inside {
   readonly session: Session;
   readonly workspace: Workspace;
   readonly permissions: PermissionManager;
-  readonly modes: Pick<Modes, 'current'>;
+  readonly modes: Pick<Modes, 'current' | 'yes'>;
   readonly guard: Guard;
   models(): Models;
 }

@@ -1,4 +1,4 @@
-import type { AgentEvent, Commit } from '@longhaul/core';
+import type { AgentEvent, Commit, ImageFacts } from '@longhaul/core';
 import * as z from 'zod';
 import type { AssistantMessage } from '../base/messages.js';
 
@@ -54,7 +54,7 @@ export type PrivateRecord =
       position?: number;
     }
   /** Something for the model to know that asks for no reply. */
-  | { type: 'history.note'; content: string }
+  | { type: 'history.note'; content: string; images?: ImageFacts[] }
   /** The prompt begins afresh after the messages so far. */
   | { type: 'history.cleared' }
   /** What the model was last told about its budget. */
@@ -105,7 +105,7 @@ function recordShapes(): Map<string, z.ZodType> {
     'log.opened': { version: number, cwd: text, project: text },
     'history.system': { content: text },
     'history.opening': { date: text, cwd: text, git: text },
-    'history.note': { content: text },
+    'history.note': { content: text, images: z.array(image).optional() },
     'history.reply': { message: z.object({ ...reply, tool_calls: z.array(call).optional() }) },
     'goal.set': { command: text.optional() },
     'model.chosen': { model: text, endpoint: text },

@@ -117,7 +117,7 @@ export class SessionState {
         this.outcomes.push(record);
         break;
       case 'history.note':
-        this.history.push({ role: 'user', content: record.content, source: 'nudge' });
+        this.history.push({ role: 'user', content: this.#contentOf(record.content, record.images), source: 'nudge' });
         break;
       case 'history.reply': {
         const { message, cut, position } = record;
@@ -197,12 +197,15 @@ export class SessionState {
   }
 
   /** A result with no open call is that of the user's own command or of the goal's check. */
-  #closeCall(id: string, text: string, images: ImageFacts[] = []): boolean {
+  #closeCall(id: string, text: string, images?: ImageFacts[]): boolean {
     if (!this.openCalls.some((call) => call.id === id)) return false;
     this.openCalls = this.openCalls.filter((call) => call.id !== id);
-    const parts = images.map((image) => imagePart(this.dir, image));
-    const content = parts.length > 0 ? [{ type: 'text' as const, text }, ...parts] : text;
-    this.history.push({ role: 'tool', tool_call_id: id, content });
+    this.history.push({ role: 'tool', tool_call_id: id, content: this.#contentOf(text, images) });
     return true;
+  }
+
+  #contentOf(text: string, images: ImageFacts[] = []) {
+    const parts = images.map((image) => imagePart(this.dir, image));
+    return parts.length > 0 ? [{ type: 'text' as const, text }, ...parts] : text;
   }
 }

@@ -29,12 +29,26 @@ function command(
   return { name, argument, about, run: typeof action === 'function' ? action : () => action };
 }
 
+/** A command whose argument is one of a few values. Without one, the agent offers them. */
+function choice<Value extends string>(
+  usage: string,
+  about: string,
+  values: readonly Value[],
+  run: (value?: Value) => Submission,
+): SlashCommand {
+  const find = (typed: string) => run(values.find((value) => value === typed));
+  return { ...command(usage, about, find), values };
+}
+
 const BUILT_IN: readonly SlashCommand[] = [
   command('help', 'Show the keys and commands', { type: 'help' }),
   command('model [name]', 'Switch to another model', (model) => ({
     type: 'model.set',
     ...(model && { model }),
   })),
+  choice('mode [mode]', 'Ask first, only read, or work unasked in a sandbox', ['ask', 'read-only', 'auto'], (mode) => ({ type: 'mode.set', ...(mode && { mode }) })),
+  choice('effort [level]', 'Set how hard the model thinks', ['off', 'low', 'medium', 'high', 'max'], (effort) => ({ type: 'effort.set', ...(effort && { effort }) })),
+  command('until [command]', 'Keep working until a command passes', (command) => ({ type: 'goal.set', ...(command && { command }) })),
   command('provider', 'Switch to another provider, or add one', { type: 'provider.choose' }),
   command('diff', "Show the session's changes", { type: 'changes' }),
   command('undo', "Take back the last turn's changes", { type: 'files.undo' }),

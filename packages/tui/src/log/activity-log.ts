@@ -13,6 +13,7 @@ export class ActivityLog {
   readonly #replies = new Map<Reply['channel'], number>();
   readonly #arriving = new Map<number, number>();
   readonly #calls = new Map<string, number>();
+  readonly #processes = new Map<number, string>();
   readonly #revision: ReactiveState<number>;
   readonly #userCommands = new Set<string>();
 
@@ -67,6 +68,12 @@ export class ActivityLog {
       case 'tool.completed':
       case 'tool.failed':
         return this.#endCall(event);
+      case 'plan.updated':
+        return this.#calls.forEach((_, key) => this.#setCall(key, () => ({ plan: event.plan })));
+      case 'process.started':
+        return void this.#processes.set(event.id, event.command);
+      case 'process.ended':
+        return this.#add({ ...event, command: this.#processes.get(event.id) ?? '' });
       case 'phase.changed':
         return event.phase === 'idle' ? this.#abandonCalls(event.timestamp) : undefined;
       case 'run.completed':
@@ -76,6 +83,10 @@ export class ActivityLog {
       case 'message.added':
       case 'context.compacted':
       case 'loop.detected':
+      case 'task.started':
+      case 'task.completed':
+      case 'check.completed':
+      case 'files.protected':
       case 'session.restarted':
       case 'error.occurred':
         return this.#add(event);

@@ -1,3 +1,4 @@
+import { checklistRow, planItems } from '../text/checklist.js';
 import { diffRows, diffStat } from '../text/diff-rows.js';
 import { countChanges, parseDiff, type DiffLine } from '../text/diff.js';
 import { formatClock, formatDuration, formatTokens, spinner } from '../text/format.js';
@@ -14,7 +15,7 @@ import {
 } from '../text/line.js';
 import { outputLines } from '../text/printable.js';
 import { theme } from '../text/theme.js';
-import { wrapCode } from '../text/wrap.js';
+import { wrap, wrapCode } from '../text/wrap.js';
 import {
   callArguments,
   callSubject,
@@ -37,8 +38,9 @@ const GUTTER = muted('  │ ');
 export function callRows(call: Call, layout: EntryLayout): Line[] {
   const diff = call.end?.type === 'tool.completed' && call.end.diff ? parseDiff(call.end.diff) : [];
   const inner = { ...layout, width: layout.width - lineWidth([GUTTER]) };
-  const body =
-    diff.length > 0
+  const body = call.plan
+    ? planItems(layout.expanded ? call.plan : []).flatMap((item) => wrap(checklistRow(item), inner.width))
+    : diff.length > 0
       ? changeRows(diff, inner, textArgument(call.start.args, 'path'))
       : [...(layout.expanded ? argumentRows(call, inner.width) : []), ...outputRows(call, inner)];
   return [headline(call, diff, layout), ...indent(GUTTER, body)];
@@ -64,7 +66,8 @@ function headline(call: Call, diff: DiffLine[], { width, now }: EntryLayout): Li
   // The subject may crowd the result out of all but a third of the row.
   const room = width - lineWidth(name) - lineWidth([state]) - 1;
   const reserved = Math.min(lineWidth(truncate(result, room)), Math.floor(room / 3));
-  const subject = truncate([span(callSubject(call.start.args))], room - reserved);
+  const about = call.plan ? call.plan.find(({ status }) => status === 'in_progress')?.step : callSubject(call.start.args);
+  const subject = truncate([span(about ?? '')], room - reserved);
   return spread([...name, ...subject, ...result], [state], width);
 }
 

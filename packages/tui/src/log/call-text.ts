@@ -2,7 +2,7 @@ import { muted, span, type Line } from '../text/line.js';
 import { theme, type Style } from '../text/theme.js';
 
 /** The arguments that say most about a call, best first. */
-const SUBJECTS = ['command', 'pattern', 'path', 'query', 'url', 'message', 'text', 'id'];
+const SUBJECTS = ['command', 'pattern', 'path', 'query', 'url', 'message', 'text', 'reason', 'id'];
 
 const show = (value: unknown): string =>
   typeof value === 'string' ? value : (JSON.stringify(value) ?? '');

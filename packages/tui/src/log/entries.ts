@@ -1,4 +1,4 @@
-import type { AgentEvent } from '@longhaul/core';
+import type { AgentEvent, PlanItem } from '@longhaul/core';
 import { plural } from '../text/format.js';
 import { muted, type Line } from '../text/line.js';
 
@@ -17,6 +17,8 @@ export interface Call {
   asking: boolean;
   /** True for the user's own `!command`, whose output is the point of it. */
   byUser: boolean;
+  /** The plan that this call set. */
+  plan?: readonly PlanItem[];
   end?: AgentEvent<'tool.completed' | 'tool.failed'>;
 }
 
@@ -29,11 +31,18 @@ export interface ArrivingCall {
   length: number;
 }
 
+/** The end of a background process, with the command that its start named. */
+export type ProcessEnd = AgentEvent<'process.ended'> & { command: string };
+
 /** The events that are drawn as they are. */
-export type EventEntry = AgentEvent<
+export type EventEntry = ProcessEnd | AgentEvent<
   | 'message.added'
   | 'context.compacted'
   | 'loop.detected'
+  | 'task.started'
+  | 'task.completed'
+  | 'check.completed'
+  | 'files.protected'
   | 'request.retried'
   | 'session.restarted'
   | 'notice.raised'

@@ -1,11 +1,12 @@
-import type { AgentEvent, EndReason, MessageSource } from '@longhaul/core';
+import type { AgentEvent, EndReason, RunReport, MessageSource } from '@longhaul/core';
 import { formatCost, formatDuration, formatTokens, joinFacts, plural } from '../text/format.js';
+import { rule } from '../text/layout.js';
 import { gap, hang, indent, muted, span, truncate, type Line } from '../text/line.js';
 import { markdown } from '../text/markdown.js';
 import { bold, theme, type Style } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
 import { evidenceLines } from './call-text.js';
-import { foldedRows, type EntryLayout, type EventEntry } from './entries.js';
+import { foldedRows, type EntryLayout, type EventEntry, type ProcessEnd } from './entries.js';
 
 const MESSAGE_ROWS = 12;
 const EVIDENCE_LINES = 4;
@@ -53,6 +54,18 @@ export function eventRows(event: EventEntry, layout: EntryLayout): readonly Line
       return loop(event, layout);
     case 'run.completed':
       return ending(event, layout);
+    case 'task.started':
+      return [rule([span(`Task ${event.number}`, theme.title), muted(' · '), span(event.title, theme.strong)], [], width)];
+    case 'task.completed':
+      return taskEnding(event, layout);
+    case 'check.completed':
+      return event.passed
+        ? titled('✓', 'The goal is met', event.command, theme.good, width)
+        : titled('✗', 'The goal is not met yet', event.command, theme.warning, width);
+    case 'files.protected':
+      return titled('!', 'Protected, and put back', event.files.join(', '), theme.warning, width);
+    case 'process.ended':
+      return [processEnding(event, width)];
     case 'request.retried': {
       const facts = joinFacts(`attempt ${event.attempt}`, event.reason);
       return titled(
@@ -136,7 +149,7 @@ function loop(event: AgentEvent<'loop.detected'>, { width, expanded }: EntryLayo
   ];
 }
 
-function ending(event: AgentEvent<'run.completed'>, { width, expanded }: EntryLayout): Line[] {
+function ending(event: AgentEvent<'run.completed'>, layout: EntryLayout): Line[] {
   const { report, reason } = event;
   const [title, style] = ENDINGS[reason];
   const counted = (count: number, noun: string) => count > 0 && plural(count, noun);
@@ -146,13 +159,41 @@ function ending(event: AgentEvent<'run.completed'>, { width, expanded }: EntryLa
     counted(report.toolCalls, 'call'),
     counted(report.compactions, 'compaction'),
     counted(report.loops, 'loop'),
+    !!report.denied && `${report.denied} denied`,
     formatCost(report),
   );
-  const files = expanded ? report.filesChanged : report.filesChanged.slice(0, FILES_NAMED);
-  const others = report.filesChanged.length - files.length;
+  const why = reason !== 'done' && event.message.replace(/\.$/, '') !== title && event.message;
+  return [...titled('■', title, facts, style, layout.width), ...outcomeRows(why, report, layout)];
+}
+
+function taskEnding(event: AgentEvent<'task.completed'>, layout: EntryLayout): Line[] {
+  const { number, reason, message } = event;
+  const [how, style] = ENDINGS[reason];
+  const isDone = reason === 'done';
+  const title = `Task ${number} is ${isDone ? 'done' : 'given up'}`;
+  const facts = isDone ? '' : `${how.toLowerCase()} · its changes are rolled back`;
+  return [
+    ...titled(isDone ? '✓' : '✗', title, facts, style, layout.width),
+    ...outcomeRows(!isDone && message, event, layout),
+  ];
+}
+
+function outcomeRows(
+  why: string | false,
+  { filesChanged, commits = [] }: Pick<RunReport, 'filesChanged' | 'commits'>,
+  { width, expanded }: EntryLayout,
+): Line[] {
+  const files = expanded ? filesChanged : filesChanged.slice(0, FILES_NAMED);
+  const others = filesChanged.length - files.length;
   const details = [
-    reason !== 'done' && event.message.replace(/\.$/, '') !== title && event.message,
     files.length > 0 && `Changed ${files.join(', ')}${others > 0 ? ` and ${others} more` : ''}`,
+    ...commits.map(({ id, subject }) => `Commit ${id} ${subject}`),
   ].flatMap((text) => (text ? wrap([muted(text)], width - 2) : []));
-  return [...titled('■', title, facts, style, width), ...indent(gap(2), details)];
+  return indent(gap(2), [...(why ? wrap([span(why)], width - 2) : []), ...details]);
+}
+
+function processEnding({ id, command, exitCode }: ProcessEnd, width: number): Line {
+  const style = exitCode ? theme.danger : theme.muted;
+  const how = exitCode === undefined ? 'was stopped' : `ended with exit code ${exitCode}`;
+  return truncate([span(`● Process #${id} ${how}`, style), muted(` · ${command}`)], width);
 }

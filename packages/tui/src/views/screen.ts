@@ -16,6 +16,7 @@ import {
 import { gap, muted, span, spread, type Frame, type Line, type Size } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
+import { agendaRows } from './agenda.js';
 import type { RunList } from './run-list.js';
 import { hintRow, phaseRule, settingsRule, usageRow } from './status-bar.js';
 import type { Tabs } from './tabs.js';
@@ -35,6 +36,8 @@ const MIN_SIZE = { width: 30, height: 12 };
 export const PAGE_TOP = 2;
 const QUEUE_ROWS = 3;
 const SUGGESTION_ROWS = 8;
+/** The agenda's share of the page, and the least page that has room for it. */
+const AGENDA = { share: 1 / 4, fromHeight: 10 };
 
 /** The whole screen. It never throws. */
 export function screenFrame(scene: Scene, size: Size, now: number): Frame {
@@ -82,9 +85,14 @@ function sessionFrame(scene: Scene, size: Size, now: number): Frame {
     room + 1,
   );
   const left = size.height - lower.rows.length - status.length;
-  const height = left - PAGE_TOP - 1;
+  const whole = left - PAGE_TOP - 1;
+  const agenda =
+    tabs.current === 'Activity' && whole >= AGENDA.fromHeight
+      ? agendaRows(session.facts, { width, height: Math.floor(whole * AGENDA.share) })
+      : [];
+  const height = whole - agenda.length;
   const page = height > 0 ? fill(tabs.page(session, { width, height }, now), height) : [];
-  const upper = [tabs.header(session, width), [], ...page, scrollNote(scene, width)];
+  const upper = [tabs.header(session, width), [], ...page, scrollNote(scene, width), ...agenda];
   return stack(fill(upper, left), lower, status);
 }
 

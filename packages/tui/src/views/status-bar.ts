@@ -1,4 +1,4 @@
-import type { AgentSnapshot, Phase } from '@longhaul/core';
+import type { AgentSnapshot, Mode, Phase } from '@longhaul/core';
 import type { Session } from '../session.js';
 import {
   clamp,
@@ -24,6 +24,12 @@ export const PHASES: Record<Phase, [label: string, style: Style, mark?: string]>
   compacting: ['Compacting', theme.violet],
   waiting: ['Waiting', theme.warning, '?'],
   paused: ['Paused', theme.warning, '‖'],
+};
+const MODES: Record<Mode, [label: string, style: Style]> = {
+  ask: ['asks first', theme.plain],
+  'read-only': ['read-only', theme.title],
+  auto: ['auto, in a sandbox', theme.good],
+  yes: ['yes to all', theme.orange],
 };
 const LEVELS = { none: theme.good, warning: theme.warning, critical: theme.danger };
 
@@ -51,15 +57,20 @@ export function phaseRule(session: Session, width: number, now: number): Line {
 
 /** The line under the input: how the agent is set to work, and where. */
 export function settingsRule({ state }: Session, width: number): Line {
-  const { id, branch } = state.session;
-  const place = join(
-    [
-      branch ? truncate([span(branch, theme.teal)], Math.floor(width / 4)) : [],
-      id ? [muted(id)] : [],
-    ].filter((part) => part.length > 0),
-    muted(' · '),
+  const { id, branch, mode, effort, goal } = state.session;
+  const facts = (...parts: (Line | '' | undefined)[]) =>
+    join(parts.filter((part) => typeof part === 'object'), muted(' · '));
+  const place = facts(
+    branch && truncate([span(branch, theme.teal)], Math.floor(width / 4)),
+    id && [muted(id)],
   );
-  return rule([], place, width);
+  const settings = facts(
+    mode && [span(...MODES[mode])],
+    effort && [muted('effort '), span(effort)],
+    goal && [muted('until '), span(goal)],
+  );
+  // The mode matters more than the place, and the place more than the end of a long goal.
+  return rule(truncate(settings, Math.max(20, width - lineWidth(place) - 7)), place, width);
 }
 
 /** The context gauge, what has been spent, and the model. */

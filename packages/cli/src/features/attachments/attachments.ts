@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import { CallRecord } from '../../agent/call-record.js';
 import type { Feature } from '../../agent/feature.js';
 import type { Guard } from '../../agent/guard.js';
+import type { Context } from '../../agent/context.js';
 import type { Session } from '../../session/session.js';
 import type { Toolbox } from '../../tools/toolbox.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -22,6 +23,7 @@ export function attachments(
   workspace: Workspace,
   tools: Toolbox,
   guard: Guard,
+  context: Context,
 ): Feature {
   async function attach(path: string, name: string, signal: AbortSignal): Promise<number> {
     const [tool, args] = [tools.get(name), { path }];
@@ -35,15 +37,17 @@ export function attachments(
       );
       return 0;
     }
-    const outcome = await record.run((context) => tool.run(args, context), signal);
-    const { output, summary, isError, images } = outcome;
-    record.finish({ ...outcome, summary: `${isError ? 'Not attached:' : 'attached,'} ${summary}` });
-    if (isError) return 0;
-    // Only a tool's result can hold an image.
-    const content = images
-      ? `The user attached the image ${path} ${output}. Call ${name} on it to see it.`
-      : `The user attached ${path}. This is what ${name} gives for it:\n${output}`;
-    session.record({ type: 'history.note', content });
+    const outcome = await record.run((call) => tool.run(args, call), signal);
+    const { output, summary, images = [] } = outcome;
+    const unseen = images.map((image) => context.model.noteInPlaceOf(image)).find(Boolean);
+    if (outcome.isError || unseen) {
+      record.finish({ output, summary: `Not attached: ${unseen ?? summary}` }, 'error');
+      return 0;
+    }
+    record.finish({ ...outcome, summary: `attached, ${summary}` });
+    const content = `The user attached ${path}. This is what ${name} gives for it:\n${output}`;
+    const stored = images.map(({ data, ...facts }) => facts);
+    session.record({ type: 'history.note', content, images: stored[0] && stored });
     return output.length;
   }
 

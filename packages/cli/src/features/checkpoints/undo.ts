@@ -41,8 +41,7 @@ export function undoOrRedo(
     const names = conflicts.map(nameOf);
     const message =
       `Nothing was restored, as you have changed ${plural(names.length, 'file')} since: ` +
-      `${nameList(names)}.\nAdd --force to overwrite your changes; ` +
-      `${action === 'undo' ? 'a redo' : 'an undo'} would bring them back.`;
+      `${nameList(names)}.`;
     return { files: [], conflicts: names, message };
   }
 

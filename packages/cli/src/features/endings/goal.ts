@@ -30,7 +30,11 @@ interface Options {
 export function goal(session: Session, runCommand: RunUserCommand, options: Options): Feature {
   let { until } = options;
   let check: Check | undefined;
-  if (until !== undefined) session.record({ type: 'goal.set', command: until });
+  function set(command: string): void {
+    session.record({ type: 'goal.set', command });
+    session.record({ type: 'session.updated', goal: command });
+  }
+  if (until !== undefined) set(until);
 
   const describe = () =>
     session.state.goal &&
@@ -41,7 +45,7 @@ export function goal(session: Session, runCommand: RunUserCommand, options: Opti
     commands: {
       async 'goal.set'({ command }) {
         until = command?.trim() ?? '';
-        session.record({ type: 'goal.set', command: until });
+        set(until);
         const content = describe() || 'The user has dropped the check that was run when you stop.';
         session.record({ type: 'history.note', content });
         session.notice('info', until ? `A run is done when \`${until}\` passes.` : 'No goal.');

@@ -3,7 +3,7 @@ import { messageOf, UsageError } from '../../base/errors.js';
 import type { AgentOptions } from '../../runtime/api.js';
 import { rememberedModel, rememberModel, withModel } from '../../runtime/chosen-model.js';
 import { createAgent, type Injected } from '../../runtime/create-agent.js';
-import { connectModels, type Models } from '../../runtime/models.js';
+import { connectModels } from '../../runtime/models.js';
 import type { OpenAgent } from '../../runtime/open-agent.js';
 import { setUp } from '../../runtime/setup.js';
 import { Labels } from './labels.js';
@@ -26,7 +26,7 @@ export class CurrentAgent {
   ) {}
 
   start(): Promise<OpenAgent> {
-    return (this.#agent = this.#open(this.options, this.injected.models));
+    return (this.#agent = this.#open(this.options, this.injected));
   }
 
   get(): Promise<OpenAgent> {
@@ -39,7 +39,8 @@ export class CurrentAgent {
    */
   swap(id?: string, { keepsModel = false } = {}): Promise<void> {
     return this.#replace(async (old) => {
-      const { session, setup, models } = old.inside;
+      const { session, setup, models, modes } = old.inside;
+      const mode = modes.current;
       const resumed = id === undefined ? undefined : setup.store.find(id);
       if (resumed && resumed.header.project !== session.stored.header.project) {
         throw new UsageError(`That session is another project's: longhaul --session ${resumed.id}`);
@@ -47,11 +48,11 @@ export class CurrentAgent {
       const own = !keepsModel && resumed && rememberedModel(resumed, setup.config);
       const worktree = resumed ? undefined : setup.worktree?.name;
       const cwd = resumed?.header.cwd ?? setup.cwd;
-      const options = { ...this.#lastingOptions, session: resumed?.id, cwd, worktree };
+      const options = { ...this.#lastingOptions(old), session: resumed?.id, cwd, worktree };
       const next =
         own && own !== session.state.model
-          ? await this.#open({ ...options, model: undefined, contextWindow: undefined })
-          : await this.#open(options, models());
+          ? await this.#open({ ...options, model: undefined, contextWindow: undefined }, { mode })
+          : await this.#open(options, { mode, models: models() });
       const { model } = next.inside.session.state;
       if (hasSwitched(old)) rememberModel(next.inside.session, { ...setup.config, model });
       await this.#close(old);
@@ -63,7 +64,7 @@ export class CurrentAgent {
   moveTo(choice: Choice): Promise<void> {
     return this.#replace(async (old) => {
       const options = {
-        ...this.#lastingOptions,
+        ...this.#lastingOptions(old),
         ...choice,
         contextWindow: undefined,
         session: old.id,
@@ -75,7 +76,7 @@ export class CurrentAgent {
       const config = { ...general, model: choice.model, summary_model: undefined };
       const models = await connectModels({ ...setup, config }, this.injected.signal);
       await old.close();
-      const next = await this.#open(options, models);
+      const next = await this.#open(options, { mode: old.inside.modes.current, models });
       this.#provider = choice;
       return next;
     });
@@ -87,10 +88,10 @@ export class CurrentAgent {
     if (agent) await this.#close(agent);
   }
 
-  /** What holds for every session of this dashboard. */
-  get #lastingOptions(): AgentOptions {
-    const { continue: latest, until, ...lasting } = this.options;
-    return { ...lasting, ...this.#provider };
+  /** What holds for every session of this dashboard, with all that the user has changed in it. */
+  #lastingOptions({ inside: { session, modes } }: OpenAgent): AgentOptions {
+    const { continue: latest, until, auto, ...lasting } = this.options;
+    return { ...lasting, ...this.#provider, yes: modes.yes, effort: session.state.effort };
   }
 
   async #replace(open: (old: OpenAgent) => Promise<OpenAgent>): Promise<void> {
@@ -100,12 +101,13 @@ export class CurrentAgent {
     await opening;
   }
 
-  async #open(options: AgentOptions, models?: Models): Promise<OpenAgent> {
+  async #open(options: AgentOptions, { mode, models }: Injected): Promise<OpenAgent> {
     const { bus } = this;
     const agent = await createAgent(
       { ...options, attended: true },
       {
         ...this.injected,
+        mode,
         models,
         dashboard: true,
         listener: (event) => bus.publish(event),
@@ -128,12 +130,15 @@ export class CurrentAgent {
   }
 
   async #close(agent: OpenAgent): Promise<void> {
-    const { session, setup } = agent.inside;
+    const { session, setup, modes } = agent.inside;
     await agent.close();
     // Opening the dashboard and leaving it is not a session worth keeping.
     if (!session.state.hasTask) return setup.store.delete(agent.id).catch(() => {});
     // A flag for the old model would overrule the one that the session remembers.
     const changedFlags = {
+      yes: modes.yes,
+      auto: modes.current === 'auto',
+      effort: session.state.effort,
       ...(this.#provider && { ...this.#provider, contextWindow: undefined }),
       ...(hasSwitched(agent) && { model: undefined, contextWindow: undefined }),
     };

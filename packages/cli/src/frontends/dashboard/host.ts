@@ -2,11 +2,9 @@ import type { AgentCommand, EventBus } from '@longhaul/core';
 import { UsageError } from '../../base/errors.js';
 import { plural } from '../../base/format.js';
 import { stateDir } from '../../config/paths.js';
-import { listModels } from '../../model/discover.js';
-import { resolveEndpoint } from '../../model/endpoint.js';
 import type { AgentOptions } from '../../runtime/api.js';
 import type { Injected } from '../../runtime/create-agent.js';
-import { endpointSettings } from '../../runtime/models.js';
+import { whyNoAuto } from '../../runtime/modes.js';
 import type { OpenAgent } from '../../runtime/open-agent.js';
 import { reportingBus } from '../../runtime/outlet.js';
 import { setUp } from '../../runtime/setup.js';
@@ -17,9 +15,10 @@ import { CurrentAgent, requireIdle } from './current-agent.js';
 import { InputHistory } from './input-history.js';
 import { Menus } from './menus.js';
 import { listPaths } from './paths.js';
-import { pickModel, pickSession, reviewPermissions } from './pickers.js';
+import { pickSession, reviewPermissions } from './pickers.js';
 import { chooseProvider, saveChoice } from './providers.js';
 import { forkBefore, pickTurn, restoreFiles } from './rewind.js';
+import { withValue } from './settings.js';
 
 /** These wait for the step to end, and without a word they would seem to have been lost. */
 const DEFERRED: AgentCommand['type'][] = [
@@ -30,13 +29,24 @@ const DEFERRED: AgentCommand['type'][] = [
   'shell.run',
   'model.set',
   'mode.set',
+  'effort.set',
+  'goal.set',
 ];
 
 /** Agents behind the dashboard, until the user quits. Resolves to the exit code. */
 export async function runDashboard(options: AgentOptions, job: Job, injected: Injected = {}) {
-  const { config, project, env } = setUp(options);
+  const setup = setUp(options);
+  const { config, project, env } = setup;
   const bus = reportingBus();
-  const current = new CurrentAgent(bus, options, { ...injected, signal: job.shutdown.signal });
+  const wanted = options.auto || options.yes ? undefined : config.dashboard_mode;
+  // A config that is shared between machines must not lock its user out of one.
+  const noSandbox = wanted === 'auto' && (await whyNoAuto(setup));
+  if (noSandbox) (job.notices ??= []).push({ level: 'warning', message: noSandbox });
+  const current = new CurrentAgent(bus, options, {
+    ...injected,
+    mode: noSandbox ? undefined : wanted,
+    signal: job.shutdown.signal,
+  });
   const history = new InputHistory(stateDir(env), project);
   // Keys are hidden in it as they are in the log.
   const add = (text: string) =>
@@ -96,10 +106,12 @@ class Host implements Backend {
     await this.current.close();
   }
 
-  async #handle(command: AgentCommand, agent: OpenAgent): Promise<unknown> {
+  async #handle(typed: AgentCommand, agent: OpenAgent): Promise<unknown> {
     const { session, workspace, guard, permissions, setup } = agent.inside;
     const menus = this.#menus;
-    if (command.type === 'model.set' && !command.model) return this.#pickModel(agent);
+    if (typed.type === 'model.set') requireEndpoint(agent);
+    const command = await withValue(typed, menus, agent.inside, this.job.shutdown.signal);
+    if (!command) return;
     if (DEFERRED.includes(command.type) && agent.running && session.state.phase !== 'paused') {
       menus.tell('info', 'Waiting for this step to end.');
     }
@@ -114,9 +126,6 @@ class Host implements Backend {
         return this.current.labels?.rename(menus, command.name);
       case 'provider.choose':
         return this.#chooseProvider(agent);
-      case 'model.set':
-        requireEndpoint(agent);
-        return agent.send(command);
       case 'files.undo':
       case 'files.redo':
         return restoreFiles(menus, agent, command);
@@ -131,15 +140,6 @@ class Host implements Backend {
       default:
         return agent.send(command);
     }
-  }
-
-  async #pickModel(agent: OpenAgent): Promise<void> {
-    requireEndpoint(agent);
-    const { setup, session } = agent.inside;
-    const endpoint = resolveEndpoint(endpointSettings(setup.config), setup.env);
-    const listing = await listModels(endpoint, this.job.shutdown.signal);
-    const model = await pickModel(this.#menus, listing, session.state.model);
-    if (model) this.send({ type: 'model.set', model });
   }
 
   async #chooseProvider(agent: OpenAgent): Promise<void> {

@@ -21,6 +21,8 @@ const NEEDS_OWN_AGENT: AgentCommand['type'][] = [
   'session.rename',
   'model.set',
   'mode.set',
+  'effort.set',
+  'goal.set',
   'provider.choose',
   'permissions.review',
 ];

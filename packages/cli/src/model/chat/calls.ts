@@ -1,4 +1,5 @@
 import { fieldsOf, isFields, textOf, type Fields } from '../json.js';
+import type { Listeners } from '../model.js';
 import { isWhole, type DraftCall } from '../stream/output.js';
 
 export interface IndexedCall extends DraftCall {
@@ -6,7 +7,7 @@ export interface IndexedCall extends DraftCall {
 }
 
 /** Adds a fragment to the call that it continues, or starts a new call with it. False if it is empty. */
-export function addFragment(calls: IndexedCall[], fragment: Fields): boolean {
+export function addFragment(calls: IndexedCall[], fragment: Fields, { onCallDelta }: Listeners): boolean {
   const { name, arguments: args } = fieldsOf(fragment.function);
   const piece: IndexedCall = {
     index: fragment.index ?? undefined,
@@ -24,6 +25,7 @@ export function addFragment(calls: IndexedCall[], fragment: Fields): boolean {
   } else if (piece.id || piece.name || piece.arguments) {
     calls.push(piece);
   }
+  if (piece.arguments) onCallDelta?.(calls.indexOf(call ?? piece), (call ?? piece).name, piece.arguments);
   return piece.arguments !== '' || calls.at(-1) === piece;
 }
 

@@ -1,7 +1,7 @@
 import { classifyStop } from '../errors/classify.js';
 import { CUT, EMPTY, type Fault } from '../errors/fault.js';
 import { amountOf, defined, fieldsOf, itemsOf, textOf, type Fields } from '../json.js';
-import type { BilledUsage, ModelRequest } from '../model.js';
+import type { BilledUsage, Listeners } from '../model.js';
 import type { Draft, Reading } from '../protocol.js';
 import { isWhole, Output } from '../stream/output.js';
 import { addFragment, type IndexedCall } from './calls.js';
@@ -19,8 +19,8 @@ export class ChatDraft implements Draft {
   /** The latest chunk was the one that holds only usage, which servers send last. */
   #endsWithUsage = false;
 
-  constructor(onDelta?: ModelRequest['onDelta']) {
-    this.#output = new Output(onDelta);
+  constructor(private readonly listeners: Listeners = {}) {
+    this.#output = new Output(listeners.onDelta);
   }
 
   get finished(): boolean {
@@ -42,7 +42,7 @@ export class ChatDraft implements Draft {
     const delta = fieldsOf(choice.delta ?? choice.message);
     const reasoning = addReasoning(this.#reasoningFields, delta);
     const text = contentOf(delta);
-    const grown = itemsOf(delta.tool_calls).map((fragment) => addFragment(this.#calls, fragment));
+    const grown = itemsOf(delta.tool_calls).map((fragment) => addFragment(this.#calls, fragment, this.listeners));
     this.#begun = true;
     this.#finish = textOf(choice.finish_reason).toLowerCase() || this.#finish;
     this.#output.addReasoning(reasoning);

@@ -66,7 +66,7 @@ const REMEDIES: Remedy[] = [
 export const chat: Protocol<OpenAI.ChatCompletionCreateParamsStreaming> = {
   remedies: REMEDIES,
   send: (client, body, signal) => client.chat.completions.create(body, { signal }),
-  draft: (_, onDelta) => new ChatDraft(onDelta),
+  draft: (_, listeners) => new ChatDraft(listeners),
   toolChoiceMissesCache: needsCacheMarkers,
 
   write(request, dialect) {

@@ -1,7 +1,7 @@
 import { classifyStop } from '../errors/classify.js';
 import { CUT, EMPTY, type Fault } from '../errors/fault.js';
 import { amountOf, defined, fieldsOf, itemsOf, parseJson, textOf, type Fields } from '../json.js';
-import type { BilledUsage, ModelRequest } from '../model.js';
+import type { BilledUsage, Listeners } from '../model.js';
 import type { Draft, Reading } from '../protocol.js';
 import { Output } from '../stream/output.js';
 
@@ -18,8 +18,8 @@ export class MessagesDraft implements Draft {
   #begun = false;
   closed = false;
 
-  constructor(onDelta?: ModelRequest['onDelta']) {
-    this.#output = new Output(onDelta);
+  constructor(private readonly listeners: Listeners = {}) {
+    this.#output = new Output(listeners.onDelta);
   }
 
   get finished(): boolean {
@@ -102,6 +102,8 @@ export class MessagesDraft implements Draft {
     const texts = Object.entries(pieces).filter(([, piece]) => textOf(piece));
     for (const [field, piece] of texts) block[field] = textOf(block[field]) + textOf(piece);
     this.#show(pieces);
+    if (block.type === 'tool_use')
+      this.listeners.onCallDelta?.(amountOf(index) ?? 0, textOf(block.name), textOf(pieces.partial_json));
     return texts.some(([, piece]) => textOf(piece).trim());
   }
 

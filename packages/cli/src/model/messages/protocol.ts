@@ -66,7 +66,7 @@ const REMEDIES: Remedy[] = [
 export const messages: Protocol<Fields> = {
   remedies: REMEDIES,
   send: (client, body, signal) => client.post('/messages', { body, signal }),
-  draft: (_, onDelta) => new MessagesDraft(onDelta),
+  draft: (_, listeners) => new MessagesDraft(listeners),
   toolChoiceMissesCache: () => true,
 
   write(request, dialect) {

@@ -45,6 +45,9 @@ export function placeImages(messages: readonly Message[], dialect: Dialect, inRe
       const images = parts.filter(({ type }) => type === 'image_url');
       if (!inResults) moved.push(...images);
       turns.push({ ...message, content: inResults && images.length > 0 ? parts : wordsOf(parts) });
+    } else if (message.role === 'user' && Array.isArray(message.content)) {
+      const parts = message.content.map((part) => shownOrNoted(part, dialect));
+      turns.push({ ...message, content: imagesOf(parts).length > 0 ? parts : wordsOf(parts) });
     } else turns.push(message);
 
     if (moved.length > 0 && messages[index + 1]?.role !== 'tool') {

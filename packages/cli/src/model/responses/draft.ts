@@ -1,7 +1,7 @@
 import { classifyStop } from '../errors/classify.js';
 import { CUT, EMPTY, type Fault } from '../errors/fault.js';
 import { amountOf, defined, fieldsOf, itemsOf, textOf, type Fields } from '../json.js';
-import type { BilledUsage, ModelRequest } from '../model.js';
+import type { BilledUsage, Listeners } from '../model.js';
 import type { Draft, Reading } from '../protocol.js';
 import { isWhole, Output, type DraftCall } from '../stream/output.js';
 
@@ -10,17 +10,17 @@ import { isWhole, Output, type DraftCall } from '../stream/output.js';
  * which some gateways change from one event to the next.
  */
 export class ResponsesDraft implements Draft {
-  readonly #onDelta: ModelRequest['onDelta'];
   readonly #outputLimit: number;
   readonly #shown: Output;
   readonly #done: { index: number; item: Fields }[] = [];
   #response: Fields | undefined;
   #begun = false;
+  /** The name of each item that has begun, by its index. */
+  readonly #names = new Map<number, string>();
 
-  constructor(onDelta?: ModelRequest['onDelta'], outputLimit = Infinity) {
-    this.#onDelta = onDelta;
+  constructor(private readonly listeners: Listeners = {}, outputLimit = Infinity) {
     this.#outputLimit = outputLimit;
-    this.#shown = new Output(onDelta);
+    this.#shown = new Output(listeners.onDelta);
   }
 
   get finished(): boolean {
@@ -39,13 +39,17 @@ export class ResponsesDraft implements Draft {
   add(event: Fields): boolean {
     const [, type = ''] = /^response\.(.*)/.exec(textOf(event.type)) ?? [];
     const delta = textOf(event.delta);
+    const index = amountOf(event.output_index) ?? 0;
     this.#begun ||= type !== '';
     if (/^(output_text|refusal)\.delta/.test(type)) this.#shown.addText(delta);
     else if (/^reasoning.*\.delta/.test(type)) this.#shown.addReasoning(delta);
     else if (type === 'reasoning_summary_part.added' && this.#shown.reasoning)
       this.#shown.addReasoning('\n\n');
+    else if (type === 'output_item.added') this.#names.set(index, textOf(fieldsOf(event.item).name));
+    else if (type === 'function_call_arguments.delta')
+      this.listeners.onCallDelta?.(index, this.#names.get(index) ?? '', delta);
     else if (type === 'output_item.done') {
-      this.#done.push({ index: amountOf(event.output_index) ?? 0, item: fieldsOf(event.item) });
+      this.#done.push({ index, item: fieldsOf(event.item) });
     } else if (/^(completed|incomplete|failed)$/.test(type)) {
       this.#response = { status: type, ...fieldsOf(event.response) };
     }
@@ -70,7 +74,7 @@ export class ResponsesDraft implements Draft {
 
     const shown = this.#shown;
     shown.finish([]);
-    const output = new Output(shown.text || shown.reasoning ? undefined : this.#onDelta);
+    const output = new Output(shown.text || shown.reasoning ? undefined : this.listeners.onDelta);
     const ofType = (wanted: string) => items.filter(({ type }) => type === wanted);
     const thoughts = ofType('reasoning').flatMap(({ summary, content }) =>
       itemsOf(summary).length > 0 ? wordsIn(summary) : wordsIn(content),

@@ -45,7 +45,7 @@ const REMEDIES: Remedy[] = [
 export const responses: Protocol<Body> = {
   remedies: REMEDIES,
   send: (client, body, signal) => client.responses.create(body, { signal }),
-  draft: (body, onDelta) => new ResponsesDraft(onDelta, body.max_output_tokens ?? undefined),
+  draft: (body, listeners) => new ResponsesDraft(listeners, body.max_output_tokens ?? undefined),
   toolChoiceMissesCache: () => true,
 
   write(request, dialect) {
