@@ -1,4 +1,11 @@
-import type { AgentEvent, AgentSnapshot, AgentState, PlanItem, ReactiveState, TaskItem } from '@longhaul/core';
+import type {
+  AgentEvent,
+  AgentSnapshot,
+  AgentState,
+  PlanItem,
+  ReactiveState,
+  TaskItem,
+} from '@longhaul/core';
 import { SizeHistory, type Sample } from './context/size-history.js';
 import { ActivityLog } from './log/activity-log.js';
 import { LogView, type Viewport } from './log/log-view.js';
@@ -17,7 +24,13 @@ export interface SessionFacts {
   lastRunMs?: number;
 }
 
-export const NO_FACTS: SessionFacts = { queued: [], plan: [], tasks: [], processes: [], pausing: false };
+export const NO_FACTS: SessionFacts = {
+  queued: [],
+  plan: [],
+  tasks: [],
+  processes: [],
+  pausing: false,
+};
 
 interface SessionStates {
   session: ReactiveState<SessionFacts>;
@@ -80,7 +93,8 @@ function factsFrom(event: AgentEvent, facts: SessionFacts): Partial<SessionFacts
       const others = queued.filter(({ id }) => id !== event.id);
       const waits = event.type === 'message.queued' && !event.withdrawn;
       // A finished plan stays in sight until there is new work.
-      const isOver = event.source === 'direct' && plan.every(({ status }) => status === 'completed');
+      const isOver =
+        event.source === 'direct' && plan.every(({ status }) => status === 'completed');
       return { queued: waits ? [...others, event] : others, plan: isOver ? [] : plan };
     }
     case 'plan.updated':

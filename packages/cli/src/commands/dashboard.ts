@@ -23,7 +23,8 @@ export function dashboard(words: string[], flags: Flags): Promise<number> {
     const hasMode = flags.auto || flags.yes || setup.config.dashboard_mode;
     const choice = await onFirstScreen(shutdown, async (menus) => {
       const chosen = await chooseProvider(menus, setup.env, shutdown.signal, { isFirstRun: true });
-      const wantsAuto = typeof chosen === 'object' && !hasMode && (await offerSandbox(menus, setup));
+      const wantsAuto =
+        typeof chosen === 'object' && !hasMode && (await offerSandbox(menus, setup));
       return wantsAuto ? { ...chosen, dashboardMode: 'auto' as const } : chosen;
     });
     if (!choice) return 0;
@@ -46,10 +47,7 @@ async function onFirstScreen<T>(shutdown: Shutdown, ask: (menus: Menus) => Promi
   shutdown.notify(() => screen.close());
   const quit = screen.closed.then(() => undefined);
   try {
-    return await Promise.race([
-      ask(menus),
-      quit,
-    ]);
+    return await Promise.race([ask(menus), quit]);
   } finally {
     screen.close();
   }

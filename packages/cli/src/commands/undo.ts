@@ -38,7 +38,9 @@ async function restore(id: string | undefined, flags: Flags, request: UndoReques
       const { files, conflicts, message } = undoOrRedo(store, request, context);
       if (conflicts.length > 0) {
         const back = action === 'undo' ? 'a redo' : 'an undo';
-        throw new Error(`${message}\nAdd --force to overwrite your changes; ${back} would bring them back.`);
+        throw new Error(
+          `${message}\nAdd --force to overwrite your changes; ${back} would bring them back.`,
+        );
       }
       print(printable(message));
       if (files.length > 0 && worktree !== undefined) {

@@ -10,14 +10,13 @@ export function exportMessages(log: string): object[] {
       const { original, ...plain } = message;
       return plain;
     }
-    if (Array.isArray(message.content)) {
-      const content = message.content.map((part) =>
-        part.type === 'text' ? part : { type: part.type, image_url: part.image_url },
-      );
-      return { ...message, content };
-    }
-    if (message.role !== 'user') return message;
-    const { source, ...plain } = message;
+    const content = Array.isArray(message.content)
+      ? message.content.map((part) =>
+          part.type === 'text' ? part : { type: part.type, image_url: part.image_url },
+        )
+      : message.content;
+    if (message.role !== 'user') return { ...message, content };
+    const { source, ...plain } = { ...message, content };
     return source === 'nudge' || source === 'swarm' ? { ...plain, name: source } : plain;
   });
 }

@@ -24,7 +24,10 @@ export interface SessionOptions {
   swarm: boolean;
 }
 
-type Streamed = Omit<EventDraft<'text.delta'>, 'text'> | Omit<EventDraft<'tool.delta'>, 'text'> | Omit<EventDraft<'tool.output'>, 'text'>;
+type Streamed =
+  | Omit<EventDraft<'text.delta'>, 'text'>
+  | Omit<EventDraft<'tool.delta'>, 'text'>
+  | Omit<EventDraft<'tool.output'>, 'text'>;
 
 /** A session open for writing. All that happens is recorded here: logged, applied, published. */
 export class Session {

@@ -117,7 +117,11 @@ export class SessionState {
         this.outcomes.push(record);
         break;
       case 'history.note':
-        this.history.push({ role: 'user', content: this.#contentOf(record.content, record.images), source: 'nudge' });
+        this.history.push({
+          role: 'user',
+          content: this.#contentOf(record.content, record.images),
+          source: 'nudge',
+        });
         break;
       case 'history.reply': {
         const { message, cut, position } = record;

@@ -50,7 +50,8 @@ test('the demo fixes its project, compacts, recovers from a loop and leaves noth
   expect(code).toBe(0);
   expect(events('notice.raised')[0].message).toMatch(/built-in script/);
   expect(events('tool.failed')[0].output).toContain('FAIL');
-  expect(events('tool.completed').at(-1).output).toContain('ok    a 10% discount');
+  expect(events('tool.completed').at(-2).output).toContain('ok    a 10% discount');
+  expect(events('plan.updated').at(-1).plan.at(-1).status).toBe('completed');
   expect(events().at(-1).report).toMatchObject({
     filesChanged: ['src/cart.js'],
     compactions: 1,

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { KEYS } from '@longhaul/testkit';
 import { readFileSync } from 'node:fs';
+import { whyNoAuto } from '../../src/runtime/modes.js';
 import { bash, BIN, project } from '../support/project.js';
 import { dashboard, HOLD, IDLE, inTerminal } from './terminal.js';
 
@@ -9,6 +10,7 @@ test('the first screen helps to pick a model, saves it and goes on', async () =>
     models: ['small-1', 'large-2'],
     script: ['Hello.'],
   });
+  const hasSandbox = !(await whyNoAuto(shop));
   const screen = await dashboard({ ...shop, env: { PATH: shop.env.PATH, HOME: shop.home } });
   await screen.shows('No model is configured');
   screen.enter('another endpoint');
@@ -20,8 +22,15 @@ test('the first screen helps to pick a model, saves it and goes on', async () =>
   screen.enter(host);
   await screen.shows('large-2');
   screen.enter('large');
+  if (hasSandbox) {
+    await screen.shows('Should it work in a sandbox?');
+    screen.enter('unasked');
+    await screen.shows('auto, in a sandbox');
+  }
   await screen.shows('Saved your choice');
-  expect(readFileSync(shop.configFile, 'utf8')).toContain('model = "large-2"');
+  const saved = readFileSync(shop.configFile, 'utf8');
+  expect(saved).toContain('model = "large-2"');
+  expect(saved.includes('dashboard_mode = "auto"')).toBe(hasSandbox);
 
   screen.enter('Say hello');
   await screen.shows('Hello.');
@@ -40,7 +49,7 @@ test('the first screen starts the demo', async () => {
 test('the demo runs in the dashboard, with a compaction, a loop and a fix', async () => {
   const screen = await dashboard(await project(), ['demo'], { columns: 200, rows: 120 });
   const text = await screen.shows('■ Done');
-  for (const sight of [/▼ Compacted \S+ → /, /▲ Loop likely/, /edit_file .*\+1 -1/]) {
+  for (const sight of [/▼ Compacted \S+ → /, /▲ Loop likely/, /edit_file .*\+1 -1/, /Plan 3\/3/]) {
     expect(text).toMatch(sight);
   }
 });

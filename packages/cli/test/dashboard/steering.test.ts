@@ -88,21 +88,21 @@ test('/diff shows the changes, and follows an /undo and a /redo', async () => {
 });
 
 test('the model that was switched to is resumed, with its gauge, unless a flag names one', async () => {
-  const shop = await project({ script: () => 'Hello.' });
+  const shop = await project({ script: () => 'Hello.', tellWindow: false });
   const first = await dashboard(shop, ['--model', 'gpt-4o', 'Say hello']);
   await first.shows(/■ Done[^]*of 128k/);
-  first.enter('/model gpt-5');
-  await first.shows(/of 272k.*gpt-5\n/);
+  first.enter('/model gpt-4.1');
+  await first.shows(/of 1(\.\d+)?M.*gpt-4\.1\n/);
   await first.quit();
   await first.shows(/Resume with: longhaul --session \w+\n/);
 
   const second = await dashboard(shop, ['-c']);
-  await second.shows(/of 272k.*gpt-5\n/);
+  await second.shows(/of 1(\.\d+)?M.*gpt-4\.1\n/);
   await second.quit();
   for (const flags of [[], ['--model', 'o3'], []]) await shop.run('-c', ...flags, 'Again');
   expect(shop.server.requests.map(({ model }) => model)).toEqual([
     'gpt-4o',
-    'gpt-5',
+    'gpt-4.1',
     'o3',
     'gpt-4o',
   ]);

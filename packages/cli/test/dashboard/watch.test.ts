@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { KEYS } from '@longhaul/testkit';
-import { bash, project, promptOf } from '../support/project.js';
+import { bash, call, project, promptOf } from '../support/project.js';
 import { ASKING, dashboard, HOLD } from './terminal.js';
 
 const { ctrl, down, enter, escape, up } = KEYS;
@@ -99,11 +99,14 @@ test('several live runs are a list, from which they are opened, written to and p
 });
 
 test('--all has runs of any project as they start, wait and are killed', async () => {
-  const shop = await project({ script: [bash(HOLD), bash('touch a')] });
+  const plan = ['completed', 'in_progress'].map((status) => ({ step: 'A step', status }));
+  const shop = await project({
+    script: [call('update_plan', { plan }), bash(HOLD), bash('touch a')],
+  });
   const screen = await dashboard(shop, ['watch', '--all']);
   await screen.shows('No run is live');
   const run = await holding(shop, 'Far away', '--cwd', (await project()).cwd);
-  await screen.shows('▸ Far away');
+  await screen.shows(/▸ Far away .* 1\/2 /);
   await dashboard(shop, ['Needs an answer']);
   await screen.shows(/Needs an answer +\? Waiting.*\n.*Allow bash touch[^]*▸ Far away/);
   run.child.kill('SIGKILL');

@@ -4,6 +4,8 @@ import { project, promptOf } from '../support/project.js';
 import { ASKING, dashboard } from './terminal.js';
 
 const { up, tab, enter } = KEYS;
+const PNG =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 
 test('the history lasts between launches, for each project, with keys hidden', async () => {
   const key = 'made-up-key-123456';
@@ -55,4 +57,29 @@ test('Tab completes a path, and !! keeps a command from the model', async () => 
   screen.enter('Say hello');
   await screen.shows('Hello.');
   expect(promptOf(shop.server.requests[0])).not.toMatch(/unsaid|plans/);
+});
+
+test.each(['chat', 'responses', 'messages'])(
+  '@ attaches an image, also after a resume: %s',
+  async (api) => {
+    const shop = await project({ script: ['A dot.', 'Still a dot.'] });
+    shop.write('dot.png', Buffer.from(PNG, 'base64'));
+    const screen = await dashboard(shop, ['--api', api, 'What is in @dot.png?']);
+    await screen.shows(/attached, image\/png, 1×1[^]*■ Done/);
+    await screen.quit();
+    await shop.run('--api', api, '-c', 'And now?');
+    expect(shop.server.requests.map((request) => JSON.stringify(request).includes(PNG))).toEqual([
+      true,
+      true,
+    ]);
+    expect(shop.server.refused).toEqual([]);
+  },
+);
+
+test('an image is not attached for a model that cannot see', async () => {
+  const shop = await project({ script: ['No idea.'], config: 'vision = false' });
+  shop.write('dot.png', Buffer.from(PNG, 'base64'));
+  const screen = await dashboard(shop, ['What is in @dot.png?']);
+  await screen.shows(/Not attached.*cannot see images[^]*■ Done/);
+  expect(JSON.stringify(shop.server.requests)).not.toContain(PNG);
 });

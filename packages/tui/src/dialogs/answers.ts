@@ -1,4 +1,4 @@
-import type { AgentCommand } from '@longhaul/core';
+import type { PermissionReply } from '@longhaul/core';
 import { fit, gap, restyle, span, type Line } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { indexAfter } from '../widgets/choice-list.js';

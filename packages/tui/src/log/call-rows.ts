@@ -39,7 +39,9 @@ export function callRows(call: Call, layout: EntryLayout): Line[] {
   const diff = call.end?.type === 'tool.completed' && call.end.diff ? parseDiff(call.end.diff) : [];
   const inner = { ...layout, width: layout.width - lineWidth([GUTTER]) };
   const body = call.plan
-    ? planItems(layout.expanded ? call.plan : []).flatMap((item) => wrap(checklistRow(item), inner.width))
+    ? planItems(layout.expanded ? call.plan : []).flatMap((item) =>
+        wrap(checklistRow(item), inner.width),
+      )
     : diff.length > 0
       ? changeRows(diff, inner, textArgument(call.start.args, 'path'))
       : [...(layout.expanded ? argumentRows(call, inner.width) : []), ...outputRows(call, inner)];
@@ -66,7 +68,9 @@ function headline(call: Call, diff: DiffLine[], { width, now }: EntryLayout): Li
   // The subject may crowd the result out of all but a third of the row.
   const room = width - lineWidth(name) - lineWidth([state]) - 1;
   const reserved = Math.min(lineWidth(truncate(result, room)), Math.floor(room / 3));
-  const about = call.plan ? call.plan.find(({ status }) => status === 'in_progress')?.step : callSubject(call.start.args);
+  const about = call.plan
+    ? call.plan.find(({ status }) => status === 'in_progress')?.step
+    : callSubject(call.start.args);
   const subject = truncate([span(about ?? '')], room - reserved);
   return spread([...name, ...subject, ...result], [state], width);
 }

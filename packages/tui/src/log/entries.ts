@@ -35,20 +35,22 @@ export interface ArrivingCall {
 export type ProcessEnd = AgentEvent<'process.ended'> & { command: string };
 
 /** The events that are drawn as they are. */
-export type EventEntry = ProcessEnd | AgentEvent<
-  | 'message.added'
-  | 'context.compacted'
-  | 'loop.detected'
-  | 'task.started'
-  | 'task.completed'
-  | 'check.completed'
-  | 'files.protected'
-  | 'request.retried'
-  | 'session.restarted'
-  | 'notice.raised'
-  | 'error.occurred'
-  | 'run.completed'
->;
+export type EventEntry =
+  | ProcessEnd
+  | AgentEvent<
+      | 'message.added'
+      | 'context.compacted'
+      | 'loop.detected'
+      | 'task.started'
+      | 'task.completed'
+      | 'check.completed'
+      | 'files.protected'
+      | 'request.retried'
+      | 'session.restarted'
+      | 'notice.raised'
+      | 'error.occurred'
+      | 'run.completed'
+    >;
 
 /** One item of the log. An entry never changes: another takes its place, so rows can be cached. */
 export type Entry = Readonly<Reply | ArrivingCall | Call | EventEntry>;

@@ -55,7 +55,17 @@ export function eventRows(event: EventEntry, layout: EntryLayout): readonly Line
     case 'run.completed':
       return ending(event, layout);
     case 'task.started':
-      return [rule([span(`Task ${event.number}`, theme.title), muted(' · '), span(event.title, theme.strong)], [], width)];
+      return [
+        rule(
+          [
+            span(`Task ${event.number}`, theme.title),
+            muted(' · '),
+            span(event.title, theme.strong),
+          ],
+          [],
+          width,
+        ),
+      ];
     case 'task.completed':
       return taskEnding(event, layout);
     case 'check.completed':

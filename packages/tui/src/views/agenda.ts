@@ -2,7 +2,17 @@ import type { TaskItem } from '@longhaul/core';
 import type { SessionFacts } from '../session.js';
 import { checklistRow, planItems } from '../text/checklist.js';
 import { clamp } from '../text/format.js';
-import { fit, gap, join, muted, span, spread, truncate, type Line, type Size } from '../text/line.js';
+import {
+  fit,
+  gap,
+  join,
+  muted,
+  span,
+  spread,
+  truncate,
+  type Line,
+  type Size,
+} from '../text/line.js';
 import { theme } from '../text/theme.js';
 
 const LABEL_WIDTH = 12;
@@ -18,8 +28,10 @@ export function agendaRows({ tasks, plan, processes }: SessionFacts, size: Size)
 
 /** The items around the one that is being worked on. */
 function listRows(name: string, items: readonly TaskItem[], { width, height }: Size): Line[] {
-  const indexOf = (wanted: TaskItem['status']) => items.findIndex(({ status }) => status === wanted);
-  const count = (wanted: TaskItem['status']) => items.filter(({ status }) => status === wanted).length;
+  const indexOf = (wanted: TaskItem['status']) =>
+    items.findIndex(({ status }) => status === wanted);
+  const count = (wanted: TaskItem['status']) =>
+    items.filter(({ status }) => status === wanted).length;
   const current = [indexOf('in_progress'), indexOf('pending')].find((index) => index >= 0);
   const above = Math.floor((height - 1) / 2);
   const top = clamp((current ?? items.length) - above, 0, Math.max(0, items.length - height));

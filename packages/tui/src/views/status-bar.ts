@@ -59,7 +59,10 @@ export function phaseRule(session: Session, width: number, now: number): Line {
 export function settingsRule({ state }: Session, width: number): Line {
   const { id, branch, mode, effort, goal } = state.session;
   const facts = (...parts: (Line | '' | undefined)[]) =>
-    join(parts.filter((part) => typeof part === 'object'), muted(' · '));
+    join(
+      parts.filter((part) => typeof part === 'object'),
+      muted(' · '),
+    );
   const place = facts(
     branch && truncate([span(branch, theme.teal)], Math.floor(width / 4)),
     id && [muted(id)],

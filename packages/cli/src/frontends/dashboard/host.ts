@@ -9,6 +9,7 @@ import type { OpenAgent } from '../../runtime/open-agent.js';
 import { reportingBus } from '../../runtime/outlet.js';
 import { setUp } from '../../runtime/setup.js';
 import { resumeCommand, type Job } from '../job.js';
+import { markdownReport } from '../report/report.js';
 import { print } from '../streams.js';
 import { showDashboard, type Backend } from './backend.js';
 import { CurrentAgent, requireIdle } from './current-agent.js';
@@ -124,6 +125,8 @@ class Host implements Backend {
         return this.#rewind(agent);
       case 'session.rename':
         return this.current.labels?.rename(menus, command.name);
+      case 'session.report':
+        return menus.showMarkdown(await markdownReport(session.stored, setup.env));
       case 'provider.choose':
         return this.#chooseProvider(agent);
       case 'files.undo':

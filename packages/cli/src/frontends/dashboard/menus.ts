@@ -36,6 +36,10 @@ export class Menus {
     this.bus.publish({ type: 'notice.raised', level, message });
   }
 
+  showMarkdown(message: string): void {
+    this.bus.publish({ type: 'notice.raised', level: 'info', message, format: 'markdown' });
+  }
+
   readonly fail = (error: unknown): void =>
     this.bus.publish({ type: 'error.occurred', message: messageOf(error) });
 }

@@ -65,7 +65,10 @@ export async function chooseProvider(
 }
 
 /** Makes a choice the user's default, if nothing in their config stands in its way, and says how that went. */
-export function saveChoice({ provider, baseUrl, model, dashboardMode }: Choice, env: NodeJS.ProcessEnv): string {
+export function saveChoice(
+  { provider, baseUrl, model, dashboardMode }: Choice,
+  env: NodeJS.ProcessEnv,
+): string {
   const file = userConfigFile(env);
   try {
     const settings = readConfigFile(file)?.settings ?? {};
@@ -73,7 +76,12 @@ export function saveChoice({ provider, baseUrl, model, dashboardMode }: Choice, 
     if (inTheWay.length > 0) {
       return `Your choice is not saved: ${file} has ${inTheWay.join(', ')} for the model that it names.`;
     }
-    saveSettings(file, { provider, base_url: baseUrl, model, ...(dashboardMode && { dashboard_mode: dashboardMode }) });
+    saveSettings(file, {
+      provider,
+      base_url: baseUrl,
+      model,
+      ...(dashboardMode && { dashboard_mode: dashboardMode }),
+    });
     return `Saved your choice in ${file}.`;
   } catch (error) {
     return `Could not save your choice in ${file}: ${messageOf(error)}`;

@@ -7,6 +7,7 @@ import { isLive, writerOf } from '../../session/lock.js';
 import { nameOf } from '../../session/name.js';
 import { taskOf } from '../../session/overview.js';
 import type { StoredSession } from '../../session/store.js';
+import { markdownReport } from '../report/report.js';
 import type { Backend } from './backend.js';
 import { Labels } from './labels.js';
 import { Menus } from './menus.js';
@@ -80,6 +81,8 @@ export class Remote implements Backend {
         );
         return this.bus.publish({ type: 'files.diffed', files: await checkpoints.diffs() });
       }
+      case 'session.report':
+        return menus.showMarkdown(await markdownReport(session, process.env));
       case 'session.rename':
         return this.#labels?.rename(menus, command.name);
       case 'run.interrupt': {

@@ -2,6 +2,7 @@ import type { AgentCommand, EventBus, RunSummary } from '@longhaul/core';
 import { plural } from '../../base/format.js';
 import { follow } from '../../session/follow.js';
 import { nameOf } from '../../session/name.js';
+import { progressOf, type Outline } from '../../session/outline.js';
 import type { StoredSession } from '../../session/store.js';
 import { branchOf } from '../../workspace/branch.js';
 import type { Backend } from './backend.js';
@@ -15,6 +16,7 @@ const LISTING_MS = 100;
 interface Watched {
   session: StoredSession;
   summary: RunSummary;
+  outline: Outline;
   /** Absent once it is no longer live. */
   unfollow?: () => void;
 }
@@ -95,12 +97,14 @@ export class RunList implements Backend {
   }
 
   #follow(session: StoredSession): Watched {
-    const run: Watched = { session, summary: noSummary(session.id) };
+    const run: Watched = { session, summary: noSummary(session.id), outline: {} };
     this.#watched.set(session.id, run);
     run.unfollow = follow(session, (event) => {
       const changes = changesTo(run.summary, event);
-      if (!changes) return;
-      run.summary = { ...run.summary, ...changes };
+      if (changes) run.summary = { ...run.summary, ...changes };
+      else if (event.type === 'plan.updated') run.outline.plan = event.plan;
+      else if (event.type === 'tasks.updated') run.outline.tasks = event.tasks;
+      else return;
       this.#listing ??= setTimeout(() => this.#list(), LISTING_MS);
     });
     return run;
@@ -112,10 +116,11 @@ export class RunList implements Backend {
     this.#listing = undefined;
     const runs = [...this.#watched.values()]
       .filter(({ summary }) => summary.name)
-      .map(({ session, summary }) => ({
+      .map(({ session, summary, outline }) => ({
         ...summary,
         name: nameOf(session) ?? summary.name,
         branch: branchOf(session.header.cwd),
+        progress: progressOf(outline),
       }));
     this.bus.publish({ type: 'runs.listed', runs });
   }

@@ -1,43 +1,60 @@
 import { DAYS } from './project.js';
 
+type Call = [tool: string, args: object];
+
 export interface Line {
   reasoning?: string;
   text?: string;
-  call?: [tool: string, args: object];
+  calls?: Call[];
   /** Says it again and again, until a result shows that the guard has skipped the call. */
   stubborn?: true;
 }
 
 export const DEMO_TASK = 'Customers say that discounts are wrong. Fix the failing test.';
 
-const RUN_TESTS: Line['call'] = ['bash', { command: 'node test.js' }];
+const RUN_TESTS: Call = ['bash', { command: 'node test.js' }];
+const STEPS = [
+  'See how far the damage goes',
+  'Find where the discount is applied',
+  'Fix it, and run the tests',
+];
+
+function planAfter(done: number): Call {
+  const statusOf = (i: number) => (i < done ? 'completed' : i > done ? 'pending' : 'in_progress');
+  return ['update_plan', { plan: STEPS.map((step, i) => ({ step, status: statusOf(i) })) }];
+}
 
 export const SCRIPT: Line[] = [
-  { text: 'First I will see what fails.', call: RUN_TESTS },
+  { text: 'First I will see what fails.', calls: [planAfter(0), RUN_TESTS] },
   ...DAYS.map((day, i): Line => ({
     text: i === 0 ? 'The order logs should show how far this goes.' : undefined,
-    call: ['read_file', { path: `logs/${day}.log` }],
+    calls: [['read_file', { path: `logs/${day}.log` }]],
   })),
+  { calls: [planAfter(1)] },
   {
     reasoning: 'Every order is short by its discount in cents. The rule must be in a config file.',
-    call: ['read_file', { path: 'config/discounts.json' }],
+    calls: [['read_file', { path: 'config/discounts.json' }]],
     stubborn: true,
   },
   {
     text: 'The guard is right: that file does not exist. I will search for the code instead.',
-    call: ['grep', { pattern: 'discount', path: 'src' }],
+    calls: [['grep', { pattern: 'discount', path: 'src' }]],
   },
   {
     text: 'There it is: `total` subtracts the discount as **cents**, but it is a **percentage**.',
-    call: [
-      'edit_file',
-      {
-        path: 'src/cart.js',
-        edits: [{ old_text: 'sum - discount', new_text: 'sum * (1 - discount / 100)' }],
-      },
+    calls: [
+      planAfter(2),
+      [
+        'edit_file',
+        {
+          path: 'src/cart.js',
+          edits: [{ old_text: 'sum - discount', new_text: 'sum * (1 - discount / 100)' }],
+        },
+      ],
     ],
   },
-  { call: RUN_TESTS },
+  { calls: [RUN_TESTS] },
+  { calls: [planAfter(3)] },
   { text: 'Fixed `total` in `src/cart.js`: a discount is now a percentage. All three tests pass.' },
 ];
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { wordsOf, type AssistantMessage } from '../../base/messages.js';
+import { wordsOf, type AssistantMessage, type ToolCall } from '../../base/messages.js';
 import type { Completion, Model, ModelRequest } from '../../model/model.js';
 import { ENCORE, SCRIPT, SUMMARY, type Line } from './script.js';
 
@@ -43,13 +43,12 @@ export class ScriptedModel implements Model {
     }
   }
 
-  #messageFor({ text, call }: Line): AssistantMessage {
-    const message = { role: 'assistant', content: text ?? null } as const;
-    if (!call) return message;
-    const fn = { name: call[0], arguments: JSON.stringify(call[1]) };
-    return {
-      ...message,
-      tool_calls: [{ id: `demo_${++this.#calls}`, type: 'function', function: fn }],
-    };
+  #messageFor({ text, calls }: Line): AssistantMessage {
+    const tool_calls = calls?.map(([name, args]): ToolCall => ({
+      id: `demo_${++this.#calls}`,
+      type: 'function',
+      function: { name, arguments: JSON.stringify(args) },
+    }));
+    return { role: 'assistant', content: text ?? null, ...(tool_calls && { tool_calls }) };
   }
 }

@@ -7,7 +7,11 @@ export interface IndexedCall extends DraftCall {
 }
 
 /** Adds a fragment to the call that it continues, or starts a new call with it. False if it is empty. */
-export function addFragment(calls: IndexedCall[], fragment: Fields, { onCallDelta }: Listeners): boolean {
+export function addFragment(
+  calls: IndexedCall[],
+  fragment: Fields,
+  { onCallDelta }: Listeners,
+): boolean {
   const { name, arguments: args } = fieldsOf(fragment.function);
   const piece: IndexedCall = {
     index: fragment.index ?? undefined,
@@ -25,7 +29,8 @@ export function addFragment(calls: IndexedCall[], fragment: Fields, { onCallDelt
   } else if (piece.id || piece.name || piece.arguments) {
     calls.push(piece);
   }
-  if (piece.arguments) onCallDelta?.(calls.indexOf(call ?? piece), (call ?? piece).name, piece.arguments);
+  if (piece.arguments)
+    onCallDelta?.(calls.indexOf(call ?? piece), (call ?? piece).name, piece.arguments);
   return piece.arguments !== '' || calls.at(-1) === piece;
 }
 

@@ -42,7 +42,9 @@ export class ChatDraft implements Draft {
     const delta = fieldsOf(choice.delta ?? choice.message);
     const reasoning = addReasoning(this.#reasoningFields, delta);
     const text = contentOf(delta);
-    const grown = itemsOf(delta.tool_calls).map((fragment) => addFragment(this.#calls, fragment, this.listeners));
+    const grown = itemsOf(delta.tool_calls).map((fragment) =>
+      addFragment(this.#calls, fragment, this.listeners),
+    );
     this.#begun = true;
     this.#finish = textOf(choice.finish_reason).toLowerCase() || this.#finish;
     this.#output.addReasoning(reasoning);

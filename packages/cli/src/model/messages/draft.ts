@@ -103,7 +103,11 @@ export class MessagesDraft implements Draft {
     for (const [field, piece] of texts) block[field] = textOf(block[field]) + textOf(piece);
     this.#show(pieces);
     if (block.type === 'tool_use')
-      this.listeners.onCallDelta?.(amountOf(index) ?? 0, textOf(block.name), textOf(pieces.partial_json));
+      this.listeners.onCallDelta?.(
+        amountOf(index) ?? 0,
+        textOf(block.name),
+        textOf(pieces.partial_json),
+      );
     return texts.some(([, piece]) => textOf(piece).trim());
   }
 

@@ -18,7 +18,10 @@ export class ResponsesDraft implements Draft {
   /** The name of each item that has begun, by its index. */
   readonly #names = new Map<number, string>();
 
-  constructor(private readonly listeners: Listeners = {}, outputLimit = Infinity) {
+  constructor(
+    private readonly listeners: Listeners = {},
+    outputLimit = Infinity,
+  ) {
     this.#outputLimit = outputLimit;
     this.#shown = new Output(listeners.onDelta);
   }
@@ -45,7 +48,8 @@ export class ResponsesDraft implements Draft {
     else if (/^reasoning.*\.delta/.test(type)) this.#shown.addReasoning(delta);
     else if (type === 'reasoning_summary_part.added' && this.#shown.reasoning)
       this.#shown.addReasoning('\n\n');
-    else if (type === 'output_item.added') this.#names.set(index, textOf(fieldsOf(event.item).name));
+    else if (type === 'output_item.added')
+      this.#names.set(index, textOf(fieldsOf(event.item).name));
     else if (type === 'function_call_arguments.delta')
       this.listeners.onCallDelta?.(index, this.#names.get(index) ?? '', delta);
     else if (type === 'output_item.done') {
