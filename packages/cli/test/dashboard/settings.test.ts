@@ -7,7 +7,7 @@ const write = (path) => call('write_file', { path, content: 'new\n' });
 
 test('/mode and /effort hold in the next session, and in the command that resumes it', async () => {
   const shop = await project({ script: [write('a.txt'), 'I may only look.'] });
-  const screen = await dashboard(shop, ['--yes', '--model', 'o3']);
+  const screen = await dashboard(shop, ['--yes', '--model', 'own-model']);
   for (const [typed, next] of [
     ['/mode', 'How should it work?'],
     ['read-only', '─ read-only ─'],

@@ -1,5 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { KEYS } from '@longhaul/testkit';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { project, promptOf } from '../support/project.js';
 import { ASKING, dashboard } from './terminal.js';
 
@@ -82,4 +84,36 @@ test('an image is not attached for a model that cannot see', async () => {
   const screen = await dashboard(shop, ['What is in @dot.png?']);
   await screen.shows(/Not attached.*cannot see images[^]*■ Done/);
   expect(JSON.stringify(shop.server.requests)).not.toContain(PNG);
+});
+
+test('a Markdown file of the project or the home folder is a command, and so is a skill', async () => {
+  const shop = await project({
+    files: {
+      '.claude/commands/git/fix.md':
+        '\ufeff---\r\ndescription: Fix an issue\r\nargument-hint: [number]\r\n---\r\nFix $ARGUMENTS, and only $ARGUMENTS.\r\n',
+      '.agents/skills/tidy/SKILL.md': '---\ndescription: Tidies up\n---\nPut the chairs back.',
+      'x.private': 'made-up secret',
+    },
+    config: '[permissions]\ndeny = ["read(*.private)"]',
+    script: ['One.', 'Two.', 'Three.'],
+  });
+  symlinkSync(shop.path('x.private'), shop.path('.claude/commands/linked.md'));
+  mkdirSync(join(shop.home, '.agents/commands'), { recursive: true });
+  writeFileSync(join(shop.home, '.agents/commands/greet.md'), '# Greet\nSay hello.');
+
+  const screen = await dashboard(shop);
+  await screen.shows(/linked\.md\s+was\s+left\s+out/);
+  screen.type('/g');
+  await screen.shows(/\/git:fix \[number\] +Fix an issue\n.*\/greet \[text\] +Greet/);
+  for (const [typed, answer] of [
+    ['it:fix $& 12', 'One'],
+    ['/greet warmly', 'Two'],
+    ['/tidy the hall', 'Three'],
+  ]) {
+    screen.enter(typed);
+    await screen.shows(RegExp(`${answer}.\\s+■ Done`));
+  }
+  expect(promptOf(shop.server.requests[2])).toMatch(
+    /\nFix \$& 12, and only \$& 12\.\n[^]*Say hello\.\n\nwarmly[^]*the hall[^]*Put the chairs back/,
+  );
 });

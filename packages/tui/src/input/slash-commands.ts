@@ -58,15 +58,15 @@ const BUILT_IN: readonly SlashCommand[] = [
     ['off', 'low', 'medium', 'high', 'max'],
     (effort) => ({ type: 'effort.set', ...(effort && { effort }) }),
   ),
-  command('until [command]', 'Keep working until a command passes', (command) => ({
-    type: 'goal.set',
-    ...(command && { command }),
-  })),
   command('provider', 'Switch to another provider, or add one', { type: 'provider.choose' }),
   command('diff', "Show the session's changes", { type: 'changes' }),
   command('undo', "Take back the last turn's changes", { type: 'files.undo' }),
   command('redo', 'Bring back what /undo took', { type: 'files.redo' }),
   command('rewind', 'Go back to an earlier message', { type: 'session.rewind' }),
+  command('until [command]', 'Keep working until a command passes', (command) => ({
+    type: 'goal.set',
+    ...(command && { command }),
+  })),
   command('compact [focus]', 'Shrink the context now, keeping the focus', (focus) => ({
     type: 'context.compact',
     ...(focus && { focus }),

@@ -6,6 +6,7 @@ import { createAgent, type Injected } from '../../runtime/create-agent.js';
 import { connectModels } from '../../runtime/models.js';
 import type { OpenAgent } from '../../runtime/open-agent.js';
 import { setUp } from '../../runtime/setup.js';
+import { listCommands } from './custom-commands.js';
 import { Labels } from './labels.js';
 import type { Choice } from './providers.js';
 import { saveRules } from './saved-rules.js';
@@ -113,9 +114,14 @@ export class CurrentAgent {
         listener: (event) => bus.publish(event),
       },
     );
-    const { session, setup } = agent.inside;
+    const { session, setup, workspace } = agent.inside;
     this.labels?.close();
     this.labels = new Labels(bus, session.stored, setup.cwd);
+    const offer = (warn: (message: string) => void) =>
+      bus.publish({ type: 'commands.listed', commands: listCommands(workspace, warn) });
+    offer((message) => bus.publish({ type: 'notice.raised', level: 'warning', message }));
+    // The run may have written one.
+    agent.events.subscribe('run.completed', () => offer(() => {}));
     // By the event and not the command, as the answer may come from `watch`.
     agent.events.subscribe('permission.answered', ({ choice, scope }) => {
       const rules = session.state.latest('permission.requested')?.patterns;

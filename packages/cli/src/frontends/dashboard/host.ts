@@ -13,6 +13,7 @@ import { markdownReport } from '../report/report.js';
 import { print } from '../streams.js';
 import { showDashboard, type Backend } from './backend.js';
 import { CurrentAgent, requireIdle } from './current-agent.js';
+import { expandCommand } from './custom-commands.js';
 import { InputHistory } from './input-history.js';
 import { Menus } from './menus.js';
 import { listPaths } from './paths.js';
@@ -125,6 +126,10 @@ class Host implements Backend {
         return this.#rewind(agent);
       case 'session.rename':
         return this.current.labels?.rename(menus, command.name);
+      case 'command.run': {
+        const text = expandCommand(workspace, command.name, command.arguments);
+        return agent.send({ type: 'message.send', text });
+      }
       case 'session.report':
         return menus.showMarkdown(await markdownReport(session.stored, setup.env));
       case 'provider.choose':

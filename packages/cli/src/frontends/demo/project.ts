@@ -23,11 +23,11 @@ check('quantities are multiplied', total(cart), 2999);
 check('a 10% discount', total(cart, 10), 2699);
 `;
 
-export const DAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday'];
+export const DAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
 
 /** A day of orders, all charged with the bug. Together the logs are more than the window holds. */
 function orderLog(day: number): string {
-  const lines = Array.from({ length: 60 }, (_, i) => {
+  const lines = Array.from({ length: 64 }, (_, i) => {
     const sum = 900 + (((i + 1) * (day + 3) * 137) % 9000);
     const discount = [0, 10, 0, 25, 5][(i + day) % 5] ?? 0;
     return `order ${1000 * (day + 1) + i} sum=${sum} discount=${discount} charged=${sum - discount}\n`;
