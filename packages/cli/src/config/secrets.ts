@@ -1,4 +1,5 @@
 import { credentialsIn, Redactor } from '../base/credentials.js';
+import { fillVariables } from '../base/variables.js';
 import type { Config } from './schema.js';
 
 export interface Secrets {
@@ -15,7 +16,11 @@ const queryOf = (url = '') => Object.fromEntries(new URLSearchParams(url.split('
 
 /** Knows the keys in these variables, and the credentials in the config's headers and URLs. */
 export function secretsOf(variables: string[], config: Config, env: NodeJS.ProcessEnv): Secrets {
-  const servers = [{ url: config.base_url, headers: config.headers }, ...Object.values(config.mcp)];
+  const mcp = Object.values(config.mcp).map(({ url, headers = {} }) => ({
+    url,
+    headers: fillVariables(headers, env, () => ''),
+  }));
+  const servers = [{ url: config.base_url, headers: config.headers }, ...mcp];
   const credentials = servers
     .flatMap(({ url, headers = {} }) => [queryOf(url), headers])
     .flatMap(credentialsIn)

@@ -29,12 +29,14 @@ export class Negotiation {
     for (const remedy of this.#protocol.remedies.filter(({ when }) => when.test(refusal))) {
       const dialect = {
         ...this.dialect,
-        quirks: withRemedy(this.dialect.quirks, remedy, this.#request),
+        quirks: withRemedy(this.dialect.quirks, remedy, this.#request, refusal),
       };
       const written = this.#protocol.write(this.#request, dialect);
       if (this.#refused.has(JSON.stringify(written.body))) continue;
       [this.dialect, this.written] = [dialect, written];
-      if (remedy.warning) this.warnings.push(remedy.warning);
+      const { warning } = remedy;
+      if (warning)
+        this.warnings.push(typeof warning === 'string' ? warning : warning(dialect.quirks));
       return true;
     }
     return false;

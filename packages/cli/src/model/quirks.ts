@@ -15,6 +15,8 @@ export type Quirk =
   | 'short-replies'
   /** It takes no more than 128 tools. */
   | 'few-tools'
+  /** It refuses the definition of the tool with this name. */
+  | `no-tool:${string}`
   /** It takes tools only with `reasoning_effort: "none"`. */
   | 'tools-without-reasoning'
   /** Its reasoning cannot be switched off. */
@@ -59,14 +61,19 @@ export type Quirks = ReadonlySet<Quirk>;
 export interface Remedy {
   /** Tried on the status, followed by the server's words. */
   when: RegExp;
-  add?: Quirk[] | ((request: ModelRequest) => Quirk[]);
+  add?: Quirk[] | ((request: ModelRequest, refusal: string, quirks: Quirks) => Quirk[]);
   remove?: Quirk;
   /** What the user loses by it, if anything. */
-  warning?: string;
+  warning?: string | ((quirks: Quirks) => string);
 }
 
-export function withRemedy(quirks: Quirks, remedy: Remedy, request: ModelRequest): Quirks {
+export function withRemedy(
+  quirks: Quirks,
+  remedy: Remedy,
+  request: ModelRequest,
+  refusal: string,
+): Quirks {
   const { add = [], remove } = remedy;
-  const added = Array.isArray(add) ? add : add(request);
+  const added = Array.isArray(add) ? add : add(request, refusal, quirks);
   return new Set([...quirks, ...added].filter((quirk) => quirk !== remove));
 }

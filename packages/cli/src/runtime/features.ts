@@ -1,3 +1,4 @@
+import { PermissionManager } from '@longhaul/loopguard';
 import type { Budget } from '../agent/budget.js';
 import type { Feature } from '../agent/feature.js';
 import { userCommands } from '../agent/user-command.js';
@@ -9,7 +10,7 @@ import { goal } from '../features/endings/goal.js';
 import { limits } from '../features/endings/limits.js';
 import { Hooks } from '../features/hooks/hooks.js';
 import { plan } from '../features/plan/plan.js';
-import type { ServerConfig } from '../features/mcp/server.js';
+import type { ServerConfig } from '../features/mcp/link.js';
 import { opening } from '../features/opening/opening.js';
 import { skills } from '../features/skills/skills.js';
 import { processes } from '../features/processes/processes.js';
@@ -19,6 +20,7 @@ import type { Terms } from '../session/records.js';
 import type { Session } from '../session/session.js';
 import type { SessionStore } from '../session/store.js';
 import { broadcastTool } from '../tools/broadcast.js';
+import { Host } from '../workspace/host.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { AgentOptions } from './api.js';
 import type { Setup } from './setup.js';
@@ -97,10 +99,18 @@ export async function startFeatures(
 
   if (Object.keys(config.mcp).length > 0) {
     const { connectServers } = await import('../features/mcp/connect.js');
+    const rules = new PermissionManager({
+      deny: config.permissions.deny,
+      workspace: workspace.cwd,
+    });
     const servers = await connectServers(config.mcp as Record<string, ServerConfig>, {
       cwd: workspace.cwd,
       env: workspace.env,
+      variables: setup.env,
       signal,
+      clock: session.clock,
+      isSandboxed: () => !(workspace.environment instanceof Host),
+      isDenied: (tool) => rules.check({ tool, args: {} }).action === 'deny',
       fit: (text) => workspace.fit(text),
       onNotice: (message) => session.notice('warning', message),
     });

@@ -48,8 +48,9 @@ export const hasRequired = (args: unknown, schema: unknown) =>
     (name) => typeof name !== 'string' || name in objectOf(args),
   );
 
-export function conform(value: unknown, given: unknown, key = ''): unknown {
-  const schema = soleForm(given);
+/** `root` is the whole schema, in which a `$ref` is looked up. */
+export function conform(value: unknown, given: unknown, key = '', root = given): unknown {
+  const schema = soleForm(given, root);
   const types = [schema.type].flat();
   if (typeof value === 'string' && Array.isArray(schema.enum)) {
     const choices = schema.enum.filter((choice) => typeof choice === 'string');
@@ -59,8 +60,10 @@ export function conform(value: unknown, given: unknown, key = ''): unknown {
     types.includes(Array.isArray(it) ? 'array' : it === null ? 'null' : typeof it) ||
     (types.includes('integer') && Number.isInteger(it));
   const typed = takes(value) ? value : (readingsOf(value, key).find(takes) ?? value);
-  if (Array.isArray(typed)) return typed.map((item) => conform(item, schema.items));
-  return isObject(typed) && isObject(schema.properties) ? conformObject(typed, schema) : typed;
+  if (Array.isArray(typed)) return typed.map((item) => conform(item, schema.items, '', root));
+  return isObject(typed) && isObject(schema.properties)
+    ? conformObject(typed, schema, root)
+    : typed;
 }
 
 /** What a value of the wrong type may stand for, the likeliest first. */
@@ -83,7 +86,7 @@ function readingsOf(value: unknown, key: string): unknown[] {
   ];
 }
 
-function conformObject(given: Args, schema: Schema): Args {
+function conformObject(given: Args, schema: Schema, root: unknown): Args {
   const properties = objectOf(schema.properties);
   const names = Object.keys(properties);
   // Such a schema gives a meaning to names that it does not list.
@@ -102,13 +105,14 @@ function conformObject(given: Args, schema: Schema): Args {
   }
   // One item of a list, given at the top level.
   for (const name of names.filter((it) => !args.has(it) && listOf(schema.required).includes(it))) {
-    const fields = Object.keys(objectOf(soleForm(soleForm(properties[name]).items).properties));
+    const item = soleForm(soleForm(properties[name], root).items, root);
+    const fields = Object.keys(objectOf(item.properties));
     const keys = unknown().filter((key) => meantName(key, fields, ARGUMENT_NAMES));
     if (keys.length > 0) args.set(name, [Object.fromEntries(keys.map((it) => [it, args.get(it)]))]);
     for (const key of keys) args.delete(key);
   }
   return Object.fromEntries(
-    [...args].map(([key, value]) => [key, conform(value, properties[key], key)]),
+    [...args].map(([key, value]) => [key, conform(value, properties[key], key, root)]),
   );
 }
 
@@ -121,9 +125,17 @@ function isIdle(key: string, value: unknown): boolean {
 const formsOf = (schema: Schema): Schema[] => listOf(schema.anyOf ?? schema.oneOf).map(objectOf);
 
 /** "This or null", as Python's servers write an optional value, is just this. */
-function soleForm(given: unknown): Schema {
-  const forms = formsOf(objectOf(given)).filter(({ type }) => type !== 'null');
-  return objectOf(forms.length === 1 ? forms[0] : given);
+function soleForm(given: unknown, root: unknown): Schema {
+  const schema = referredTo(given, root);
+  const forms = formsOf(schema).filter(({ type }) => type !== 'null');
+  return forms.length === 1 ? referredTo(forms[0], root) : schema;
+}
+
+function referredTo(given: unknown, root: unknown): Schema {
+  const [start, ...path] = String(objectOf(given).$ref).split('/');
+  return objectOf(
+    start === '#' ? path.reduce((within, key) => objectOf(within)[key], root) : given,
+  );
 }
 
 function takesNull(given: unknown): boolean {
@@ -133,7 +145,7 @@ function takesNull(given: unknown): boolean {
   return schema.type === undefined || [schema.type].flat().includes('null');
 }
 
-function parseIfJson(value: unknown): unknown {
+export function parseIfJson(value: unknown): unknown {
   try {
     return typeof value === 'string' ? JSON.parse(value) : value;
   } catch {

@@ -18,9 +18,10 @@ test('a run uses both kinds of server, goes on past a broken one, and ends them'
     config: `${LOCAL}
       [mcp.remote]
       url = "${http.config.url}"
-      headers = { Authorization = "${TOKEN}" }
+      headers = { Authorization = "Bearer \${MY_TOKEN}" }
       [mcp.broken]
       command = "no-such-program"`,
+    env: { MY_TOKEN: TOKEN.slice(7) },
     script: [add, call('mcp__remote__repeat', { text: TOKEN, times: 1 }), 'Done.'],
   });
   const { code, stdout, stderr } = await longhaul('run', 'Add up', '--yes').finally(http.close);

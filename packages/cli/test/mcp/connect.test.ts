@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test } from '@jest/globals';
 import { listen, waitFor } from '@longhaul/testkit';
-import { connectServers, type ServerConfig } from '../../src/features/mcp/connect.js';
+import { connectServers } from '../../src/features/mcp/connect.js';
+import type { ServerConfig } from '../../src/features/mcp/link.js';
 import { toolName } from '../../src/features/mcp/names.js';
+import { manualClock } from '../support/in-process.js';
 import { isRunning } from '../support/processes.js';
 import { KEY, savedPath, scratch } from '../workspace/scratch.js';
-import { serveHttp, STDIO } from './servers.js';
+import { NEWER_STDIO, serveHttp, serveNewerHttp, STDIO, TOKEN } from './servers.js';
 
 const open: { close(): Promise<void> }[] = [];
 afterEach(async () => {
@@ -15,7 +17,7 @@ const closing = <T extends (typeof open)[0]>(thing: T) => (open.push(thing), thi
 
 async function connect(
   servers: Record<string, ServerConfig>,
-  signal = new AbortController().signal,
+  { signal = new AbortController().signal, ...options } = {},
 ) {
   const { workspace, cwd, read } = scratch();
   const notices: string[] = [];
@@ -23,9 +25,14 @@ async function connect(
     await connectServers(servers, {
       cwd,
       env: { PATH: process.env.PATH, SHARED: 'yes' },
+      variables: { TOKEN: TOKEN.slice(7) },
       signal,
+      clock: Date,
+      isSandboxed: () => false,
+      isDenied: () => false,
       fit: (text) => workspace.fit(text),
       onNotice: (notice) => notices.push(notice),
+      ...options,
     }),
   );
   const call = async (name: string, args: unknown = {}, context = {}) =>
@@ -87,6 +94,7 @@ test('each server that fails to start is reported with its cause, and the others
     malformed: { url: 'no address' },
     mute: { url: mute.origin, timeout_seconds: 0.2 },
     page: { url: page.origin },
+    unset: { ...STDIO, env: { A: '${ABSENT}' } },
     silent: { command: 'sleep', args: ['600'], timeout_seconds: 0.2 },
   });
   expect(notices.sort()).toEqual(
@@ -99,6 +107,7 @@ test('each server that fails to start is reported with its cause, and the others
       /mute did not start: no answer within 200ms$/,
       /page did not start: [^-]*content type/,
       /silent did not start: no answer within 200ms$/,
+      /unset did not start: .*variable ABSENT, which is not set$/,
     ].map((pattern) => expect.stringMatching(pattern)),
   );
   expect((await call('good__add', { a: 1, b: 1 }))?.output).toBe('2');
@@ -109,21 +118,67 @@ test('an interrupt ends the wait for a server to start, quietly', async () => {
   const { origin } = closing(await listen(() => abort.abort()));
   const { tools, notices } = await connect(
     { s: { url: origin, timeout_seconds: 600 } },
-    abort.signal,
+    { signal: abort.signal },
   );
   expect([tools, notices]).toEqual([[], []]);
 });
 
-test('a server that dies is reported once, and its tools say why they fail', async () => {
-  const { call, notices } = await connect({ s: STDIO });
+test.each([
+  ['stdio', async () => NEWER_STDIO],
+  ['HTTP', async () => closing(await serveNewerHttp()).config],
+])('a server that speaks only revision 2026-07-28 is used over %s', async (_, serve) => {
+  const { call, notices } = await connect({ s: await serve() });
+  // Over HTTP, the server refuses this call unless the argument is in a header too.
+  expect((await call('s__greet', { region: 'north' }))?.output).toBe('Hello, north');
+  expect((await call('s__primes'))?.output).toBe('Found three.\n[2,3,5]');
+  expect(notices).toEqual([]);
+});
+
+test('variables are filled into the environment and the headers', async () => {
+  const { url } = closing(await serveHttp()).config;
+  const { call } = await connect({
+    far: { url, headers: { Authorization: 'Bearer ${TOKEN}' } },
+    near: { ...STDIO, env: { MIXED: '${TOKEN} ${ABSENT:-else} $TOKEN' } },
+  });
+  expect((await call('far__add', { a: 1, b: 1 }))?.output).toBe('2');
+  const { env } = JSON.parse((await call('near__where'))?.output ?? '');
+  expect(env.MIXED).toBe(`${TOKEN.slice(7)} else $TOKEN`);
+});
+
+test('a server that dies is restarted three times an hour, and its call is not repeated', async () => {
+  const clock = manualClock();
+  const { call, notices } = await connect({ s: STDIO }, { clock });
+  const add = async () => (await call('s__add', { a: 1, b: 1 }))?.output;
   const why = 'it exited with code 7: Error: out of luck';
-  for (const name of ['s__crash', 's__add']) {
-    expect(await call(name)).toMatchObject({
-      output: `MCP server s failed: ${why}`,
+  for (let i = 0; i < 3; i++) {
+    expect(await call('s__crash')).toMatchObject({
+      output: `MCP server s failed: ${why}. The next call starts it anew.`,
       isError: true,
     });
+    expect(await Promise.all([add(), add()])).toEqual(['2', '2']);
   }
-  expect(notices).toEqual([`MCP server s stopped: ${why}`]);
+  await call('s__crash');
+  expect(await add()).toMatch(/out of luck. It is left alone, after 3 restarts/);
+  expect(notices).toEqual(Array(4).fill(expect.stringContaining(`s stopped: ${why}`)));
+  clock.advance(3600_000);
+  expect(await add()).toBe('2');
+});
+
+test('the model hears of a death between calls, and a sandboxed run restarts nothing', async () => {
+  let isSandboxed = false;
+  const { call, notices, read } = await connect(
+    { s: { ...STDIO, env: { PID_FILE: 'pid' } } },
+    { isSandboxed: () => isSandboxed },
+  );
+  const addAfterKill = async () => {
+    const { length } = notices;
+    process.kill(Number(read('pid')), 'SIGKILL');
+    await waitFor(() => notices[length]);
+    return (await call('s__add', { a: 1, b: 1 }))?.output;
+  };
+  expect(await addAfterKill()).toMatch(/^2\n.*had stopped, and was started anew/);
+  isSandboxed = true;
+  expect(await addAfterKill()).toMatch(/SIGKILL.*not restarted under --auto/);
 });
 
 test('a call that hangs is cancelled and reported, and the server is still used', async () => {
@@ -153,7 +208,8 @@ test('an HTTP session that the server forgot is opened anew, and ended on close'
   const { config, sessions } = closing(await serveHttp());
   const { call, close } = await connect({ s: config });
   sessions.clear();
-  expect((await call('s__add', { a: 1, b: 1 }))?.output).toBe('2');
+  const results = await Promise.all([1, 2].map((a) => call('s__add', { a, b: 1 })));
+  expect(results.map((result) => result?.output)).toEqual(['2', '3']);
   expect(sessions.size).toBe(1);
   await close();
   await waitFor(() => sessions.size === 0);

@@ -2,7 +2,15 @@ import { messageOf } from '../../base/errors.js';
 import type { Tool } from '../../tools/tool.js';
 import { toolName } from './names.js';
 import { adoptTool } from './remote-tool.js';
-import { Server, type ConnectOptions, type ServerConfig } from './server.js';
+import type { ServerConfig } from './link.js';
+import { Server, type ServerOptions } from './server.js';
+
+interface ConnectOptions extends ServerOptions {
+  /** Frees a result of keys and brings it within the output limit. */
+  fit: (text: string) => Promise<string>;
+  /** Whether the user's rules deny every call of a tool. The model is then not told of it. */
+  isDenied: (name: string) => boolean;
+}
 
 export interface Connections {
   tools: Tool[];
@@ -35,7 +43,11 @@ export async function connectServers(
   const tools = new Map<string, Tool>();
   for (const { server, remote } of started.flat()) {
     const name = toolName(server.name, remote.name, tools);
-    tools.set(name, adoptTool(name, remote, server, options.fit));
+    const isOffered = !options.isDenied(name);
+    tools.set(name, {
+      ...adoptTool(name, remote, server, options.fit),
+      isOffered: () => isOffered,
+    });
   }
   return {
     tools: [...tools.values()],

@@ -1,14 +1,14 @@
-import type {
-  CallToolResult,
-  ContentBlock,
-  Tool as RemoteTool,
-} from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import { messageOf } from '../../base/errors.js';
 import type { Image } from '../../base/messages.js';
 import { oneLine } from '../../base/printable.js';
+import { parseIfJson } from '../../tools/conform.js';
 import { failure, SUMMARY_WIDTH } from '../../tools/define.js';
+import { isObject } from '../../tools/habits.js';
 import { describeImage, imageIn } from '../../tools/image.js';
 import type { Tool } from '../../tools/tool.js';
+import type { RemoteTool } from './requests.js';
+import { plainSchema } from './schema.js';
 import type { Server } from './server.js';
 
 /** A server's tool as one of the agent's own. The server checks the arguments. */
@@ -18,23 +18,22 @@ export function adoptTool(
   server: Server,
   fit: (text: string) => Promise<string>,
 ): Tool {
-  // Some providers refuse `$schema`, and others an object with no `properties`.
-  const { $schema, properties = {}, ...schema } = remote.inputSchema;
   const description = remote.description ?? remote.title ?? remote.name;
   return {
     definition: {
       type: 'function',
-      function: { name, description, parameters: { ...schema, properties } },
+      function: { name, description, parameters: plainSchema(remote.inputSchema) },
     },
+    claimsReadOnly: remote.annotations?.readOnlyHint,
     async run(given, context) {
       const args = given ?? {};
-      if (typeof args !== 'object' || Array.isArray(args)) {
+      if (!isObject(args)) {
         return failure(`Bad arguments for ${name}: expected an object.`);
       }
       try {
         context.signal.throwIfAborted();
         const onOutput = (text: string) => void fit(text).then(context.onOutput);
-        const result = await server.call(remote.name, args, { ...context, onOutput });
+        const result = await server.call(remote, args, { ...context, onOutput });
         // Providers take no image in a failure.
         const found = result.content.map((block) => (result.isError ? undefined : imageOf(block)));
         const output = await fit(textOf(result, found));
@@ -64,11 +63,20 @@ function textOf(
     const image = images[index];
     return image ? `[${describeImage(image)}]` : textOfBlock(block);
   });
-  // A server that sends both repeats the structured content in the text.
-  if (structuredContent && !content.some(({ type }) => type === 'text')) {
-    parts.push(JSON.stringify(structuredContent));
-  }
+  const isNews = structuredContent != null && !repeats(content, structuredContent);
+  if (isNews) parts.push(JSON.stringify(structuredContent));
   return parts.join('\n') || '(no output)';
+}
+
+/** Whether the text says the same: as JSON, or as the one value that a server has wrapped. */
+function repeats(content: ContentBlock[], structured: unknown): boolean {
+  const texts = content.flatMap((block) => (block.type === 'text' ? block.text : []));
+  const values = isObject(structured) ? Object.values(structured) : [];
+  const parsed = texts.map(parseIfJson);
+  const readings = [...texts, ...parsed, ...(texts.length > 0 ? [texts, parsed] : [])];
+  return [structured, ...(values.length === 1 ? values : [])].some((value) =>
+    readings.some((reading) => JSON.stringify(reading) === JSON.stringify(value)),
+  );
 }
 
 function textOfBlock(block: ContentBlock): string {

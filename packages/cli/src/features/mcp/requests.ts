@@ -1,53 +1,70 @@
-// The client's own `listTools` and `callTool` would refuse a result that misses its output schema,
-// which the model can read all the same.
-import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import {
-  CallToolResultSchema,
-  ErrorCode,
-  ListToolsResultSchema,
-  McpError,
-  type CallToolRequestParams,
+  SdkError,
+  SdkErrorCode,
   type CallToolResult,
-  type Tool as RemoteTool,
-} from '@modelcontextprotocol/sdk/types.js';
+  type Client,
+} from '@modelcontextprotocol/client';
+import * as z from 'zod';
+import { oneLine } from '../../base/printable.js';
+import { isObject, type Args } from '../../tools/habits.js';
 import type { ToolContext } from '../../tools/tool.js';
 import { MAX_COMMAND_SECONDS } from '../../workspace/limits.js';
 
+/** Only what is used. The SDK's own shape would refuse a whole list for one odd tool. */
+const remoteTool = z.object({
+  name: z.string().min(1),
+  title: z.string().nullish().catch(undefined),
+  description: z.string().nullish().catch(undefined),
+  inputSchema: z.looseObject({ type: z.literal('object').default('object') }).prefault({}),
+  annotations: z.object({ readOnlyHint: z.boolean() }).optional().catch(undefined),
+});
+const toolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
+
+export type RemoteTool = z.output<typeof remoteTool>;
+
 /** Each report of progress renews the time limit, for as long as a shell command may run. */
-export async function callTool(
+export function callTool(
   client: Client,
-  params: CallToolRequestParams,
+  { name, inputSchema }: RemoteTool,
+  args: Args,
   timeout: number,
   { signal, onOutput }: ToolContext,
 ): Promise<CallToolResult> {
-  // The SDK never takes its listener off a signal, so it gets one that ends with the call.
-  const cancel = new AbortController();
-  const abort = () => cancel.abort();
-  signal.addEventListener('abort', abort);
-  try {
-    return await client.request({ method: 'tools/call', params }, CallToolResultSchema, {
-      signal: cancel.signal,
+  return client.callTool(
+    { name, arguments: args },
+    {
+      // With no output schema: the model can read a result that misses it all the same.
+      toolDefinition: { name, inputSchema },
+      // One of its own, as Node warns of many listeners on one signal.
+      signal: AbortSignal.any([signal]),
       timeout,
       resetTimeoutOnProgress: true,
       maxTotalTimeout: Math.max(timeout, MAX_COMMAND_SECONDS * 1000),
       onprogress: ({ message }) => message && onOutput?.(`${message}\n`),
-    });
-  } finally {
-    signal.removeEventListener('abort', abort);
-  }
+    },
+  );
 }
 
-export async function listTools(client: Client, timeout: number): Promise<RemoteTool[]> {
-  const tools: RemoteTool[] = [];
-  if (!client.getServerCapabilities()?.tools) return tools;
+export async function listTools(
+  client: Client,
+  timeout: number,
+  onFaulty: (name: string) => void,
+): Promise<RemoteTool[]> {
+  if (!client.getServerCapabilities()?.tools) return [];
+  const listed = [];
   let cursor: string | undefined;
   do {
     const request = { method: 'tools/list', params: { cursor } };
-    const page = await client.request(request, ListToolsResultSchema, { timeout });
-    tools.push(...page.tools);
-    cursor = page.nextCursor;
+    const page = await client.request(request, toolPage, { timeout });
+    listed.push(...page.tools);
+    cursor = page.nextCursor ?? undefined;
   } while (cursor);
-  return tools;
+  return listed.flatMap((tool) => {
+    const { data } = remoteTool.safeParse(tool);
+    const name = isObject(tool) && typeof tool.name === 'string' && oneLine(tool.name, 80);
+    if (!data) onFaulty(name || 'a tool');
+    return data ?? [];
+  });
 }
 
 /** Gives up on the work at the time limit or the signal, whether or not the work heeds them. */
@@ -58,7 +75,7 @@ export function within<T>(ms: number, signal: AbortSignal, work: () => Promise<T
     abort = () => reject(new Error('interrupted'));
     if (signal.aborted) return abort();
     signal.addEventListener('abort', abort);
-    timer = setTimeout(reject, ms, new McpError(ErrorCode.RequestTimeout, 'Timed out'));
+    timer = setTimeout(reject, ms, new SdkError(SdkErrorCode.RequestTimeout, 'Timed out'));
     work().then(resolve, reject);
   }).finally(() => {
     clearTimeout(timer);

@@ -1,71 +1,66 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import {
-  StreamableHTTPClientTransport,
-  StreamableHTTPError,
-} from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import {
-  ErrorCode,
-  McpError,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
   type CallToolResult,
-  type Tool as RemoteTool,
-} from '@modelcontextprotocol/sdk/types.js';
-import { setTimeout as sleep } from 'node:timers/promises';
+  type Client,
+} from '@modelcontextprotocol/client';
+import type { Clock } from '../../base/clock.js';
 import { messageOf } from '../../base/errors.js';
 import { formatDuration } from '../../base/format.js';
 import { oneLine } from '../../base/printable.js';
+import type { Args } from '../../tools/habits.js';
 import type { ToolContext } from '../../tools/tool.js';
-import { callTool, listTools, within } from './requests.js';
-import { StdioTransport } from './stdio-transport.js';
-
-/** Set by the bundler. */
-declare const LONGHAUL_VERSION: string | undefined;
-const VERSION = typeof LONGHAUL_VERSION === 'string' ? LONGHAUL_VERSION : '0.0.0';
+import { Link, type ServerConfig, type Surroundings } from './link.js';
+import { callTool, listTools, within, type RemoteTool } from './requests.js';
 
 const DEFAULT_START_SECONDS = 30;
 const DEFAULT_CALL_SECONDS = 120;
-const FAREWELL_MS = 1000;
+/** A server that dies once in a long while is restarted all night; one that keeps dying is not. */
+const MAX_RESTARTS = 3;
+const RESTART_WINDOW_MS = 60 * 60_000;
 const REASON_WIDTH = 300;
 
-export type ServerConfig = { timeout_seconds?: number } & (
-  | { command: string; args?: string[]; env?: Record<string, string>; url?: undefined }
-  | { url: string; headers?: Record<string, string> }
-);
-
-export interface ConnectOptions {
-  cwd: string;
-  /** For servers that run as a command; free of keys. */
-  env: NodeJS.ProcessEnv;
+export interface ServerOptions extends Surroundings {
   /** Gives up on starting. It has no hold on servers that have started. */
   signal: AbortSignal;
-  /** Frees a result of keys and brings it within the output limit. */
-  fit: (text: string) => Promise<string>;
+  clock: Pick<Clock, 'now'>;
+  /** Servers run on the host, where a sandboxed agent must not get its own edits run. */
+  isSandboxed: () => boolean;
   /** A server failed to start, hung or died. */
   onNotice: (message: string) => void;
 }
 
 /** One configured server. Its methods reject with a reason that a person can read. */
 export class Server {
-  readonly name: string;
-  readonly #config: ServerConfig;
-  readonly #options: ConnectOptions;
-  #link: { client: Client; transport: StdioTransport | StreamableHTTPClientTransport } | undefined;
+  #link: Link;
+  /** Unset while the server needs a new link. Calls that come together share one attempt. */
+  #client: Promise<Client> | undefined;
   #state: 'starting' | 'ready' | 'lost' | 'closed' = 'starting';
+  #restarts: number[] = [];
+  /** It has died, and no failure has told the model so. */
+  #hasDiedUnheard = false;
 
-  constructor(name: string, config: ServerConfig, options: ConnectOptions) {
-    this.name = name;
-    this.#config = config;
-    this.#options = options;
+  constructor(
+    readonly name: string,
+    private readonly config: ServerConfig,
+    private readonly options: ServerOptions,
+  ) {
+    this.#link = new Link(config, options);
   }
 
   /** Connects and lists the tools, all within one time limit. */
   async start(): Promise<RemoteTool[]> {
     const timeout = this.#timeoutMs(DEFAULT_START_SECONDS);
+    const onFaulty = (tool: string) =>
+      this.#notice(`has a malformed definition for ${tool}, which is left out`);
     try {
-      return await within(timeout, this.#options.signal, async () => {
-        const tools = await listTools(await this.#connect(timeout), timeout);
-        if (this.#state === 'starting') this.#state = 'ready';
-        return tools;
-      });
+      const tools = await within(timeout, this.options.signal, async () =>
+        listTools(await this.#connect(), timeout, onFaulty),
+      );
+      this.#state = 'ready';
+      return tools;
     } catch (error) {
       const reason = this.#explain(error, timeout);
       await this.close();
@@ -73,89 +68,106 @@ export class Server {
     }
   }
 
-  async call(tool: string, args: object, context: ToolContext): Promise<CallToolResult> {
+  /** A call that the server dies in is not sent again, as it may have taken effect. */
+  async call(tool: RemoteTool, args: Args, context: ToolContext): Promise<CallToolResult> {
     if (this.#state === 'closed') throw new Error('it is closed');
+    const refusal = this.#client ? undefined : this.#whyNoRestart();
+    if (refusal) throw new Error(`${this.#link.ending ?? 'it is down'}. ${refusal}`);
     const timeout = this.#timeoutMs(DEFAULT_CALL_SECONDS);
     const send = async () => {
-      if (!this.#link) throw new Error('it never started');
-      return callTool(this.#link.client, { name: tool, arguments: { ...args } }, timeout, context);
+      const client = await within(timeout, context.signal, () => this.#client ?? this.#reconnect());
+      return callTool(client, tool, args, timeout, context);
     };
+    const link = this.#link;
     try {
-      const result = await send().catch(async (error: unknown) => {
-        // The server has forgotten the session and so ran nothing: the protocol says to start anew.
-        if (!(error instanceof StreamableHTTPError && error.code === 404)) throw error;
-        await within(timeout, context.signal, () => this.#connect(timeout));
+      const result = await send().catch((error: unknown) => {
+        if (!link.isForgotten(error)) throw error;
+        if (link === this.#link) this.#client = undefined;
         return send();
       });
       if (this.#state === 'lost') this.#state = 'ready';
-      return result;
+      return this.#withNews(result);
     } catch (error) {
       const reason = this.#explain(error, timeout);
-      const isAnswer = error instanceof McpError && error.code !== ErrorCode.RequestTimeout;
-      if (!isAnswer && !context.signal.aborted) this.#report(`failed: ${reason}`);
-      throw new Error(reason, { cause: error });
+      if (!(error instanceof ProtocolError) && !context.signal.aborted) this.#report(reason);
+      if (!this.#link.ending) throw new Error(reason, { cause: error });
+      this.#hasDiedUnheard = false;
+      throw new Error(`${reason}. ${this.#outlook()}`, { cause: error });
     }
   }
 
   async close(): Promise<void> {
     this.#state = 'closed';
-    const transport = this.#link?.transport;
-    if (transport instanceof StreamableHTTPClientTransport) {
-      const farewell = transport.terminateSession().catch(() => {});
-      await Promise.race([farewell, sleep(FAREWELL_MS, undefined, { ref: false })]);
-    }
-    await transport?.close();
+    await this.#link.close();
   }
 
-  async #connect(timeout: number): Promise<Client> {
-    const old = this.#link;
-    const client = new Client({ name: 'longhaul', version: VERSION });
-    const transport = this.#createTransport();
-    this.#link = { client, transport };
-    client.onclose = () => {
-      if (transport instanceof StdioTransport) this.#report(`stopped: ${transport.ending}`);
+  #connect(): Promise<Client> {
+    const link = this.#link;
+    link.onDeath = (ending) => {
+      if (link !== this.#link) return;
+      this.#client = undefined;
+      if (this.#state === 'starting' || this.#state === 'closed') return;
+      [this.#state, this.#hasDiedUnheard] = ['lost', true];
+      this.#notice(`stopped: ${oneLine(ending, REASON_WIDTH)}. ${this.#outlook()}`);
     };
-    await client.connect(transport, { timeout }).catch((error: unknown) => {
-      // With the old link back, the next call tries again.
-      this.#link = old ?? this.#link;
-      throw error;
-    });
-    await old?.transport.close();
+    const client = (this.#client = link.open(this.#timeoutMs(DEFAULT_START_SECONDS)));
+    client.catch(() => client === this.#client && (this.#client = undefined));
     return client;
   }
 
-  #createTransport() {
-    const config = this.#config;
-    if (config.url !== undefined) {
-      const requestInit = { headers: config.headers };
-      return new StreamableHTTPClientTransport(new URL(config.url), { requestInit });
+  #reconnect(): Promise<Client> {
+    if (this.#state === 'closed') throw new Error('it is closed');
+    const old = this.#link;
+    if (this.config.url === undefined) this.#restarts.push(this.options.clock.now());
+    this.#link = new Link(this.config, this.options);
+    // Not before: other calls on the old link may be about to learn that it was forgotten.
+    return this.#connect().finally(() => old.close());
+  }
+
+  #whyNoRestart(): string | undefined {
+    const { clock, isSandboxed } = this.options;
+    if (this.config.url !== undefined) return undefined;
+    if (isSandboxed()) {
+      return 'It is not restarted under --auto, as it could load changed files outside the sandbox.';
     }
-    const { cwd, env } = this.#options;
-    const argv = [config.command, ...(config.args ?? [])];
-    return new StdioTransport(argv, cwd, { ...env, ...config.env });
+    this.#restarts = this.#restarts.filter((time) => clock.now() - time < RESTART_WINDOW_MS);
+    if (this.#restarts.length < MAX_RESTARTS) return undefined;
+    return `It is left alone, after ${MAX_RESTARTS} restarts within an hour.`;
+  }
+
+  #outlook(): string {
+    return this.#whyNoRestart() ?? 'The next call starts it anew.';
+  }
+
+  #withNews(result: CallToolResult): CallToolResult {
+    if (!this.#hasDiedUnheard) return result;
+    this.#hasDiedUnheard = false;
+    const text = `[MCP server ${this.name} had stopped, and was started anew for this call.]`;
+    return { ...result, content: [...result.content, { type: 'text', text }] };
   }
 
   /** One notice for each time that a working server goes wrong. */
-  #report(what: string): void {
+  #report(reason: string): void {
     if (this.#state !== 'ready') return;
     this.#state = 'lost';
-    this.#options.onNotice(oneLine(`MCP server ${this.name} ${what}`, REASON_WIDTH));
+    this.#notice(`failed: ${reason}`);
+  }
+
+  #notice(what: string): void {
+    this.options.onNotice(`MCP server ${this.name} ${what}`);
   }
 
   #timeoutMs(defaultSeconds: number): number {
-    return (this.#config.timeout_seconds ?? defaultSeconds) * 1000;
+    return (this.config.timeout_seconds ?? defaultSeconds) * 1000;
   }
 
   #explain(error: unknown, timeoutMs: number): string {
-    const transport = this.#link?.transport;
-    const ending = transport instanceof StdioTransport ? transport.ending : undefined;
-    if (error instanceof McpError && error.code === ErrorCode.RequestTimeout) {
+    if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
       return `no answer within ${formatDuration(timeoutMs)}`;
     }
-    const status =
-      error instanceof StreamableHTTPError && Number(error.code) > 0 ? `HTTP ${error.code}: ` : '';
+    const status = error instanceof SdkHttpError ? `HTTP ${error.status}: ` : '';
     // `fetch` keeps the reason in the cause.
     const cause = (error as Error).cause ?? error;
-    return oneLine(ending ?? status + messageOf(cause), REASON_WIDTH);
+    return oneLine(this.#link.ending ?? status + messageOf(cause), REASON_WIDTH);
   }
 }

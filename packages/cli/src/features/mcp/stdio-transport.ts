@@ -1,7 +1,10 @@
 import type { ChildProcess } from 'node:child_process';
-import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import {
+  ReadBuffer,
+  serializeMessage,
+  type JSONRPCMessage,
+  type Transport,
+} from '@modelcontextprotocol/client';
 import { formatBytes, MAX_OUTPUT_BYTES } from '../../workspace/limits.js';
 import { Processes } from '../../workspace/processes.js';
 
@@ -16,13 +19,14 @@ const FAREWELL_MS = 500;
 export class StdioTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  /** How the server ended, once it has, with the last of what it wrote to standard error. */
+  /** How the server ended, if it did so by itself, with the last of what it wrote to standard error. */
   ending: string | undefined;
 
   readonly #processes = new Processes();
   readonly #buffer = new ReadBuffer({ maxBufferSize: MAX_OUTPUT_BYTES });
   readonly #launch: () => ChildProcess;
   #child: ChildProcess | undefined;
+  #isClosing = false;
   #closed: Promise<unknown> | undefined;
 
   constructor(argv: string[], cwd: string, env: NodeJS.ProcessEnv) {
@@ -44,7 +48,7 @@ export class StdioTransport implements Transport {
     this.#closed = new Promise((resolve) => child.on('close', resolve));
     child.on('close', (code, signal) => {
       const how = signal ? `it was ended by ${signal}` : `it exited with code ${code}`;
-      this.ending ??= [how, lastWords(stderr)].filter(Boolean).join(': ');
+      if (!this.#isClosing) this.ending ??= [how, lastWords(stderr)].filter(Boolean).join(': ');
       this.onclose?.();
     });
   }
@@ -54,6 +58,7 @@ export class StdioTransport implements Transport {
   }
 
   async close(): Promise<void> {
+    this.#isClosing = true;
     this.#child?.stdin?.end();
     await new Promise<void>((resolve) => {
       const timer = setTimeout(resolve, FAREWELL_MS);

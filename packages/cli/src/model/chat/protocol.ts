@@ -6,7 +6,7 @@ import { CACHE_REMEDIES, withCacheMarkers } from '../prompt/cache.js';
 import { EFFORT_REMEDIES, levelFor, outputLimit } from '../prompt/effort.js';
 import { IMAGE_REMEDIES, NEWEST_IMAGES, OLDER_IMAGES } from '../prompt/images.js';
 import { Prefix, VOID_REASONING } from '../prompt/prefix.js';
-import { TOO_MANY_TOOLS, wireTools, withUniqueIds } from '../prompt/tools.js';
+import { REFUSED_TOOL, TOO_MANY_TOOLS, wireTools, withUniqueIds } from '../prompt/tools.js';
 import type { Dialect, Protocol } from '../protocol.js';
 import type { Remedy } from '../quirks.js';
 import { ChatDraft } from './draft.js';
@@ -17,6 +17,7 @@ const FORGETS =
 
 const REMEDIES: Remedy[] = [
   VOID_REASONING,
+  REFUSED_TOOL,
   TOO_MANY_TOOLS,
   ...CACHE_REMEDIES,
   ...IMAGE_REMEDIES,

@@ -5,13 +5,14 @@ import { CACHE_REMEDIES, markLast, withCacheMarkers } from '../prompt/cache.js';
 import { EFFORT_REMEDIES, levelFor, outputLimit } from '../prompt/effort.js';
 import {
   IMAGE_REMEDIES,
-  NEWEST_IMAGES, OLDER_IMAGES,
+  NEWEST_IMAGES,
+  OLDER_IMAGES,
   partsOf,
   placeImages,
   type Turn,
 } from '../prompt/images.js';
 import { Prefix, VOID_REASONING } from '../prompt/prefix.js';
-import { wireFunction, wireId, wireTools, withUniqueIds } from '../prompt/tools.js';
+import { REFUSED_TOOL, wireFunction, wireId, wireTools, withUniqueIds } from '../prompt/tools.js';
 import type { Dialect, Protocol } from '../protocol.js';
 import type { Remedy } from '../quirks.js';
 import { isThinking, MessagesDraft } from './draft.js';
@@ -35,6 +36,7 @@ const MEDIUM_BUDGET = 8192;
 const WANTS_THINKING = /must start with a thinking|expected .thinking|thinking.*passed back/is;
 const REMEDIES: Remedy[] = [
   VOID_REASONING,
+  REFUSED_TOOL,
   ...CACHE_REMEDIES,
   ...IMAGE_REMEDIES,
   { when: /eager_input_streaming/, add: ['no-eager_input_streaming'] },

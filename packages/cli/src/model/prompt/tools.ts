@@ -22,6 +22,27 @@ export const TOO_MANY_TOOLS: Remedy = {
   warning: `The server takes only ${FEW_TOOLS} tools, so the last ones are not offered.`,
 };
 
+/** A refusal names the tool, or its place in the list. Longhaul's own tools are never given up. */
+export const REFUSED_TOOL: Remedy = {
+  when: /schema|parameters/i,
+  add({ tools }, refusal, quirks) {
+    const names = wireTools(tools, quirks).map(({ name }) => name);
+    const place = /(?:function_?declarations|tools(?!\S*declarations))[.[](\d+)/i.exec(
+      refusal,
+    )?.[1];
+    const name =
+      refusal.split(/[^\w-]/).find((it) => names.includes(it) && isForeign(it)) ??
+      names[Number(place)];
+    return name && isForeign(name) ? [`no-tool:${name}`] : [];
+  },
+  warning(quirks) {
+    const name = [...quirks].at(-1)?.replace('no-tool:', '');
+    return `The server refuses the definition of ${name}, so that tool is left out.`;
+  },
+};
+
+const isForeign = (name: string) => name.startsWith('mcp__');
+
 /** Every step sends all definitions and calls again, so each is worked out once. */
 function once<Given extends object, Wire>(write: (given: Given) => Wire) {
   const written = new WeakMap<Given, Wire>();
@@ -34,6 +55,7 @@ function once<Given extends object, Wire>(write: (given: Given) => Wire) {
 
 export function wireTools(tools: readonly ToolDefinition[] = [], quirks: Quirks) {
   return tools
+    .filter(({ function: { name } }) => !quirks.has(`no-tool:${name}`))
     .slice(0, quirks.has('few-tools') ? FEW_TOOLS : undefined)
     .map(({ function: tool }) => ({ ...tool, parameters: wireSchema(tool.parameters) }));
 }

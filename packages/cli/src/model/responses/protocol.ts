@@ -4,9 +4,22 @@ import { fieldsOf, type Fields } from '../json.js';
 import type { ModelRequest } from '../model.js';
 import { CACHE_REMEDIES } from '../prompt/cache.js';
 import { EFFORT_REMEDIES, levelFor, outputLimit } from '../prompt/effort.js';
-import { IMAGE_REMEDIES, NEWEST_IMAGES, OLDER_IMAGES, placeImages, type Turn } from '../prompt/images.js';
+import {
+  IMAGE_REMEDIES,
+  NEWEST_IMAGES,
+  OLDER_IMAGES,
+  placeImages,
+  type Turn,
+} from '../prompt/images.js';
 import { Prefix, VOID_REASONING } from '../prompt/prefix.js';
-import { TOO_MANY_TOOLS, wireFunction, wireId, wireTools, withUniqueIds } from '../prompt/tools.js';
+import {
+  REFUSED_TOOL,
+  TOO_MANY_TOOLS,
+  wireFunction,
+  wireId,
+  wireTools,
+  withUniqueIds,
+} from '../prompt/tools.js';
 import type { Dialect, Protocol } from '../protocol.js';
 import type { Remedy } from '../quirks.js';
 import { ResponsesDraft } from './draft.js';
@@ -18,6 +31,7 @@ const LEAST_OUTPUT_LIMIT = 16;
 
 const REMEDIES: Remedy[] = [
   VOID_REASONING,
+  REFUSED_TOOL,
   TOO_MANY_TOOLS,
   ...CACHE_REMEDIES,
   {
@@ -62,7 +76,11 @@ export const responses: Protocol<Body> = {
         strict: false,
       })),
     );
-    const turns = placeImages(withUniqueIds(messages), dialect, !quirks.has('no-images-in-results'));
+    const turns = placeImages(
+      withUniqueIds(messages),
+      dialect,
+      !quirks.has('no-images-in-results'),
+    );
     const input = turns.flatMap((turn) => prefix.add(itemsFor(turn, prefix)));
 
     const reasoning = reasoningFor(request, dialect);
