@@ -47,6 +47,16 @@ await build({
   outfile: 'dist/resident.cjs',
 });
 
+// The script and the styles that go into a report's page.
+await build({
+  entryPoints: ['ts', 'css'].map((type) => `src/frontends/report/page/browser/report.${type}`),
+  outdir: 'dist',
+  bundle: true,
+  minify: true,
+  target: 'es2022',
+  logLevel: 'warning',
+});
+
 writeDeclarations();
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(Object.keys(metafile.inputs)));
 writeFileSync(

@@ -122,6 +122,7 @@ function program(onExit: (code: number) => void): Command {
   const FORCE = ['--force', 'overwrite what you have changed since'] as const;
   ofSession('report')
     .description('say what a session did and what needs you, as Markdown; needs no key')
+    .option('--html <file>', 'write a page instead, with the diffs, charts and transcript too')
     .action(run(async () => (await import('./commands/report.js')).report));
   ofSession('diff')
     .description("show a session's changes as a patch; with no id, the project's latest")

@@ -23,6 +23,7 @@ export interface Flags extends SettingFlags {
   stat?: boolean;
   steps?: boolean;
   binary?: boolean;
+  html?: string;
   force?: boolean;
   all?: boolean;
   olderThan?: string;
@@ -46,6 +47,7 @@ Examples:
   longhaul run --continue --yes
   longhaul watch
   longhaul diff --stat
+  longhaul report --html night.html
 
 Exit codes:
   0 done, 1 error, 2 bad usage or configuration, 3 loop, 4 limit, 5 idle, 6 blocked,

@@ -2,6 +2,7 @@
 // place in which all text is made safe.
 
 import { printable } from '../../base/printable.js';
+import type { Range } from '../../features/checkpoints/store/reader.js';
 
 /** In a string, what stands between backticks is shown as code. `strong` is for our own words. */
 export type Span = string | { code: string } | { strong: string };
@@ -15,6 +16,8 @@ export type Block =
   | { kind: 'list'; items: Line[]; ticks?: boolean[] }
   /** Text of several lines, as it was written. If it must be shortened, `keep` is what stays. */
   | { kind: 'quote'; text: string; keep: 'start' | 'end' }
+  /** The page shows the patches of the session, or of a range. Markdown lists `items` instead. */
+  | { kind: 'diffs'; range?: Range; items: Line[] }
   /** The first row is the heading. */
   | { kind: 'table'; rows: string[][] };
 

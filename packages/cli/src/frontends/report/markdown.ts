@@ -39,7 +39,7 @@ function sectionText({ title, blocks, sections = [] }: Section, depth: number, r
   const rest = sections.length - shown.length;
   const parts: string[] = [
     `${'#'.repeat(depth)} ${inline(title)}`,
-    ...blocks.map((block) => blockText(block, room)),
+    ...blocks.map((block) => blockText(block, room)).filter(Boolean),
     ...shown.flatMap((section) => sectionText(section, depth + 1, room)),
   ];
   return rest > 0 ? [...parts, more(rest)] : parts;
@@ -63,6 +63,8 @@ function blockText(block: Block, room: Room): string {
       const fence = fenceFor(text, 3);
       return `${fence}text\n${text}\n${fence}`;
     }
+    case 'diffs':
+      return blockText({ kind: 'list', items: block.items }, room);
     case 'table':
       return tableText(block.rows);
   }

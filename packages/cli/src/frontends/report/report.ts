@@ -1,6 +1,7 @@
 import { writerOf } from '../../session/lock.js';
 import type { StoredSession } from '../../session/store.js';
 import { toMarkdown } from './markdown.js';
+import { page } from './page/page.js';
 import { Account } from './read/account.js';
 import { readChanges } from './read/changes.js';
 import { compose } from './write/compose.js';
@@ -9,6 +10,12 @@ import { compose } from './write/compose.js';
 export async function markdownReport(stored: StoredSession, env: NodeJS.ProcessEnv) {
   const { account, changes } = await read(stored, env);
   return toMarkdown(compose(account, changes));
+}
+
+/** The same as one page of HTML, with the diffs, the charts and the transcript. It comes in pieces. */
+export async function htmlReport(stored: StoredSession, env: NodeJS.ProcessEnv) {
+  const { account, changes } = await read(stored, env);
+  return page(stored.log, account, changes);
 }
 
 async function read(stored: StoredSession, env: NodeJS.ProcessEnv) {

@@ -17,6 +17,13 @@ export interface Incident extends Position {
   reason?: string;
 }
 
+/** The size of one prompt, and the tokens in and out before it. */
+export interface Reading extends Position {
+  tokens: number;
+  window: number;
+  spent: number;
+}
+
 /** What a log says of its session. It keeps none of the conversation, and so stays small. */
 export class Account {
   readonly id: string;
@@ -27,7 +34,8 @@ export class Account {
   phase: Phase = 'idle';
   step = 0;
   counters?: Counters;
-  plan: PlanItem[] = [];
+  /** The latest that had any steps, and the task that it was for. */
+  plan?: { steps: PlanItem[]; task?: number };
   /** The user's messages, each on one line. */
   readonly requests: string[] = [];
   /** The messages that the model has not been given. */
@@ -43,8 +51,7 @@ export class Account {
   readonly incidents: Incident[] = [];
   /** Each with how often it was raised. */
   readonly warnings = new Map<string, number>();
-  /** The size of each prompt. */
-  readonly readings: (Position & { tokens: number; window: number })[] = [];
+  readonly readings: Reading[] = [];
   toolMs = 0;
   retryMs = 0;
   damagedLines = 0;
@@ -52,7 +59,9 @@ export class Account {
 
   readonly #runs = new Runs();
   #checklist: TaskItem[] = [];
+  #pass = 0;
   #loops = 0;
+  #lastCall?: string;
 
   constructor({ id, log, header, writer }: StoredSession) {
     this.id = id;
@@ -77,6 +86,11 @@ export class Account {
 
   get position(): Position {
     return { at: this.#runs.elapsed, step: this.step, cost: this.counters?.cost };
+  }
+
+  get tokensSpent(): number {
+    const { inputTokens = 0, outputTokens = 0 } = this.counters ?? {};
+    return inputTokens + outputTokens;
   }
 
   incidentsOf(...kinds: Incident['kind'][]): Incident[] {
@@ -111,13 +125,14 @@ export class Account {
         this.counters = record;
         break;
       case 'plan.updated':
-        this.plan = record.plan;
+        this.#setPlan(record.plan);
         break;
       case 'context.pressure':
         this.readings.push({
           ...this.position,
           tokens: record.tokens,
           window: record.contextWindow,
+          spent: this.tokensSpent,
         });
         break;
       case 'tool.started':
@@ -177,12 +192,10 @@ export class Account {
       case 'run.completed':
         // An ending's error is told as the ending.
         this.warnings.delete(oneLine(record.message, 2 * WIDTH));
-        this.#leaveTask();
+        if (record.reason === 'done' || record.reason === 'blocked') this.#pass++;
         break;
     }
   }
-
-  #lastCall?: string;
 
   #finishCall(result: AgentEvent<'tool.completed' | 'tool.failed'>): void {
     const { tool, callId, summary, output } = result;
@@ -214,8 +227,7 @@ export class Account {
   }
 
   #startTask({ number, title }: Pick<Attempt, 'number' | 'title'>): Attempt {
-    this.#leaveTask();
-    const attempt = { number, title, from: this.position };
+    const attempt = { number, title, pass: this.#pass, from: this.position };
     this.attempts.push(attempt);
     return attempt;
   }
@@ -227,9 +239,11 @@ export class Account {
     Object.assign(attempt, { outcome, failure, to: this.position });
   }
 
-  #leaveTask(): void {
-    const last = this.attempts.at(-1);
-    if (last && !last.outcome) last.to = this.position;
+  /** Each task of a list begins by emptying the plan. */
+  #setPlan(steps: PlanItem[]): void {
+    const task = this.attempts.at(-1);
+    if (!task || task.outcome) this.plan = steps.length > 0 ? { steps } : undefined;
+    else if (steps.length > 0) this.plan = { steps: (task.plan = steps), task: task.number };
   }
 
   #note({ reason, ...incident }: Omit<Incident, keyof Position>): void {

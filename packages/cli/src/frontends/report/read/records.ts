@@ -34,6 +34,7 @@ const SHAPES: Partial<Record<LogRecord['type'], z.ZodType>> = {
     check: check.optional(),
     filesChanged: texts,
     commits,
+    attempt: z.object({ from: number, to: number }).optional(),
   }),
   'context.pressure': z.object({ tokens: number, contextWindow: number }),
   'context.compacted': z.object({ tokensBefore: number, tokensAfter: number }),

@@ -1,4 +1,4 @@
-import type { AgentEvent, Counters, TaskItem } from '@longhaul/core';
+import type { AgentEvent, Counters, PlanItem, TaskItem } from '@longhaul/core';
 
 /** Where a session stands: `at` is the time worked so far. */
 export interface Position extends Pick<Counters, 'cost'> {
@@ -6,13 +6,15 @@ export interface Position extends Pick<Counters, 'cost'> {
   step: number;
 }
 
-/** One go at a task. */
+/** One go at a task. It lasts through any run that ends before it has an outcome. */
 export interface Attempt {
   number: number;
   title: string;
+  /** How often the list had come to its end before. Each pass tries again what was given up. */
+  pass: number;
   from: Position;
   to?: Position;
-  /** Absent if it is under way, or its run ended first. */
+  plan?: PlanItem[];
   outcome?: AgentEvent<'task.completed'>;
   /** What its check printed, if that failed when it was last run. */
   failure?: string;
@@ -44,15 +46,15 @@ export function tasksOf(checklist: TaskItem[], attempts: Attempt[]): Task[] {
 }
 
 function byTask(attempts: Attempt[]): Task[] {
-  const tasks = new Map<number, Task>();
+  const tasks: Task[] = [];
   for (const attempt of attempts) {
-    const { number, title, outcome } = attempt;
+    const { title, pass, outcome } = attempt;
     const state = !outcome ? 'unfinished' : outcome.reason === 'done' ? 'done' : 'given up';
-    tasks.set(number, {
-      title,
-      state,
-      attempts: [...(tasks.get(number)?.attempts ?? []), attempt],
-    });
+    const earlier = tasks.find(
+      (it) => it.title === title && it.state !== 'done' && it.attempts.every((a) => a.pass < pass),
+    );
+    if (earlier) Object.assign(earlier, { state, attempts: [...earlier.attempts, attempt] });
+    else tasks.push({ title, state, attempts: [attempt] });
   }
-  return [...tasks.values()];
+  return tasks;
 }

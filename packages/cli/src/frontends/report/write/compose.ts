@@ -9,7 +9,7 @@ import { formatTime } from './words.js';
 import { changeList, changeTotals, exchange, planList, taskList } from './work.js';
 
 /** The report, in the order in which it matters. A part with nothing to say is left out. */
-export function compose(account: Account, changes: Changes, { diffsFollow = false } = {}): Section {
+export function compose(account: Account, changes: Changes): Section {
   const { id, branch, models, position, runs } = account;
   const { title, tone, blocks } = outcome(account);
   const figures = facts(
@@ -26,7 +26,7 @@ export function compose(account: Account, changes: Changes, { diffsFollow = fals
     needs(account, changes),
     exchange(account),
     taskList(account),
-    changeList(account, changes, diffsFollow),
+    changeList(account, changes),
     planList(account),
     refusals(account),
     setbacks(account),

@@ -6,7 +6,7 @@ import type { Line, Section } from '../document.js';
 import type { Account } from '../read/account.js';
 import type { Changes } from '../read/changes.js';
 import { decisiveCheck, decisiveRun, isChecked, isListRun } from './outcome.js';
-import { names, sentence, splitMessage } from './words.js';
+import { names, openSteps, sentence, splitMessage } from './words.js';
 
 const REMEDIES: Record<Exclude<EndReason, 'done'> | 'killed', string> = {
   blocked: 'Clear what is in the way, then resume',
@@ -76,7 +76,7 @@ function doubts(account: Account, { undone, problem }: Changes): Line[] {
   const isDone = decisiveRun(account)?.ending?.reason === 'done';
   const unchecked = tasks.filter((task) => task.state === 'done' && !isChecked(task)).length;
   const isUnproven = isDone && !isListRun(account) && !decisiveCheck(account)?.passed;
-  const open = plan.filter(({ status }) => status !== 'completed').length;
+  const open = plan?.task ? 0 : openSteps(plan?.steps).length;
   const denied = account.incidentsOf('denied').length;
   const putBack = new Set(account.incidentsOf('put back').map(({ subject = '' }) => subject));
 

@@ -25,7 +25,8 @@ export function decisiveCheck(account: Account): Account['check'] {
 export function isListRun(account: Account): boolean {
   const [run, last] = [decisiveRun(account), account.attempts.at(-1)];
   if (!run || account.tasks.length === 0) return false;
-  return run.steps === 0 || !last?.to || last.to.step > account.step - run.steps;
+  if (!last?.to) return run.ending?.reason !== 'done';
+  return run.steps === 0 || last.to.step > account.step - run.steps;
 }
 
 export const isChecked = ({ attempts }: Task) => attempts.at(-1)?.outcome?.check?.passed === true;

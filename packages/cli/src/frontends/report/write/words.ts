@@ -1,7 +1,8 @@
-import type { EndReason } from '@longhaul/core';
+import type { EndReason, PlanItem } from '@longhaul/core';
 import { oneLine } from '../../../base/printable.js';
-import { code, joined, type Line } from '../document.js';
+import { code, joined, present, type Line } from '../document.js';
 import type { Account } from '../read/account.js';
+import type { Changes } from '../read/changes.js';
 import type { Run } from '../read/runs.js';
 
 const MAX_NAMES = 12;
@@ -54,4 +55,16 @@ export function names(all: string[]): Line {
   const rest = all.length - MAX_NAMES;
   const shown = joined(all.slice(0, MAX_NAMES).map(code), ', ');
   return rest > 0 ? [...shown, ` and ${count(rest)} more`] : shown;
+}
+
+export const openSteps = (plan: PlanItem[] = []) =>
+  plan.filter(({ status }) => status !== 'completed').map(({ step }) => step);
+
+/** "added, +40". */
+export function changeOf(file: Changes['files'][number]): string {
+  if (!file.kind) return '';
+  const { kind, added, removed, omitted } = file;
+  const lines = present([added && `+${count(added)}`, removed && `−${count(removed)}`]).join(' ');
+  const note = omitted === 'uncovered' ? 'not in the checkpoints' : omitted;
+  return present([kind !== 'modified' && kind, lines, note]).join(', ');
 }

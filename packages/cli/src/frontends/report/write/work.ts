@@ -2,12 +2,12 @@ import type { Commit } from '@longhaul/core';
 import { formatCost, formatDuration, plural } from '../../../base/format.js';
 import { oneLine } from '../../../base/printable.js';
 import { code, facts, line, list, paragraph, present, quoted, strong } from '../document.js';
-import type { Line, Section, Tone } from '../document.js';
+import type { Block, Line, Section, Tone } from '../document.js';
 import type { Account } from '../read/account.js';
 import type { Changes } from '../read/changes.js';
 import type { Attempt, Task } from '../read/tasks.js';
 import { decisiveRun, isChecked, isListRun } from './outcome.js';
-import { count, endingName, names, splitMessage } from './words.js';
+import { changeOf, count, endingName, names, openSteps, splitMessage } from './words.js';
 
 /** What was asked, and what the model said of it at the end. */
 export function exchange(account: Account): Section | undefined {
@@ -33,13 +33,14 @@ export function taskList(account: Account): Section | undefined {
   return { title: ['Tasks'], name: 'Tasks', blocks: [], sections };
 }
 
-export const titleOf = (title: string) => oneLine(title, 200);
+const titleOf = (title: string) => oneLine(title, 200);
 
 function taskSection(account: Account, task: Task, attempt: Attempt): Section {
   const { number, outcome, failure } = attempt;
   const { filesChanged = [], commits = [], check } = outcome ?? {};
   const isKept = outcome?.reason === 'done';
   const [tone, verdict] = verdictOn(account, task, attempt);
+  const open = openSteps(attempt.plan);
   const details = present<Line>([
     !isKept &&
       check &&
@@ -47,6 +48,7 @@ function taskSection(account: Account, task: Task, attempt: Attempt): Section {
     filesChanged.length > 0 && [isKept ? 'Files: ' : 'It had changed: ', ...names(filesChanged)],
     isKept && filesChanged.length === 0 && ['No files changed'],
     ...commits.map((commit) => ['Commit ', ...commitLine(commit)]),
+    open.length > 0 && [`Still open in its plan: ${oneLine(open.join('; '), 400)}`],
     !isKept &&
       filesChanged.length > 0 && [
         'To see the attempt: ',
@@ -57,9 +59,10 @@ function taskSection(account: Account, task: Task, attempt: Attempt): Section {
   return {
     title: [`${number}. `, titleOf(task.title)],
     tone,
-    blocks: present([
+    blocks: present<Block>([
       paragraph(...verdict),
       list(details),
+      !isKept && outcome?.attempt && { kind: 'diffs', range: outcome.attempt, items: [] },
       ...(failure ? quoted("The end of the check's output:", failure, 'end') : []),
       ...(failure ? [] : quoted('In detail:', more)),
       ...quoted('The model says:', outcome?.answer),
@@ -109,17 +112,8 @@ export function changeTotals({ files }: Changes): string {
   return `${plural(files.length, 'file')} changed${lines}`;
 }
 
-/** "added, +40". */
-export function changeOf(file: Changes['files'][number]): string {
-  if (!file.kind) return '';
-  const { kind, added, removed, omitted } = file;
-  const lines = present([added && `+${count(added)}`, removed && `−${count(removed)}`]).join(' ');
-  const note = omitted === 'uncovered' ? 'not in the checkpoints' : omitted;
-  return present([kind !== 'modified' && kind, lines, note]).join(', ');
-}
-
-/** The whole session's files, unless `diffsFollow`, and the commits that are no task's. */
-export function changeList(account: Account, changes: Changes, diffsFollow: boolean) {
+/** The whole session's files, and the commits that are no task's. */
+export function changeList(account: Account, changes: Changes): Section | undefined {
   const { id, branch, attempts, current } = account;
   const { files, checkpoints } = changes;
   const ofTasks = new Set(attempts.flatMap((it) => it.outcome?.commits ?? []).map(({ id }) => id));
@@ -134,20 +128,20 @@ export function changeList(account: Account, changes: Changes, diffsFollow: bool
       ? [' ', code(`git merge ${branch}`), ' takes the commits.']
       : []),
   );
-  const items = commits.map((commit) => ['Commit ', ...commitLine(commit)]);
-  for (const file of diffsFollow ? [] : files) items.push([code(file.path), ` ${changeOf(file)}`]);
-  return {
-    title: ['Changes'],
-    name: 'Changes',
-    blocks: present([paragraph(...summary), list(items)]),
-  };
+  const blocks = present<Block>([
+    paragraph(...summary),
+    list(commits.map((commit) => ['Commit ', ...commitLine(commit)])),
+    { kind: 'diffs', items: files.map((file) => [code(file.path), ` ${changeOf(file)}`]) },
+  ]);
+  return { title: ['Changes'], name: 'Changes', blocks };
 }
 
 export function planList({ plan }: Account): Section | undefined {
-  if (plan.length === 0) return undefined;
-  const items = plan.map(({ step, status }) =>
+  if (!plan) return undefined;
+  const items = plan.steps.map(({ step, status }) =>
     line(oneLine(step, 400), status === 'in_progress' && ' (in progress)'),
   );
-  const ticks = plan.map(({ status }) => status === 'completed');
-  return { title: ["The model's plan"], name: 'Plan', blocks: [{ kind: 'list', items, ticks }] };
+  const ticks = plan.steps.map(({ status }) => status === 'completed');
+  const title = line("The model's plan", plan.task && ` for task ${plan.task}`);
+  return { title, name: 'Plan', blocks: [{ kind: 'list', items, ticks }] };
 }
