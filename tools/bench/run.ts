@@ -14,6 +14,7 @@ const ALL = [
   'prepare',
   'loopguard',
   'frame',
+  'report',
 ];
 
 const names = process.argv.slice(2);

@@ -1,3 +1,4 @@
+export { findChromium, launchChromium } from './browser.js';
 export { listen, type Listening } from './listen.js';
 export { parrotModel, type ParrotReply } from './parrot-model.js';
 export { scratchDir } from './scratch-dir.js';
