@@ -60,6 +60,7 @@ test('"-" is standard output, and a file that cannot be written is named', async
 });
 
 if (!findChromium()) {
+  if (process.env.LONGHAUL_REQUIRE_CHROMIUM) throw new Error('chromium is not on PATH.');
   process.stderr.write("Not run: the report's page in a browser, as chromium is not on PATH.\n");
 }
 

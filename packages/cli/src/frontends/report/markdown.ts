@@ -70,14 +70,16 @@ function blockText(block: Block, room: Room): string {
   }
 }
 
-/** Wrapped here, as a forge would let a long line of a fenced block run out of sight. */
-function excerpt({ text, keep }: Extract<Block, { kind: 'quote' }>, most: number): string {
-  const rows = new RegExp(`.{1,${WIDTH}}(?: |$)|.{${WIDTH}}`, 'gsu');
+/** Prose is wrapped here, as a forge would let a long line of a fenced block run out of sight. */
+function excerpt({ text, keep }: Extract<Block, { kind: 'quote' }>, room: number): string {
+  const isOutput = keep === 'end';
+  const width = isOutput ? 3 * WIDTH : WIDTH;
+  const rows = new RegExp(`.{1,${width}}(?: |$)|.{${width}}`, 'gsu');
   const lines = text.split('\n').flatMap((row) => row.match(rows)?.map((it) => it.trimEnd()) ?? '');
+  const most = isOutput ? Math.ceil(room / 2) : room;
   if (lines.length <= most + 1) return lines.join('\n');
   const gap = `[… ${plural(lines.length - most, 'more line')}]`;
-  const kept = keep === 'start' ? [...lines.slice(0, most), gap] : [gap, ...lines.slice(-most)];
-  return kept.join('\n');
+  return (isOutput ? [gap, ...lines.slice(-most)] : [...lines.slice(0, most), gap]).join('\n');
 }
 
 /** Padded, so that it reads as a table in a terminal too. */

@@ -6,7 +6,7 @@ import type { Line, Section } from '../document.js';
 import type { Account } from '../read/account.js';
 import type { Changes } from '../read/changes.js';
 import { decisiveCheck, decisiveRun, isChecked, isListRun } from './outcome.js';
-import { names, openSteps, sentence, splitMessage } from './words.js';
+import { endingName, names, openSteps, sentence, splitMessage } from './words.js';
 
 const REMEDIES: Record<Exclude<EndReason, 'done'> | 'killed', string> = {
   blocked: 'Clear what is in the way, then resume',
@@ -46,7 +46,8 @@ function givenUp({ tasks }: Account): Line[] {
     if (state !== 'given up' || !outcome) return [];
     const [gist] = splitMessage(outcome.reason, outcome.message);
     const heading = strong(`Task ${outcome.number} was given up:`);
-    return [[heading, ` ${sentence(title, 120)}`, ` ${oneLine(gist, 400)}`]];
+    const why = ` ${endingName(outcome.reason)}: ${oneLine(gist, 400)}`;
+    return [[heading, ` “${oneLine(title, 120)}”.`, why]];
   });
 }
 
@@ -55,19 +56,16 @@ function unfinished(account: Account): Line[] {
   const run = decisiveRun(account);
   const reason = run?.ending?.reason ?? 'killed';
   if (!run || current || reason === 'done') return [];
-  const isList = isListRun(account);
-  const left = tasks.filter(({ state }) => state === 'unfinished' || state === 'not started');
-  if (isList && left.length === 0 && reason === 'blocked') return [];
-
-  const heading =
-    isList && left.length > 0
-      ? `${plural(left.length, 'task')} left to do.`
-      : 'The work is not finished.';
   const flag = mode === 'auto' || mode === 'yes' ? ` --${mode}` : '';
   const how = live
     ? [' in the dashboard that has it open.']
     : [': ', code(`longhaul run --session ${id}${flag}`), ', with your other flags.'];
-  return [[strong(heading), ` ${REMEDIES[reason]}`, ...how]];
+  const left = tasks.filter(({ state }) => state === 'unfinished' || state === 'not started');
+  const remedy = ` ${REMEDIES[reason]}`;
+  if (!isListRun(account)) return [[strong('The work is not finished.'), remedy, ...how]];
+  if (left.length > 0) return [[strong(`${plural(left.length, 'task')} left.`), remedy, ...how]];
+  const canRetry = tasks.some(({ state }) => state === 'given up');
+  return canRetry ? [['To try again what was given up, resume', ...how]] : [];
 }
 
 /** Reasons not to take the outcome at its word. */
@@ -77,7 +75,7 @@ function doubts(account: Account, { undone, problem }: Changes): Line[] {
   const unchecked = tasks.filter((task) => task.state === 'done' && !isChecked(task)).length;
   const isUnproven = isDone && !isListRun(account) && !decisiveCheck(account)?.passed;
   const open = plan?.task ? 0 : openSteps(plan?.steps).length;
-  const denied = account.incidentsOf('denied').length;
+  const denied = account.incidentsOf('denied').map(({ subject = '' }) => oneLine(subject, 80));
   const putBack = new Set(account.incidentsOf('put back').map(({ subject = '' }) => subject));
 
   return present([
@@ -98,8 +96,12 @@ function doubts(account: Account, { undone, problem }: Changes): Line[] {
       ...names([...putBack]),
       '.',
     ],
-    denied > 0 &&
-      line(strong(`${plural(denied, 'call')} denied.`), ' See below whether the work needed any.'),
+    denied.length > 0 && [
+      strong(`${plural(denied.length, 'call')} denied,`),
+      ' which the work may have needed: ',
+      ...names([...new Set(denied)], 3),
+      '.',
+    ],
     ...(current ? [] : [...queue.values()]).map((text) =>
       line(strong('A message never reached the model:'), ` ${text}`),
     ),

@@ -51,9 +51,9 @@ export function splitMessage(reason: EndReason, message: string): [gist: string,
 }
 
 /** "`a`, `b` and 3 more". */
-export function names(all: string[]): Line {
-  const rest = all.length - MAX_NAMES;
-  const shown = joined(all.slice(0, MAX_NAMES).map(code), ', ');
+export function names(all: string[], most = MAX_NAMES): Line {
+  const rest = all.length - most;
+  const shown = joined(all.slice(0, most).map(code), ', ');
   return rest > 0 ? [...shown, ` and ${count(rest)} more`] : shown;
 }
 
