@@ -1,7 +1,7 @@
 import type { AgentEvent } from '@longhaul/core';
 import type { Ending } from '../../agent/ending.js';
 import { plural } from '../../base/format.js';
-import type { Message } from '../../base/messages.js';
+import { wordsOf, type Message } from '../../base/messages.js';
 import { oneLine } from '../../base/printable.js';
 import { nameList } from '../../features/checkpoints/wording.js';
 import type { Item } from './checklist.js';
@@ -27,8 +27,8 @@ export function briefing({ file, item, around, outcomes, history }: Briefing): s
   const said = history.flatMap((message) =>
     message.role === 'user' &&
     ['direct', 'commander'].includes(message.source ?? '') &&
-    !message.content.startsWith(OPENING)
-      ? `- ${message.content}`
+    !wordsOf(message.content).startsWith(OPENING)
+      ? `- ${wordsOf(message.content)}`
       : [],
   );
   const under = item?.heading ? `, under the heading "${item.heading}"` : '';
