@@ -9,7 +9,7 @@ import type { Write } from '../checkpoints/store/restore.js';
 import { nameList } from '../checkpoints/wording.js';
 import { ProtectedFiles } from './protected-files.js';
 
-const ADVICE = 'Change other files instead, or call report_blocked if the task needs this.';
+const ADVICE = 'Change other files, or call report_blocked';
 
 interface Options {
   session: Session;
@@ -104,7 +104,7 @@ export class Protection implements Feature {
     const files = writes.map(({ path }) => path).sort();
     for (const file of files) this.#putBack.add(file);
     session.record({ type: 'files.protected', step: session.state.step, files });
-    return `Protected files were changed, removed or added, and are now as they were: ${nameList(files)}. ${ADVICE}`;
+    return `Protected files were changed, removed or added, and are now as they were: ${nameList(files)}. ${ADVICE}.`;
   }
 
   async #write(writes: Write[]): Promise<void> {

@@ -16,7 +16,7 @@ import { openTask, standingOutcomes, withStatus } from './ledger.js';
 import { bytesWithBox, type TaskFile } from './task-file.js';
 import { briefing, listEnding } from './wording.js';
 
-const HANDS_OFF = 'Longhaul ticks a box when its task is done.';
+const HANDS_OFF = 'Longhaul ticks a box when its task is done';
 
 interface Options {
   session: Session;
@@ -76,7 +76,7 @@ export class TaskList implements Feature {
     if (!wasGone && flipped.length === 0) return undefined;
     const what = wasGone ? 'The task list was removed' : 'Boxes of the task list changed';
     this.#session.notice('warning', `${what} during a command. That has been undone.`);
-    return `${what}, and that has been undone. ${HANDS_OFF}`;
+    return `${what}, and that has been undone. ${HANDS_OFF}.`;
   }
 
   /** An ending of the task becomes its verdict. One of the endpoint, or of a budget, stands. */
