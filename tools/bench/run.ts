@@ -9,6 +9,7 @@ const ALL = [
   'sandbox',
   'checkpoints',
   'resume',
+  'flat',
   'window',
   'count',
   'prepare',

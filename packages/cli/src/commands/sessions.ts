@@ -25,12 +25,14 @@ export function list(_: string[], flags: Flags): number {
   return 0;
 }
 
-export function exportSession([id = '']: string[]): number {
-  const messages = exportMessages(userStore().find(id).log);
-  // A message a line: the whole may be longer than a string can be.
-  print('[');
-  messages.forEach((message, i) => print(safeJson(message) + (i + 1 < messages.length ? ',' : '')));
-  print(']');
+export async function exportSession([id = '']: string[]): Promise<number> {
+  let separator = '[';
+  // A message at a time, and no faster than it is read: the whole may not fit in memory.
+  for (const message of exportMessages(userStore().find(id).log)) {
+    await new Promise((done) => process.stdout.write(`${separator}\n${safeJson(message)}`, done));
+    separator = ',';
+  }
+  print('\n]');
   return 0;
 }
 

@@ -51,6 +51,8 @@ export interface Injected {
   dashboard?: boolean;
   /** In place of the one that the options imply. The caller has made sure that it is to be had. */
   mode?: Mode;
+  /** The agent will be closed after its first run, whose processes therefore end with it. */
+  isOneRun?: boolean;
   /** In place of the endpoint's. */
   models?: Models;
   clock?: Clock;
@@ -127,6 +129,7 @@ export async function createAgent(
       budget,
       signal,
       terms,
+      isOneRun: injected.isOneRun,
       dashboard,
     });
     toClose.push(() => Promise.all(features.map(async (feature) => feature.close?.())));

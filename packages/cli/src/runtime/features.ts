@@ -35,13 +35,14 @@ interface Surroundings {
   signal: AbortSignal;
   terms: Terms;
   dashboard?: boolean;
+  isOneRun?: boolean;
 }
 
 /** The features that are in use, in the order in which the loop asks them. */
 export async function startFeatures(
   setup: Setup,
   options: AgentOptions,
-  { session, workspace, budget, signal, dashboard, ...given }: Surroundings,
+  { session, workspace, budget, signal, dashboard, isOneRun, ...given }: Surroundings,
 ): Promise<Feature[]> {
   const { config, store, worktree, configFolder } = setup;
   const { setup: setupHook, ...hooks } = config.hooks;
@@ -65,7 +66,8 @@ export async function startFeatures(
     protect.length > 0 ? new Protection(protect, { ...shared, except }) : undefined;
 
   const features: (Feature | undefined)[] = [
-    // Each of the first three may change files that those after it must see.
+    // Each of the first four may change files that those after it must see.
+    processes(session, workspace, { isOneRun }),
     Object.keys(hooks).length > 0
       ? new Hooks(hooks, { session, workspace, configFolder })
       : undefined,
@@ -83,7 +85,6 @@ export async function startFeatures(
       putBack: protection?.afterCheck.bind(protection),
     }),
     limits(session, budget),
-    processes(session, workspace),
     {
       commands: {
         async 'shell.run'({ command, private: isPrivate }, signal) {

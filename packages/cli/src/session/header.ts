@@ -11,7 +11,7 @@ import { LOG_VERSION, type LogHeader } from './records.js';
 export function readHeader(log: string, id: string): LogHeader & { rebuilt?: true } {
   const [line] = linesFrom(log);
   const first = line && parseRecord(line.text);
-  const header = first?.type === 'log.opened' ? first : undefined;
+  const header = first?.type === 'log.opened' && isWhole(first) ? first : undefined;
   if (header && existsSync(header.cwd) && existsSync(header.project)) return header;
 
   const cwd = firstFolder(log) ?? header?.cwd ?? '';
@@ -21,6 +21,9 @@ export function readHeader(log: string, id: string): LogHeader & { rebuilt?: tru
   const version = header?.version ?? LOG_VERSION;
   return { type: 'log.opened', version, id, cwd, project, rebuilt: true };
 }
+
+const isWhole = ({ version, cwd, project }: LogHeader) =>
+  typeof version === 'number' && typeof cwd === 'string' && typeof project === 'string';
 
 function firstFolder(log: string): string | undefined {
   for (const record of readRecords(log)) {

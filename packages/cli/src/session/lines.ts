@@ -3,10 +3,14 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 const CHUNK = 1 << 16;
 const NEWLINE = 0x0a;
 
-export interface Line {
-  text: string;
-  /** The offset just past the line. */
+/** The offsets of a line's first byte, and of the one just past it. */
+export interface Span {
+  start: number;
   end: number;
+}
+
+export interface Line extends Span {
+  text: string;
   /** False for a last line with no newline: torn, or still being written. */
   whole: boolean;
 }
@@ -16,16 +20,26 @@ export function* linesFrom(path: string, offset = 0): Generator<Line> {
   const fd = openSync(path, 'r');
   try {
     let pieces: Buffer[] = [];
+    let end = offset;
     for (let chunk; (chunk = read(fd, offset, CHUNK)).length > 0; offset += chunk.length) {
       let start = 0;
       for (let stop; (stop = chunk.indexOf(NEWLINE, start)) >= 0; start = stop + 1) {
         const text = join([...pieces, chunk.subarray(start, stop)]);
         pieces = [];
-        yield { text, end: offset + stop + 1, whole: true };
+        yield { text, start: end, end: (end = offset + stop + 1), whole: true };
       }
       if (start < chunk.length) pieces.push(chunk.subarray(start));
     }
-    if (pieces.length > 0) yield { text: join(pieces), end: offset, whole: false };
+    if (pieces.length > 0) yield { text: join(pieces), start: end, end: offset, whole: false };
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function lineAt(path: string, { start, end }: Span): string {
+  const fd = openSync(path, 'r');
+  try {
+    return String(read(fd, start, end - start));
   } finally {
     closeSync(fd);
   }

@@ -1,5 +1,5 @@
 import { UsageError } from '../base/errors.js';
-import { linesBackwards, linesFrom } from './lines.js';
+import { linesBackwards, linesFrom, type Span } from './lines.js';
 import { isWellFormed, LOG_VERSION, type LogHeader, type LogRecord } from './records.js';
 
 /** Undefined for a line that is no record, or that lacks what its kind of record needs. */
@@ -25,21 +25,25 @@ export function checkVersion({ id, version }: LogHeader): void {
  * The records after the header. A line torn by a crash is passed over in silence; any other line
  * that cannot be read is passed over too, and `onDamage` gets its number.
  */
-export function* readRecords(
+export function* placedRecords(
   path: string,
   onDamage?: (line: number) => void,
-): Generator<LogRecord> {
+): Generator<[LogRecord, Span]> {
   let number = 0;
   let suspect: number | undefined;
-  for (const { text, whole } of linesFrom(path)) {
+  for (const { text, whole, start, end } of linesFrom(path)) {
     number++;
     if (text.trim() === '') continue;
     const record = parseRecord(text);
     if (suspect && record?.type !== 'log.torn') onDamage?.(suspect);
     suspect = !record && whole ? number : undefined;
-    if (record && record.type !== 'log.opened') yield record;
+    if (record && record.type !== 'log.opened') yield [record, { start, end }];
   }
   if (suspect) onDamage?.(suspect);
+}
+
+export function* readRecords(...args: Parameters<typeof placedRecords>): Generator<LogRecord> {
+  for (const [record] of placedRecords(...args)) yield record;
 }
 
 /** The records of one type, the last first. Other lines are not parsed, so a long log is quick. */

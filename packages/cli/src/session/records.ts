@@ -102,7 +102,6 @@ function recordShapes(): Map<string, z.ZodType> {
   const counters =
     'session turns steps toolCalls compactions loops inputTokens cachedTokens outputTokens';
   const shapes: Partial<Record<LogRecord['type'], z.ZodRawShape>> = {
-    'log.opened': { version: number, cwd: text, project: text },
     'history.system': { content: text },
     'history.opening': { date: text, cwd: text, git: text },
     'history.note': { content: text, images: z.array(image).optional() },

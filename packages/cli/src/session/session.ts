@@ -6,7 +6,7 @@ import type { Redactor } from '../base/credentials.js';
 import type { Image } from '../base/messages.js';
 import { writeImage } from './images.js';
 import { Inbox } from './inbox.js';
-import { linesFrom } from './lines.js';
+import { linesFrom, type Span } from './lines.js';
 import { lock } from './lock.js';
 import { parseRecord } from './log-reader.js';
 import { LogWriter } from './log-writer.js';
@@ -99,8 +99,7 @@ export class Session {
     const line = this.#serialize(draft);
     // Parsed back, so that a live run sees exactly what a resume will.
     const record = JSON.parse(line) as LogRecord;
-    this.#write(line);
-    this.state.apply(record);
+    this.state.apply(record, this.#write(line));
     if (/^(plan|tasks)\.updated$/.test(record.type)) saveOutline(this.stored.dir, this.state);
     if (isEvent(record)) this.#options.bus.publish(record);
   }
@@ -158,14 +157,15 @@ export class Session {
     return this.#options.redactor.redact(JSON.stringify({ type, timestamp, ...rest }));
   }
 
-  #write(line: string): void {
-    if (this.failure) return;
+  #write(line: string): Span | undefined {
+    if (this.failure) return undefined;
     try {
-      this.#log.append(line);
+      return this.#log.append(line);
     } catch (error) {
       this.failure =
         `Cannot write the session log ${this.stored.log} (${messageOf(error)}). ` +
         'Every finished step is kept: make room on the disk, then resume.';
+      return undefined;
     }
   }
 }

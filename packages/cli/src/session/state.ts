@@ -10,8 +10,10 @@ import type {
 import { dirname } from 'node:path';
 import type { Message, ToolCall } from '../base/messages.js';
 import { imagePart } from './images.js';
-import { readRecords } from './log-reader.js';
+import { lineAt, type Span } from './lines.js';
+import { parseRecord, placedRecords } from './log-reader.js';
 import type { LogRecord } from './records.js';
+import { Shelf } from './shelf.js';
 
 type QueuedMessage = Pick<AgentEvent<'message.queued'>, 'id' | 'text' | 'source'>;
 
@@ -72,12 +74,14 @@ export class SessionState {
 
   readonly #latest = new Map<string, LogRecord>();
 
-  /** `dir` is the session's folder, where its images are. */
-  constructor(private readonly dir = '') {}
+  readonly #shelf = new Shelf((span) => this.#messageAt(span));
+
+  /** `log` is the file that the records are from, beside which the session's images are. */
+  constructor(private readonly log = '') {}
 
   static read(path: string, onDamage?: (line: number) => void): SessionState {
-    const state = new SessionState(dirname(path));
-    for (const record of readRecords(path, onDamage)) state.apply(record);
+    const state = new SessionState(path);
+    for (const [record, span] of placedRecords(path, onDamage)) state.apply(record, span);
     return state;
   }
 
@@ -94,7 +98,8 @@ export class SessionState {
     return this.#latest.get(type) as Extract<LogRecord, { type: Type }> | undefined;
   }
 
-  apply(record: LogRecord): void {
+  /** Given where the record is in the log, a long reply or result is left there. */
+  apply(record: LogRecord, span?: Span): void {
     this.#latest.set(record.type, record);
     switch (record.type) {
       case 'history.system':
@@ -130,15 +135,16 @@ export class SessionState {
         this.openCalls = [...(message.tool_calls ?? [])];
         this.stop = this.openCalls.length > 0 ? undefined : { text, cut };
         // Providers refuse an assistant message that holds nothing.
-        if (text || !this.stop) this.history.push(message);
+        if (text || !this.stop) this.#add(message, span);
         break;
       }
       case 'tool.completed':
-        this.#closeCall(record.callId, record.output, record.images);
-        break;
       case 'tool.failed':
-        if (this.#closeCall(record.callId, record.output))
-          this.failures.add(this.history.length - 1);
+        // A result with no open call is that of the user's own command or of the goal's check.
+        if (!this.openCalls.some((call) => call.id === record.callId)) break;
+        this.openCalls = this.openCalls.filter((call) => call.id !== record.callId);
+        if (record.type === 'tool.failed') this.failures.add(this.history.length);
+        this.#add(this.#resultOf(record), span);
         break;
       case 'permission.requested':
         this.openQuestion = record.id;
@@ -190,7 +196,9 @@ export class SessionState {
    */
   #mendLoss(position = 0): void {
     const { length } = this.history;
-    for (const { id } of this.openCalls) this.#closeCall(id, LOST);
+    for (const { id } of this.openCalls.splice(0)) {
+      this.history.push({ role: 'tool', tool_call_id: id, content: LOST });
+    }
     // A position that is far out is itself the damage.
     while (this.history.length < position && position - length <= MAX_LOST) {
       const [queued] = this.queue.values();
@@ -200,16 +208,28 @@ export class SessionState {
     this.lostMessages += this.history.length - length;
   }
 
-  /** A result with no open call is that of the user's own command or of the goal's check. */
-  #closeCall(id: string, text: string, images?: ImageFacts[]): boolean {
-    if (!this.openCalls.some((call) => call.id === id)) return false;
-    this.openCalls = this.openCalls.filter((call) => call.id !== id);
-    this.history.push({ role: 'tool', tool_call_id: id, content: this.#contentOf(text, images) });
-    return true;
+  #add(message: Message, span?: Span): void {
+    this.history.push(span ? this.#shelf.put(message, span) : message);
+  }
+
+  #resultOf(record: AgentEvent<'tool.completed' | 'tool.failed'>): Message {
+    const { callId, output: text } = record;
+    const images = record.type === 'tool.completed' ? record.images : [];
+    return { role: 'tool', tool_call_id: callId, content: this.#contentOf(text, images) };
+  }
+
+  #messageAt(span: Span): Message {
+    const record = parseRecord(lineAt(this.log, span));
+    if (record?.type === 'history.reply') return record.message;
+    if (record?.type === 'tool.completed' || record?.type === 'tool.failed')
+      return this.#resultOf(record);
+    throw new Error(
+      `The session log ${this.log} has been changed while it was in use. Resume the session.`,
+    );
   }
 
   #contentOf(text: string, images: ImageFacts[] = []) {
-    const parts = images.map((image) => imagePart(this.dir, image));
+    const parts = images.map((image) => imagePart(dirname(this.log), image));
     return parts.length > 0 ? [{ type: 'text' as const, text }, ...parts] : text;
   }
 }

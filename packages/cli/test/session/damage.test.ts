@@ -51,7 +51,7 @@ test('whatever line is lost or damaged, the session resumes, exports, shows and 
         follow(stored, (event) => shown.push(event))();
         expect(shown.length).toBeGreaterThan(100);
         expect(sessionTable([overviewOf(stored)], 0)).toContain(p.id);
-        expect(exportMessages(stored.log).length).toBeGreaterThanOrEqual(24);
+        expect([...exportMessages(stored.log)].length).toBeGreaterThanOrEqual(24);
         const { code } = await p.run('--continue', 'Go on.');
         expect([code, p.server.refused]).toEqual([0, []]);
       }

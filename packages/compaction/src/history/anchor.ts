@@ -1,7 +1,9 @@
-import type { Message } from '../messages.js';
 import { digestOf } from './digest.js';
 import { at, systemLength, type History } from './steps.js';
 import { fullTextOf } from './text.js';
+
+/** A frozen message is not read again or held on to, so its getters may keep its text on a disk. */
+const FROZEN = Symbol();
 
 /** A digest of a history's first `length` messages, without the words of the system prompt. */
 export interface Fingerprint {
@@ -13,7 +15,7 @@ export interface Fingerprint {
 export class Anchor {
   /** The span when it last matched: the same messages with the same contents need no second digest. */
   #messages: History = [];
-  #contents: Message['content'][] = [];
+  #contents: unknown[] = [];
 
   constructor(readonly fingerprint: Fingerprint = { length: 0, digest: '' }) {}
 
@@ -38,7 +40,7 @@ export class Anchor {
 
   #see(history: History): void {
     this.#messages = history.slice(systemLength(history), this.fingerprint.length);
-    this.#contents = this.#messages.map(({ content }) => content);
+    this.#contents = this.#messages.map((it) => (Object.isFrozen(it) ? FROZEN : it.content));
   }
 
   #hasSeen(history: History): boolean {
@@ -46,7 +48,8 @@ export class Anchor {
     const [messages, contents] = [this.#messages, this.#contents];
     for (let i = 0; i < messages.length; i++) {
       const message = history[start + i];
-      if (message !== messages[i] || message?.content !== contents[i]) return false;
+      if (message !== messages[i] || (contents[i] !== FROZEN && message?.content !== contents[i]))
+        return false;
     }
     return start + messages.length === this.fingerprint.length;
   }

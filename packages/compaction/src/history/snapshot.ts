@@ -18,8 +18,9 @@ export class Snapshot {
   }
 }
 
-/** The message's fields, and the bulk of each of its parts and calls. */
+/** The message's fields, and the bulk of each of its parts and calls; of a frozen one, nothing. */
 function valuesOf(message: Message): unknown[] {
+  if (Object.isFrozen(message)) return [];
   const { content, tool_calls: calls } = message;
   const values: unknown[] = Object.values(message);
   if (typeof content !== 'string') {

@@ -7,6 +7,9 @@ export interface Match {
   offset: number;
 }
 
+/** Each is read when it is needed, as all of them together may not fit in memory. */
+type Texts = (() => string)[];
+
 const MAX_TERM = 200;
 const MAX_TERMS = 16;
 /** Words within this many characters of each other are taken to belong together. */
@@ -15,10 +18,13 @@ const NEAR = 160;
 const MAX_PLACES = 50;
 
 /** Best first, and otherwise in the order given. What is under half as good as the best is left out. */
-export function rankTexts(texts: string[], query: string): Match[] {
+export function rankTexts(texts: Texts, query: string): Match[] {
   const words = termsOf(query, texts).map(pattern);
   const phrase = pattern(query.trim());
-  const places = texts.map((text) => words.map((word) => placesOf(word, text)));
+  const places = texts.map((read) => {
+    const text = read();
+    return words.map((word) => placesOf(word, text));
+  });
   // The fewer texts have a word, the more it says.
   const weights = words.map((_, i) => {
     const having = places.filter((found) => found[i]?.length).length;
@@ -34,7 +40,7 @@ export function rankTexts(texts: string[], query: string): Match[] {
       if (near > best.near) best = { offset, near };
     }
     if (best.offset < 0) return [];
-    const exact = texts[index]?.search(phrase) ?? -1;
+    const exact = texts[index]?.().search(phrase) ?? -1;
     const score = 2 * best.near + weightOf(found, () => true);
     return { index, offset: exact < 0 ? best.offset : exact, isExact: exact >= 0, score };
   });
@@ -44,13 +50,13 @@ export function rankTexts(texts: string[], query: string): Match[] {
 }
 
 /** Words without quotes and endings. A name that no text has is looked for in its parts. */
-function termsOf(query: string, texts: string[]): string[] {
+function termsOf(query: string, texts: Texts): string[] {
   const words = query.split(/\s+/).slice(0, MAX_TERMS);
   const terms = words.flatMap((given) => {
     const word = given.slice(0, MAX_TERM).replace(/^["'`]+|["'`,?:]+$/g, '');
     const parts = word.split(/[_./-]+|(?<=[a-z])(?=[A-Z])/).filter((part) => part.length > 2);
     const whole = pattern(word);
-    return parts.length > 1 && !texts.some((text) => text.search(whole) >= 0) ? parts : word;
+    return parts.length > 1 && !texts.some((read) => read().search(whole) >= 0) ? parts : word;
   });
   const stems = terms.map((term) =>
     term.toLowerCase().replace(/(?<=^[a-z]{4,})(?:ing|e[ds]|s)$/, ''),

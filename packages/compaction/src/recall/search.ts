@@ -43,7 +43,7 @@ export function searchHistory(
   const hasWords = query.trim() !== '';
   if (!hasWords && !options.tool && !options.path) return [];
   const ids = candidates({ history, effectsOf: options.effectsOf }, query, options).reverse();
-  const texts = ids.map((id) => searchedText(at(history, id)));
+  const texts = ids.map((id) => () => searchedText(at(history, id)));
   const matches = hasWords
     ? rankTexts(texts, query)
     : texts.map((_, index) => ({ index, offset: 0 }));
@@ -52,7 +52,7 @@ export function searchHistory(
     const id = ids[index] ?? 0;
     const message = at(history, id);
     const source = sourceOf(message);
-    const excerpt = excerptOf(texts[index] ?? '', offset);
+    const excerpt = excerptOf(searchedText(message), offset);
     return { id, role: message.role, ...(source && { source }), offset, excerpt };
   });
 }

@@ -48,7 +48,8 @@ export class Commits implements Feature {
 
   async beforeCall(tool: Tool, signal: AbortSignal): Promise<void> {
     if (this.start || signal.aborted || !mayChangeFiles(tool)) return;
-    const { checkpoints, commit, hasList } = this.options;
+    const { workspace, checkpoints, commit, hasList } = this.options;
+    if (!hasList && !isRepository(workspace.cwd)) return;
     const head = await this.#git('rev-parse', '--verify', '--quiet', 'HEAD');
     // The checkpoints come earlier in the list of features, and have just taken this one.
     const checkpoint =

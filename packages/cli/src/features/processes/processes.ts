@@ -5,7 +5,11 @@ import { endingOf, labelOf } from '../../tools/process.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 /** Puts background processes in the log, and tells the model of each that has ended. */
-export function processes(session: Session, { background }: Workspace): Feature {
+export function processes(
+  session: Session,
+  { background }: Workspace,
+  { isOneRun = false },
+): Feature {
   const news = session.state.latest('process.started') ? accountForEarlier(session) : [];
   const ended: number[] = [];
   background.lastId = session.state.latest('process.started')?.id ?? 0;
@@ -25,6 +29,10 @@ export function processes(session: Session, { background }: Workspace): Feature 
       }
       const content = news.splice(0).join('\n');
       if (content) session.record({ type: 'history.note', content });
+    },
+    async report() {
+      if (isOneRun) await background.stopAll();
+      return {};
     },
     close: () => background.stopAll(),
   };

@@ -31,7 +31,10 @@ export async function runHeadless(
   const attended = Boolean(process.stdin.isTTY && process.stderr.isTTY && !options.yes);
   // With --auto, a run that is left in its terminal must not wait there all night either.
   const asking = options.auto ? { attended, autoPromptForLoops: false } : { attended };
-  const agent = await createAgent({ ...options, ...asking }, { ...injected, listener, signal });
+  const agent = await createAgent(
+    { ...options, ...asking },
+    { ...injected, listener, signal, isOneRun: true },
+  );
   try {
     for (const { level, message } of notices) agent.inside.session.notice(level, message);
     agent.events.subscribe('permission.requested', (question) => askOnTerminal(agent, question));
