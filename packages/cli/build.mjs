@@ -23,6 +23,10 @@ const { metafile } = await build({
   define: { LONGHAUL_VERSION: JSON.stringify(version), 'import.meta.url': 'moduleUrl' },
   // These read files of their own. Ripgrep's package only finds its binary, and can be inlined.
   external: ['blessed', 'tiktoken'],
+  // The siblings' chunks import each other for the sake of order alone.
+  logOverride: { 'ignored-bare-import': 'silent' },
+  // Its `main` file loads the others in a way that a bundler cannot follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   supported: { 'dynamic-import': false },
   // Names stay, for stack traces.
   minifyWhitespace: true,

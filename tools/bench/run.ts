@@ -6,6 +6,7 @@ import type { Figure } from './figure.js';
 
 const ALL = [
   'agent',
+  'inspect',
   'sandbox',
   'checkpoints',
   'resume',
@@ -14,6 +15,7 @@ const ALL = [
   'count',
   'prepare',
   'loopguard',
+  'inspect',
   'frame',
   'report',
 ];

@@ -32,14 +32,19 @@ export function verbose(...words: unknown[]): void {
   if (args.includes('--verbose')) console.log(...words);
 }
 
-/** The lines of a JSON Lines file in the data folder. */
-export function rows<Row>(file: string): Row[] {
+/** The path of a file in the data folder. */
+export function dataFile(file: string): string {
   if (!folder || folder.startsWith('-') || unexpected.length > 0) {
     refuse(`Usage: npx tsx ${relative('.', process.argv[1] ?? '')} DIR [--verbose]`);
   }
   const path = join(folder, file);
   if (!existsSync(path)) refuse(`${path} does not exist. DIR is the folder of recordings.`);
-  const bytes = readFileSync(path);
+  return path;
+}
+
+/** The lines of a JSON Lines file in the data folder. */
+export function rows<Row>(file: string): Row[] {
+  const bytes = readFileSync(dataFile(file));
   const lines = String(file.endsWith('.gz') ? gunzipSync(bytes) : bytes)
     .trim()
     .split('\n');

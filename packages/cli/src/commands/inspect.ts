@@ -20,6 +20,14 @@ export async function inspect([given]: string[], flags: Flags): Promise<number> 
   const inspection = await inspectTranscript(transcript, { model, contextWindow });
   const { stdout } = process;
   if (flags.json) print(safeJson(inspection));
-  else print(report(nameOf(source), inspection, painterFor(stdout), stdout.columns));
+  else
+    print(
+      report(
+        `${transcript.format.name}: ${nameOf(source)}`,
+        inspection,
+        painterFor(stdout),
+        stdout.columns,
+      ),
+    );
   return 0;
 }

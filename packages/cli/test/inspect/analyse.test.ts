@@ -5,13 +5,15 @@ import { report } from '../../src/frontends/inspect/report/report.js';
 import { ask, reading, result, stuck, times, user } from './transcripts.js';
 
 const TASK = [{ role: 'system', content: 'Be brief.' }, user('Fix the build')];
-const inspect = (rest, options?) => inspectTranscript({ messages: [...TASK, ...rest] }, options);
+const format = { id: 'openai-chat', name: 'OpenAI chat messages' };
+const inspect = (rest, options?) =>
+  inspectTranscript({ format, messages: [...TASK, ...rest] }, options);
 const plain = (_, text) => text;
 
 test('the parts add up to what the API would count, at every step', async () => {
   const tools = [{ type: 'function', function: { name: 'bash', description: 'Runs a command.' } }];
   const request = { model: 'gpt-4o', tools, messages: [...TASK, ...reading(2), ...stuck(1)] };
-  const { tokens, exact } = await inspectTranscript(request);
+  const { tokens, exact } = await inspectTranscript({ ...request, format });
   const countUpTo = (end) => countRequest({ ...request, messages: request.messages.slice(0, end) });
 
   expect(exact).toBe(true);
@@ -61,7 +63,7 @@ test('compaction keeps every request in the window, and does nothing in a large 
 
 test('a window that nothing fits is a finding, not a failure', async () => {
   const messages = [{ role: 'system', content: 'Obey this rule. '.repeat(1000) }, user('Go')];
-  const inspection = await inspectTranscript({ messages }, { contextWindow: 1000 });
+  const inspection = await inspectTranscript({ format, messages }, { contextWindow: 1000 });
   expect(report('x', inspection, plain)).toContain('It would fail at step 1.');
 });
 

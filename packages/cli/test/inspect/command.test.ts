@@ -10,6 +10,7 @@ test('it reports on a file, with no key and no config', async () => {
   const { code, stdout } = await longhaul('inspect', 'run.json', '--context-window', '8k');
   expect(code).toBe(0);
   for (const line of [
+    /^OpenAI chat messages: run\.json$/m,
     /^54 messages · 27 steps · 27 tool calls/m,
     /^ {2}read_file .* 20 calls$/m,
     /^ +step 1 +27$/m,
@@ -30,7 +31,7 @@ test('--json has the documented shape, from standard input too', async () => {
   expect(report).toMatchObject({ version: 1, model: 'gpt-5', exact: true, messages: 54 });
   const keys = (value) => Object.keys(value).join(' ');
   expect([report, report.tokens, report.loops[0], report.compaction].map(keys)).toEqual([
-    'version model exact messages steps calls tokens unpaired loops compaction',
+    'version model exact messages steps calls tokens unpaired loops compaction format prompts',
     'total overhead byRole byTool largest byStep',
     'firstStep lastStep status kind message evidence',
     'contextWindow atSteps byStep error',

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { JsonReader } from '../../src/frontends/inspect/read/json-reader.js';
+import { documentsIn } from '../../src/frontends/inspect/read/json.js';
 import { readSaved } from '../../src/frontends/inspect/read/load.js';
 import { Unreadable } from '../../src/frontends/inspect/transcript.js';
 import { ask, jsonLines, result, times, user } from './transcripts.js';
@@ -68,16 +68,19 @@ test.each([
   ['[]', '1: it has no messages'],
   ['\nUser: hello', '2: expected a JSON value, but found ‹User: hello›'],
   [`${HI}\n\n{"role":"user","content":"cut`, '3: a string is not closed'],
-  [`[\n${HI},\n${HI}\n\n`, '3: expected a comma, or ] to close line 1, but the text ends'],
+  [`[\n${HI},\n${HI}\n\n`, '3: expected a comma or ], but the text ends'],
   [`[\n${HI}\n${HI}]`, '3: expected a comma'],
-  [`[\n${HI},\n]`, '3: JSON allows no comma before ]'],
+  [`[\n${HI},\n]`, '3: expected a JSON value, but found ‹]›. JSON allows no comma'],
   ["[{'role': 'user'}]", 'json.dump'],
-  ['{"role":"user","content":"C:\\work"}', '1: expected an escape'],
+  ['{"role":"user","content":"C:\\work"}', '1: a string has a backslash that starts no escape'],
   [`[\n${HI},\n{"type":"human"}]`, '3: message 2 has no "role"; its keys are ["type"]'],
   [`${HI}\n{"role":"robot"}`, '2: message 2 has the role "robot"'],
   [`${HI}\nnull`, '2: message 2 is null'],
   ['{"role":"assistant","tool_calls":[{}]}', 'has no "function" with a "name" in its call 1'],
-  ['{"role":"assistant","content":[{"type":"tool_use"}]}', "Anthropic's format"],
+  [
+    `${JSON.stringify(MESSAGES[1])}\n{"role":"user","content":[{"type":"tool_result"}]}`,
+    '2: message 2 has a "tool_result" part',
+  ],
   ['{"messages":"Hi"}', '"messages" is not a list'],
   [`{"messages":[${HI}],\n"tools":[1]}`, '2: "tools" is not a list of tools'],
   [`{"messages":[${HI}]}\n{"messages":[${HI}]}`, '2: more follows a whole conversation'],
@@ -114,8 +117,8 @@ test('the reader agrees with JSON.parse, on whole and on damaged text', () => {
     fc.property(fc.json({ maxDepth: 4 }), fc.nat(), damage, (json, position, char) => {
       const at = position % json.length;
       const text = json.slice(0, at) + char + json.slice(at);
-      const values = outcome(() => [...new JsonReader(text).values()].map(({ value }) => value));
-      const ours = values.length === 1 ? values[0] : 'refused';
+      const values = documentsIn(text).map(({ value }) => value);
+      const ours = values.length === 1 && values[0] !== undefined ? values[0] : 'refused';
       expect(JSON.stringify(ours)).toBe(JSON.stringify(outcome(() => JSON.parse(text))));
     }),
     { seed: 7, numRuns: 1000 },

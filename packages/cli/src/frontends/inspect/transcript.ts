@@ -1,14 +1,24 @@
 import type { Message, Tool } from '@longhaul/compaction';
 
+/** A chat message, with what its log says about it besides. */
+export interface Entry extends Message {
+  reasoning_content?: string;
+  /** For a result: whether it failed, whether the guard kept its call from running, and its time. */
+  isError?: boolean;
+  isSkipped?: boolean;
+  durationMs?: number;
+  /** It has the user's role, but the agent's own program wrote it. */
+  isInjected?: boolean;
+}
+
 /** A conversation that has been read and checked, whatever form it was saved in. */
 export interface Transcript {
+  format: { id: string; name: string };
   /** Every call is in `tool_calls`, and every result has the role `tool`. */
-  messages: Message[];
+  messages: Entry[];
   tools?: Tool[];
   model?: string;
   contextWindow?: number;
-  /** How each result came about. Only a session's log says. */
-  outcomes?: Map<Message, 'done' | 'error' | 'skipped' | 'interrupted'>;
   warnings?: string[];
 }
 
@@ -29,7 +39,16 @@ export const LIMITS = {
   messages: 20_000,
 };
 
-export function textOf({ content }: Message): string {
+export function checkLength(messages: number): void {
+  if (messages <= LIMITS.messages) return;
+  const [count, limit] = [messages, LIMITS.messages].map((n) => n.toLocaleString('en'));
+  throw new Unreadable(`it has ${count} messages, and the limit is ${limit}.`);
+}
+
+export const isPrompt = ({ role, source }: Message): boolean =>
+  role === 'user' && source !== 'nudge' && source !== 'swarm';
+
+export function plainText({ content }: Pick<Message, 'content'>): string {
   if (typeof content === 'string') return content;
   return (content ?? []).map((part) => part.text ?? part.refusal ?? `[${part.type}]`).join('\n');
 }

@@ -1,6 +1,6 @@
 import { SessionCompactor } from '@longhaul/compaction';
 import { knownTraits } from '../../../model/catalogue/lookup.js';
-import type { Transcript } from '../transcript.js';
+import { isPrompt, type Transcript } from '../transcript.js';
 import { pairCalls, type Unpaired } from './calls.js';
 import { findLoops, type Loop } from './loops.js';
 import { replayCompaction, type Savings } from './savings.js';
@@ -19,6 +19,9 @@ export interface Inspection {
   unpaired: Unpaired[];
   loops: Loop[];
   compaction: Savings;
+  format: string;
+  /** The messages that the user wrote. */
+  prompts: number;
 }
 
 const DEFAULT_MODEL = 'gpt-4o';
@@ -50,5 +53,7 @@ export async function inspectTranscript(
     unpaired,
     loops: findLoops(transcript, calls),
     compaction: await replayCompaction(transcript, tokens.byStep, { model, contextWindow }),
+    format: transcript.format.id,
+    prompts: transcript.messages.filter(isPrompt).length,
   };
 }

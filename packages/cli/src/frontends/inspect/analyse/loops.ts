@@ -1,6 +1,6 @@
 import { DoomLoopDetector, type LoopVerdict } from '@longhaul/loopguard';
-import { JsonReader } from '../read/json-reader.js';
-import { textOf, type Transcript } from '../transcript.js';
+import { parseJson } from '../../../model/json.js';
+import { isPrompt, plainText, type Transcript } from '../transcript.js';
 import { byResult, type Call } from './calls.js';
 
 export interface Loop extends Pick<LoopVerdict, 'status' | 'kind' | 'message' | 'evidence'> {
@@ -13,7 +13,7 @@ export interface Loop extends Pick<LoopVerdict, 'status' | 'kind' | 'message' | 
 const MAX_GAP = 3;
 
 /** Replays the transcript through a default detector. Each loop keeps its strongest verdict. */
-export function findLoops({ messages, outcomes }: Transcript, calls: Call[]): Loop[] {
+export function findLoops({ messages }: Transcript, calls: Call[]): Loop[] {
   const detector = new DoomLoopDetector();
   const answers = byResult(calls);
   const loops: Loop[] = [];
@@ -34,32 +34,18 @@ export function findLoops({ messages, outcomes }: Transcript, calls: Call[]): Lo
   for (const [index, message] of messages.entries()) {
     const call = answers.get(index);
     if (call) {
-      const attempt = { tool: call.tool, args: parseArguments(call.args), step };
-      const outcome = outcomes?.get(message);
-      const result = { output: textOf(message), isError: outcome && outcome !== 'done' };
+      const attempt = { tool: call.tool, args: parseJson(call.args) ?? call.args, step };
+      const { isError, isSkipped, durationMs } = message;
+      const result = { output: plainText(message), isError, durationMs };
       // A call that the guard skipped as a loop has the guard's words for a result.
-      const skipped = outcome === 'skipped' && detector.check(attempt).status !== 'none';
+      const skipped = isSkipped && detector.check(attempt).status !== 'none';
       note(skipped ? detector.recordSkipped(attempt) : detector.record(attempt, result));
     } else if (message.role === 'assistant') {
       step++;
-      note(detector.recordText(textOf(message)));
-    } else if (
-      message.role === 'user' &&
-      message.source !== 'nudge' &&
-      message.source !== 'swarm'
-    ) {
-      detector.recordUserMessage(textOf(message));
+      note(detector.recordText(plainText(message)));
+    } else if (isPrompt(message)) {
+      detector.recordUserMessage(plainText(message));
     }
   }
   return loops;
-}
-
-/** Arguments that are not JSON, or are too deep, are compared as text. */
-function parseArguments(text: string): unknown {
-  try {
-    const [only, more] = new JsonReader(text).values();
-    return only && !more ? only.value : text;
-  } catch {
-    return text;
-  }
 }

@@ -1,6 +1,6 @@
 import { countRequest, countTokens, type Message } from '@longhaul/compaction';
 import { oneLine } from '../../../base/printable.js';
-import { textOf, type Transcript } from '../transcript.js';
+import { plainText, type Entry, type Transcript } from '../transcript.js';
 import { byResult, type Call } from './calls.js';
 
 export interface Tokens {
@@ -18,6 +18,7 @@ export interface Tokens {
 
 const LARGEST = 5;
 const sum = (numbers: number[]) => numbers.reduce((total, n) => total + n, 0);
+const roleOf = ({ role, isInjected }: Entry) => (isInjected ? 'injected' : role);
 const largestFirst = (a: { tokens: number }, b: { tokens: number }) => b.tokens - a.tokens;
 
 /** How many messages each step's request holds. A request that awaits its reply is a step too. */
@@ -45,7 +46,7 @@ export function measureTokens(
   return {
     total: overhead + sum(sizes),
     overhead,
-    byRole: group(sized, ({ message }) => message.role)
+    byRole: group(sized, ({ message }) => roleOf(message))
       .map(([role, all]) => ({ role, messages: all.length, tokens: sum(all.map((m) => m.tokens)) }))
       .sort(largestFirst),
     byTool: group(calls, ({ tool }) => tool)
@@ -58,10 +59,10 @@ export function measureTokens(
         const own = message.tool_calls?.[0]?.function;
         return {
           message: index + 1,
-          role: message.role,
+          role: roleOf(message),
           tool: answers.get(index)?.tool ?? own?.name ?? null,
           tokens,
-          start: oneLine(textOf(message) || (own?.arguments ?? ''), 80),
+          start: oneLine(plainText(message) || (own?.arguments ?? ''), 80),
         };
       }),
     byStep: stepsOf(messages).map((length) => prefixes[length] ?? 0),

@@ -5,8 +5,8 @@ import { decodeSaved } from '../../../base/decode.js';
 import { codeOf, messageOf, UsageError } from '../../../base/errors.js';
 import { printable } from '../../../base/printable.js';
 import { LIMITS, type Transcript, Unreadable } from '../transcript.js';
-import { readOpenAI } from './openai.js';
-import { isSessionLog, readSessionLog } from './session-log.js';
+import { readConversation } from './conversation.js';
+import { isSessionLog, readSessionLog } from './formats/session-log.js';
 
 const MAX_BYTES = LIMITS.megabytes * 2 ** 20;
 const tooLarge = () =>
@@ -39,7 +39,7 @@ export function readSaved(bytes: Buffer): Transcript {
   }
   const text = decodeSaved(bytes);
   if (text.slice(0, 1000).includes('\0')) throw new Unreadable('it is not UTF-8 or UTF-16 text.');
-  return isSessionLog(text) ? readSessionLog(text.split('\n')) : readOpenAI(text);
+  return isSessionLog(text) ? readSessionLog(text.split('\n')) : readConversation(text);
 }
 
 /** A pipe has no size to ask for, and may have no end. */

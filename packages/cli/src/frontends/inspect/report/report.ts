@@ -15,17 +15,22 @@ const BAR = 20;
 const NAME = 24;
 
 /** The text report. All that comes from the transcript goes through `oneLine`. */
-export function report(name: string, inspection: Inspection, paint: Paint, columns = 100): string {
+export function report(title: string, inspection: Inspection, paint: Paint, columns = 100): string {
   const view = { paint, width: Math.max(60, Math.min(100, columns)) - 2 };
   const { model, exact, messages, steps, calls, tokens, unpaired, loops, compaction } = inspection;
-  const section = (title: string, lines: string[]) =>
-    lines.length === 0 ? [] : ['', paint('bold', title), ...lines.map((line) => `  ${line}`)];
+  const section = (heading: string, lines: string[]) =>
+    lines.length === 0 ? [] : ['', paint('bold', heading), ...lines.map((line) => `  ${line}`)];
   const none = [paint('green', 'None.')];
 
-  const counts = [plural(messages, 'message'), plural(steps, 'step'), plural(calls, 'tool call')];
+  const counts = [
+    plural(messages, 'message'),
+    plural(steps, 'step'),
+    plural(calls, 'tool call'),
+    plural(inspection.prompts, 'prompt'),
+  ];
   const size = `${plural(tokens.total, 'token')} (${exact ? '' : 'estimated for '}${oneLine(model, 40)})`;
   return [
-    paint('bold', oneLine(name, view.width)),
+    paint('bold', oneLine(title, view.width)),
     counts.join(' · '),
     size,
     ...section('Tokens by role', roles(inspection, view)),

@@ -1,12 +1,10 @@
-import type { Message } from '@longhaul/compaction';
-import { checkVersion, parseRecord } from '../../../session/log-reader.js';
-import type { LogRecord } from '../../../session/records.js';
-import { SessionState } from '../../../session/state.js';
-import { plural } from '../../../base/format.js';
-import { type Transcript, Unreadable } from '../transcript.js';
-import { JsonReader } from './json-reader.js';
-import { readMessage } from './message.js';
-import { checkLength } from './openai.js';
+import { checkVersion, parseRecord } from '../../../../session/log-reader.js';
+import type { LogRecord } from '../../../../session/records.js';
+import { SessionState } from '../../../../session/state.js';
+import { checkLength, Unreadable, type Entry, type Transcript } from '../../transcript.js';
+import { passedOver } from '../conversation.js';
+import { documentsIn } from '../json.js';
+import { readMessage } from '../message.js';
 
 export const isSessionLog = (text: string): boolean =>
   /"type" *: *"log\.opened"/.test(text.trimStart().slice(0, 10_000).split('\n', 1)[0] ?? '');
@@ -14,8 +12,7 @@ export const isSessionLog = (text: string): boolean =>
 /** A session's whole conversation. As on a resume, lines that a crash damaged are passed over. */
 export function readSessionLog(lines: Iterable<string>): Transcript {
   const state = new SessionState();
-  const outcomes: Transcript['outcomes'] = new Map();
-  const messages: Message[] = [];
+  const messages: Entry[] = [];
   const damaged: number[] = [];
   let contextWindow: number | undefined;
   let number = 0;
@@ -34,20 +31,21 @@ export function readSessionLog(lines: Iterable<string>): Transcript {
     const message = apply(state, record, line, number);
     if (!message) continue;
     messages.push(message);
-    if (record.type === 'tool.completed') outcomes.set(message, 'done');
-    if (record.type === 'tool.failed') outcomes.set(message, record.reason);
+    if (record.type === 'tool.completed' || record.type === 'tool.failed') {
+      message.isError = record.type === 'tool.failed';
+      message.isSkipped = record.type === 'tool.failed' && record.reason === 'skipped';
+      message.durationMs = record.durationMs;
+    }
   }
 
   if (messages.length === 0) throw new Unreadable('the session has no messages yet.');
   checkLength(messages.length);
   return {
+    format: { id: 'longhaul-session', name: 'Longhaul session' },
     messages: [readMessage(state.history[0]), ...messages],
     model: typeof state.model === 'string' ? state.model : undefined,
     contextWindow: Number(contextWindow) >= 1 ? Number(contextWindow) : undefined,
-    outcomes,
-    warnings: damaged
-      .slice(0, 1)
-      .map((first) => `Passed over ${plural(damaged.length, 'damaged line')}, from line ${first}.`),
+    warnings: passedOver(damaged),
   };
 }
 
@@ -55,7 +53,8 @@ export function readSessionLog(lines: Iterable<string>): Transcript {
 function apply(state: SessionState, record: LogRecord, line: string, number: number) {
   const { length } = state.history;
   try {
-    if (record.type === 'history.reply') new JsonReader(line).values().next();
+    // For its limits: a reply is the one record that may nest without bound.
+    if (record.type === 'history.reply') documentsIn(line);
     state.apply(record);
     return state.history.length > length ? readMessage(state.history.at(-1)) : undefined;
   } catch (error) {
