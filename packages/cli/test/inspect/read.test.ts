@@ -85,7 +85,7 @@ test.each([
   [`{"messages":[${HI}],\n"tools":[1]}`, '2: "tools" is not a list of tools'],
   [`{"messages":[${HI}]}\n{"messages":[${HI}]}`, '2: more follows a whole conversation'],
   [jsonLines([HEADER]), 'the session has no messages yet'],
-  [jsonLines([HEADER, { type: 'history.reply' }]), '2: the history.reply record cannot be read'],
+  [jsonLines([HEADER, { type: 'history.reply' }]), '2: this record is damaged'],
 ])('%j is refused with its line and cause', (text, cause) => {
   expect(refusal(text)).toContain(cause);
 });

@@ -38,6 +38,9 @@ export function readSessionLog(lines: Iterable<string>): Transcript {
     }
   }
 
+  if (messages.length === 0 && damaged[0]) {
+    throw new Unreadable('this record is damaged, and no other holds a message.', damaged[0]);
+  }
   if (messages.length === 0) throw new Unreadable('the session has no messages yet.');
   checkLength(messages.length);
   return {
