@@ -88,7 +88,7 @@ function read({ api }: Recording, completion: Completion): object {
   );
   const said = { text: message.content ?? '', toolCalls };
   if (!api) return said;
-  const signed = message.original?.blocks.filter(
+  const signed = message.native?.blocks.filter(
     (block) => block.encrypted_content || block.signature || block.data,
   );
   return {

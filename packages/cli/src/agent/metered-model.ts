@@ -84,6 +84,6 @@ function estimate({ messages, tools }: Request, outputCharacters: number): Usage
 /** Without images, and without the copy of a reply that is kept for its signatures. */
 function charactersOf(value: object): number {
   return JSON.stringify(value, (key, field: unknown) =>
-    key === 'image_url' || key === 'original' ? undefined : field,
+    key === 'image_url' || key === 'native' ? undefined : field,
   ).length;
 }

@@ -7,7 +7,7 @@ export interface ToolCall {
 }
 
 /** A reply as its protocol gave it. Signed reasoning can go back only in this form. */
-export interface OriginalReply {
+export interface NativeReply {
   api: string;
   model: string;
   /** A hash of the reply and of all that was sent before it, to which its reasoning is bound. */
@@ -23,7 +23,7 @@ export interface AssistantMessage {
   role: 'assistant';
   content: string | null;
   tool_calls?: ToolCall[];
-  original?: OriginalReply;
+  native?: NativeReply;
 }
 
 /** Its bytes are left out if the session has them already. */

@@ -12,14 +12,13 @@ import type { GiveWay } from '../agent/give-way.js';
 import { MeteredModel } from '../agent/metered-model.js';
 import { parseDuration } from '../base/duration.js';
 import type { Message, ToolDefinition } from '../base/messages.js';
+import type { Reply } from '../model/model.js';
 import type { Session } from '../session/session.js';
 import type { ConnectedModel, Models } from './models.js';
 import type { Setup } from './setup.js';
 
 /** A local model may take minutes over a full window. */
 const SUMMARY_TIMEOUT_MS = 10 * 60_000;
-/** About what the request for a summary adds to the prompt before it. */
-const INSTRUCTION_TOKENS = 400;
 /** Another tokeniser may count this much more than ours. */
 const COUNT_MARGIN = 1.3;
 
@@ -95,12 +94,11 @@ function summarizer(
 ): Summarize {
   return async ({ messages, tools, maxTokens, signal }) => {
     // The server has counted the previous prompt, with any reasoning that its text does not show.
-    const previous = tools && session.state.latest('context.pressure')?.tokens;
-    const tokens = previous
-      ? previous + INSTRUCTION_TOKENS
-      : COUNT_MARGIN * countRequest({ model: model.name, messages, tools });
+    const counted = (tools && session.state.latest('context.pressure')?.tokens) ?? 0;
+    const rest = counted ? messages.slice(startOfLastStep(messages)) : messages;
+    const tokens = counted + COUNT_MARGIN * countRequest({ model: model.name, messages: rest });
 
-    async function ask(toolChoice?: 'none') {
+    async function ask(toolChoice?: 'none', room = window() - tokens): Promise<Reply> {
       // A long history is summarised in many calls, and the loop sees none of them.
       budget.enforce();
       signal.throwIfAborted();
@@ -111,11 +109,13 @@ function summarizer(
         tools: tools as ToolDefinition[] | undefined,
         toolChoice,
         maxTokens,
-        room: window() - tokens,
+        room,
         signal,
       });
-      if (!completion.ok) throw new Error(completion.failure.message);
-      return completion.reply;
+      if (completion.ok) return completion.reply;
+      // The room for thinking was only an estimate.
+      if (completion.failure.kind === 'overflow' && room > maxTokens) return ask(toolChoice, 0);
+      throw new Error(completion.failure.message);
     }
 
     // Where forbidding calls would miss the cache, the model is first only asked to make none.
@@ -123,4 +123,9 @@ function summarizer(
     if (!reply || reply.message.tool_calls) reply = await ask(tools && 'none');
     return { text: reply.miswrittenCall ? '' : reply.message.content, truncated: reply.truncated };
   };
+}
+
+/** The request for a summary may end with a reply that the compactor has put in, to keep roles in turn. */
+function startOfLastStep(messages: readonly { role: string }[]): number {
+  return Math.max(0, messages.slice(0, -2).findLastIndex(({ role }) => role === 'assistant'));
 }

@@ -11,7 +11,7 @@ export function* exportMessages(log: string): Generator<object> {
 
 function plain(message: Message): object {
   if (message.role === 'assistant') {
-    const { original, ...rest } = message;
+    const { native, ...rest } = message;
     return rest;
   }
   const content = Array.isArray(message.content)

@@ -88,8 +88,8 @@ function recordShapes(): Map<string, z.ZodType> {
   const source = z.enum(['direct', 'commander', 'swarm', 'nudge']);
   const fn = z.object({ name: text, arguments: text });
   const call = z.object({ id: text, type: z.literal('function'), function: fn });
-  const original = z.object({ blocks: z.array(z.object({ type: text })) }).optional();
-  const reply = { role: z.literal('assistant'), content: text.nullable(), original };
+  const native = z.object({ blocks: z.array(z.object({ type: text })) }).optional();
+  const reply = { role: z.literal('assistant'), content: text.nullable(), native };
   const image = z.object({
     id: text.regex(/^\w+$/),
     mediaType: text,

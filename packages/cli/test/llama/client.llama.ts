@@ -8,7 +8,7 @@ import { startLlama } from './server.js';
 const ls = { tool: 'ls', args: { path: 'src' } };
 
 describe.each(APIS)('on %s', (api) => {
-const clientOn = (server) => clientOf(server, { settings: { api } });
+const clientOn = (server, traits?) => clientOf(server, { settings: { api }, traits });
 
 test('a text reply is streamed, and a repeated prompt is reported as cached', async () => {
   const { ask, deltas } = clientOn(await startLlama({ text: 'All done, and well.' }, 2048));
@@ -29,8 +29,10 @@ test('a tool call is read, and taken back with its result', async () => {
 });
 
 test('a call that the output limit cuts off is dropped', async () => {
-  const { ask } = clientOn(await startLlama(ls, 2048));
-  const { reply } = await ask({ tools, maxTokens: 7 });
+  const long = { tool: 'ls', args: { path: 'one/two/three/four/five/six/seven/eight/nine/ten/eleven/twelve/thirteen/fourteen/fifteen' } };
+  // No limit on Responses is lower.
+  const { ask } = clientOn(await startLlama(long, 2048), { maxOutputTokens: 16 });
+  const { reply } = await ask({ tools, maxTokens: 16 });
   expect([reply.truncated, reply.message.tool_calls]).toEqual([true, undefined]);
 });
 

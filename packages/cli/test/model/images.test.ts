@@ -114,15 +114,15 @@ test('a rewind takes the images along', async () => {
 });
 
 test('an image that was set aside can be recalled', async () => {
-  const { files, script } = longTask(20);
+  const { files, script } = longTask(36);
   const p = await project({
     files: { ...files, 'shot.png': SHOT },
     contextWindow: 16_000,
     // The history begins with the system prompt, the task and the call.
-    script: (request, i) => ({ 0: look(), 19: call('recall', { id: 3 }) })[i] ?? script(request, i),
+    script: (request, i) => ({ 0: look(), 35: call('recall', { id: 3 }) })[i] ?? script(request, i),
   });
   await p.run(TASK, '--api', 'responses', '--model', MODELS.responses);
-  expect(stepsOf(p.server).slice(19).map(imagesIn)).toEqual([[], [URL_OF_SHOT]]);
+  expect(stepsOf(p.server).slice(35).map(imagesIn)).toEqual([[], [URL_OF_SHOT]]);
 });
 
 test.each([

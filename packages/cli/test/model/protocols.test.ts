@@ -87,7 +87,7 @@ describe.each(APIS)('on %s', (api) => {
       message: {
         content: STEP.text,
         tool_calls: [{ function: { name: 'ls', arguments: '{"path":"src"}' } }],
-        original: { api, model: MODELS[api] },
+        native: { api, model: MODELS[api] },
       },
       usage: { inputTokens: server.requests[0].promptTokens },
     });

@@ -27,7 +27,7 @@ export function wireMessages(
   const turns = placeImages(messages, dialect, false);
   const wire = (turn: Turn) => {
     if (turn.role === 'assistant') {
-      const isVoid = isBound(turn as ReasoningFields) && !prefix.originalOf(turn).isValid;
+      const isVoid = isBound(turn as ReasoningFields) && !prefix.nativeOf(turn).isValid;
       return wireAssistant(turn, quirks, isVoid);
     }
     const { role } = turn;
@@ -73,7 +73,7 @@ function wireAssistant(
   quirks: Quirks,
   isVoid: boolean,
 ) {
-  const { thinking, original, tool_calls: calls = [], ...rest } = message;
+  const { thinking, native, tool_calls: calls = [], ...rest } = message;
   const wire: Fields & { role: 'assistant' } = rest;
   for (const field of ['reasoning_content', 'reasoning', 'reasoning_details'] as const) {
     if (isVoid || quirks.has(`no-${field}`)) wire[field] = undefined;

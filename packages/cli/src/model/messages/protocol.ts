@@ -182,7 +182,7 @@ function wirePart(part: ContentPart): Fields {
 }
 
 function blocksOfReply(message: AssistantMessage, { quirks }: Dialect, prefix: Prefix): Fields[] {
-  const { blocks, isValid } = prefix.originalOf(message);
+  const { blocks, isValid } = prefix.nativeOf(message);
   const calls = (message.tool_calls ?? []).map(wireCall);
   if (isValid && blocks.length > 0) {
     return blocks.map((block) =>

@@ -26,7 +26,7 @@ export class Prefix {
   #hash: Hash | undefined;
 
   constructor(api: string, { model, quirks }: Dialect, messages: readonly Message[]) {
-    const eras = messages.map((message) => ('original' in message && message.original?.era) || 0);
+    const eras = messages.map((message) => ('native' in message && message.native?.era) || 0);
     this.#api = api;
     this.#model = model;
     this.#era = eras.reduce((a, b) => Math.max(a, b), 0) + Number(quirks.has('new-era'));
@@ -40,8 +40,8 @@ export class Prefix {
   }
 
   /** The blocks of the next message if this model wrote it, and whether they are still valid. */
-  originalOf(message: AssistantMessage): { blocks: Fields[]; isValid: boolean } {
-    const { api, model, era = 0, seal, blocks = [] } = message.original ?? {};
+  nativeOf(message: AssistantMessage): { blocks: Fields[]; isValid: boolean } {
+    const { api, model, era = 0, seal, blocks = [] } = message.native ?? {};
     const isOwn = api === this.#api && model === this.#model && era === this.#era;
     return isOwn
       ? { blocks, isValid: seal === this.#sealOf(message) }
@@ -50,9 +50,9 @@ export class Prefix {
 
   seal(message: AssistantMessage, blocks?: Fields[]): AssistantMessage {
     if (!blocks && this.#era === 0) return message;
-    const original = { api: this.#api, model: this.#model, seal: this.#sealOf(message) };
+    const native = { api: this.#api, model: this.#model, seal: this.#sealOf(message) };
     const era = this.#era > 0 && { era: this.#era };
-    return { ...message, original: { ...original, ...era, blocks: blocks ?? [] } };
+    return { ...message, native: { ...native, ...era, blocks: blocks ?? [] } };
   }
 
   #sealOf({ content, tool_calls: calls }: AssistantMessage): string {

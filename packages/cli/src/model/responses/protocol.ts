@@ -135,7 +135,7 @@ function wirePart(part: ContentPart) {
 }
 
 function itemsOfReply(message: AssistantMessage, prefix: Prefix): Item[] {
-  const { blocks, isValid } = prefix.originalOf(message);
+  const { blocks, isValid } = prefix.nativeOf(message);
   const calls = (message.tool_calls ?? []).map(wireCall);
   if (isValid && blocks.length > 0) {
     return asItems(
