@@ -12,6 +12,7 @@ const ALL = [
   'resume',
   'flat',
   'window',
+  'protocols',
   'count',
   'prepare',
   'loopguard',

@@ -127,5 +127,8 @@ function summarizer(
 
 /** The request for a summary may end with a reply that the compactor has put in, to keep roles in turn. */
 function startOfLastStep(messages: readonly { role: string }[]): number {
-  return Math.max(0, messages.slice(0, -2).findLastIndex(({ role }) => role === 'assistant'));
+  return Math.max(
+    0,
+    messages.slice(0, -2).findLastIndex(({ role }) => role === 'assistant'),
+  );
 }

@@ -46,7 +46,8 @@ export async function watch(server) {
       new URL(incoming.url, server.url),
       { method, headers, agent: false },
       (answer) => {
-        if (/^\/v1\/(chat\/completions|responses|messages)$/.test(incoming.url)) statuses.push(answer.statusCode);
+        if (/^\/v1\/(chat\/completions|responses|messages)$/.test(incoming.url))
+          statuses.push(answer.statusCode);
         answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers));
       },
     );

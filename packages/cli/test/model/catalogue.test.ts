@@ -48,7 +48,9 @@ test("the server's word beats the table, on whichever page of its list it is", a
     capabilities: { image_input: { supported: false } },
   };
   const server = await rawServer((response, { url }) => {
-    const page = url.includes('after_id=first') ? { data: [entry] } : { data: [{ id: 'first' }], has_more: true };
+    const page = url.includes('after_id=first')
+      ? { data: [entry] }
+      : { data: [{ id: 'first' }], has_more: true };
     response.end(JSON.stringify(page));
   });
   const endpoint = resolveEndpoint({ baseUrl: server.url, api: 'messages' }, {});
@@ -73,7 +75,10 @@ describe('cost', () => {
   ])('%j at %j is $%d', (used, price, dollars) => expect(costOf(used, price)).toBeCloseTo(dollars));
 
   test("the config's price beats the table, and counts writes to the cache", async () => {
-    const written = { prompt_tokens: 100_000, prompt_tokens_details: { cache_write_tokens: 100_000 } };
+    const written = {
+      prompt_tokens: 100_000,
+      prompt_tokens_details: { cache_write_tokens: 100_000 },
+    };
     const p = await project({
       script: [{ text: 'Done.', usage: written }],
       config: '[prices."gpt-4o"]\ninput = 4\noutput = 0',

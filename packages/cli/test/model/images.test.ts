@@ -5,9 +5,8 @@ import { dirname, join } from 'node:path';
 import { copyBefore } from '../../src/session/fork.js';
 import { STDIO } from '../mcp/servers.js';
 import { project } from '../support/in-process.js';
-import { longTask, TASK } from '../support/long-task.js';
 import { call } from '../support/project.js';
-import { APIS, MODELS, noticesOf, on, stepsOf } from './protocols.js';
+import { APIS, noticesOf, on, stepsOf } from './protocols.js';
 
 /** The header of a PNG, which is all that is read of it. */
 function png(width, height, bytes = 300) {
@@ -27,13 +26,18 @@ const OTHERS = {
 
 const look = (path = 'shot.png') => call('read_file', { path });
 const imagesIn = ({ messages }) =>
-  messages.flatMap(({ content }) => (Array.isArray(content) ? content : [])).flatMap((part) => part.image_url?.url ?? []);
+  messages
+    .flatMap(({ content }) => (Array.isArray(content) ? content : []))
+    .flatMap((part) => part.image_url?.url ?? []);
 const wordsIn = ({ messages }) => JSON.stringify(messages);
 const imagesDir = (p) => join(dirname(p.logFile()), 'images');
 
 describe.each(APIS)('on %s', (api) => {
   test('each format is shown as what it is, whatever its name, beside other results', async () => {
-    const files = Object.entries(OTHERS).map(([type, head]) => [`${type}.png`, Buffer.from(head.padEnd(60, '\0'), 'latin1')]);
+    const files = Object.entries(OTHERS).map(([type, head]) => [
+      `${type}.png`,
+      Buffer.from(head.padEnd(60, '\0'), 'latin1'),
+    ]);
     const paths = ['shot.png', 'a.txt', ...files.map(([path]) => path)];
     const p = await project({
       files: { 'shot.png': SHOT, 'a.txt': 'GIF89a is a format.', ...Object.fromEntries(files) },
@@ -42,12 +46,19 @@ describe.each(APIS)('on %s', (api) => {
     await p.run('Look.', ...on(api));
 
     expect(p.server.refused).toEqual([]);
-    expect(imagesIn(p.server.requests[1]).map((url) => /image\/(\w+)/.exec(url)[1])).toEqual(['png', ...Object.keys(OTHERS)]);
+    expect(imagesIn(p.server.requests[1]).map((url) => /image\/(\w+)/.exec(url)[1])).toEqual([
+      'png',
+      ...Object.keys(OTHERS),
+    ]);
     expect(wordsIn(p.server.requests[1])).toContain('GIF89a is a format.');
   });
 
   test('a model that turns out not to see gets a note, and the user a warning', async () => {
-    const p = await project({ files: { 'shot.png': SHOT }, vision: false, script: [look(), look(), 'Done.'] });
+    const p = await project({
+      files: { 'shot.png': SHOT },
+      vision: false,
+      script: [look(), look(), 'Done.'],
+    });
     const run = await p.run('Look.', ...on(api));
     expect([run.code, p.server.refused.length]).toEqual([0, 1]);
     expect(wordsIn(p.server.requests[1])).toContain('this model cannot see images');
@@ -69,7 +80,10 @@ describe.each(APIS)('on %s', (api) => {
       const turns = [look(), look('good.png'), 'Done.', 'Done again.'];
       const p = await project({
         files: { 'shot.png': SHOT, 'good.png': png(64, 64) },
-        script: (request) => (imagesIn(request).includes(URL_OF_SHOT) ? { error: { status: 400, message } } : turns.shift()),
+        script: (request) =>
+          imagesIn(request).includes(URL_OF_SHOT)
+            ? { error: { status: 400, message } }
+            : turns.shift(),
       });
       expect((await p.run('Look.', ...on(api))).code).toBe(0);
       expect(imagesIn(p.server.requests.at(-1))).toHaveLength(1);
@@ -77,22 +91,29 @@ describe.each(APIS)('on %s', (api) => {
     },
   );
 
-  test('many screenshots are counted and set aside, and so fit', async () => {
+  test('many screenshots are counted and set aside, and so fit, and one can be recalled', async () => {
     const shots = Array.from({ length: 30 }, (_, i) => [`${i}.png`, png(1200, 900 + i)]);
     const p = await project({
       files: Object.fromEntries(shots),
       contextWindow: 16_000,
-      script: [...shots.map(([path]) => look(path)), 'Done.'],
+      // The first result comes after the system prompt, the task and the call.
+      script: [...shots.map(([path]) => look(path)), call('recall', { id: 3 }), 'Done.'],
     });
     expect([(await p.run('Look.', ...on(api))).code, p.server.refused]).toEqual([0, []]);
-    expect(imagesIn(p.server.requests.at(-1)).at(-1)).toContain(shots[29][1].toString('base64'));
+    const [before, after] = stepsOf(p.server).slice(-2).map(imagesIn);
+    expect([before.includes(URL_OF_SHOT), after.at(-1)]).toEqual([false, URL_OF_SHOT]);
   });
 });
 
 test('an image lies once beside the log, and a resume sends it even if the original is gone', async () => {
-  const p = await project({ files: { 'shot.png': SHOT }, script: [look(), look(), 'One.', 'Two.', 'Three.'] });
+  const p = await project({
+    files: { 'shot.png': SHOT },
+    script: [look(), look(), 'One.', 'Two.', 'Three.'],
+  });
   await p.run('Look.');
-  expect(readdirSync(imagesDir(p)).map((name) => readFileSync(join(imagesDir(p), name)))).toEqual([SHOT]);
+  expect(readdirSync(imagesDir(p)).map((name) => readFileSync(join(imagesDir(p), name)))).toEqual([
+    SHOT,
+  ]);
   expect(readFileSync(p.logFile(), 'utf8')).not.toContain(SHOT.toString('base64'));
 
   rmSync(p.path('shot.png'));
@@ -111,18 +132,6 @@ test('a rewind takes the images along', async () => {
   const from = { dir: dirname(p.logFile()), log: p.logFile() };
   await copyBefore('a later message', from, { id: 'copy', dir, log: join(dir, 'log.jsonl') });
   expect(readdirSync(join(dir, 'images'))).toEqual(readdirSync(imagesDir(p)));
-});
-
-test('an image that was set aside can be recalled', async () => {
-  const { files, script } = longTask(36);
-  const p = await project({
-    files: { ...files, 'shot.png': SHOT },
-    contextWindow: 16_000,
-    // The history begins with the system prompt, the task and the call.
-    script: (request, i) => ({ 0: look(), 35: call('recall', { id: 3 }) })[i] ?? script(request, i),
-  });
-  await p.run(TASK, '--api', 'responses', '--model', MODELS.responses);
-  expect(stepsOf(p.server).slice(35).map(imagesIn)).toEqual([[], [URL_OF_SHOT]]);
 });
 
 test.each([

@@ -14,7 +14,8 @@ const think = (i, more) => ({ reasoning: `Shard ${i} is next.`, ...more });
 const audit = (count, more = {}) => ({
   files: { 'report.sh': REPORT },
   contextWindow: 32_000,
-  script: (_, i) => think(i, i < count ? { ...bash(`sh report.sh ${i}`), ...more } : { text: 'Done.' }),
+  script: (_, i) =>
+    think(i, i < count ? { ...bash(`sh report.sh ${i}`), ...more } : { text: 'Done.' }),
 });
 const total = (requests, field) => requests.reduce((sum, request) => sum + request[field], 0);
 const reasoningSeen = (server) => stepsOf(server).map(({ validReasoning }) => validReasoning);
@@ -51,7 +52,9 @@ describe.each(APIS)('on %s', (api) => {
 
     const summaries = p.server.requests.filter(({ isSummary }) => isSummary);
     expect([p.server.refused, total(p.server.requests, 'voidedReasoning')]).toEqual([[], 0]);
-    expect(total(summaries, 'cachedTokens') / total(summaries, 'promptTokens')).toBeGreaterThan(0.8);
+    expect(total(summaries, 'cachedTokens') / total(summaries, 'promptTokens')).toBeGreaterThan(
+      0.8,
+    );
   });
 
   test('a resume keeps all reasoning, and a new system prompt voids only what came before', async () => {

@@ -8,7 +8,8 @@ import { APIS, on } from './protocols.js';
 import { chunk, DONE, event, read } from './streams.js';
 import { clientOf, hello, rawServer, strictServer } from './support.js';
 
-const QWEN = '<tool_call>\n<function=bash>\n<parameter=command>\nls\n</parameter>\n</function>\n</tool_call>';
+const QWEN =
+  '<tool_call>\n<function=bash>\n<parameter=command>\nls\n</parameter>\n</function>\n</tool_call>';
 const JSON_CALL = '{"name": "bash", "arguments": {"command": "ls"}}';
 
 describe('a call written as text', () => {
@@ -63,7 +64,10 @@ describe('<think>', () => {
   ])('%j is read alike in one piece and by character', async (text, reasoning, content) => {
     for (const pieces of [[text], [...text]]) {
       const chunks = pieces.map((piece) => chunk({ content: piece }));
-      expect(await read(...chunks, chunk({}, 'stop'), DONE)).toMatchObject({ reasoning, message: { content } });
+      expect(await read(...chunks, chunk({}, 'stop'), DONE)).toMatchObject({
+        reasoning,
+        message: { content },
+      });
     }
   });
 
@@ -71,7 +75,10 @@ describe('<think>', () => {
     const p = await project({ script: ['<think>Hm.</think>', '<think>Ah.</think>Done.'] });
     const { events } = await p.run('Go.', ...on(api));
     const shown = events('text.delta').filter(({ channel }) => channel === 'text');
-    expect([events().at(-1).answer, shown.map(({ text }) => text).join('')]).toEqual(['Done.', 'Done.']);
+    expect([events().at(-1).answer, shown.map(({ text }) => text).join('')]).toEqual([
+      'Done.',
+      'Done.',
+    ]);
     expect(p.server.refused).toEqual([]);
   });
 });
@@ -81,7 +88,10 @@ test.each([
   ['chat', chunk({})],
   ['chat', chunk({ content: '', reasoning_content: '', tool_calls: [{ index: 0 }] })],
   ['messages', event({ type: 'ping' })],
-  ['messages', event({ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text: '' } })],
+  [
+    'messages',
+    event({ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text: '' } }),
+  ],
   ['responses', event({ type: 'response.in_progress', response: {} })],
   ['responses', event({ type: 'response.output_text.delta', delta: '' })],
 ])('on %s, the idle limit holds against %j for ever', async (api, keepAlive) => {
@@ -94,10 +104,17 @@ test.each([
 });
 
 test.each(APIS)('on %s, half a surrogate pair goes both ways as U+FFFD', async (api) => {
-  const server = await strictServer([{ text: 'a\ud83d', calls: [{ name: 'ls', args: '{"p":"\\ud83d"}' }] }, 'Done.']);
+  const server = await strictServer([
+    { text: 'a\ud83d', calls: [{ name: 'ls', args: '{"p":"\\ud83d"}' }] },
+    'Done.',
+  ]);
   const { ask } = clientOf(server, { settings: { api } });
   const { message } = (await ask()).reply;
-  const result = { role: 'tool', tool_call_id: message.tool_calls[0].id, content: '\ude00 😀 \\ud83d' };
+  const result = {
+    role: 'tool',
+    tool_call_id: message.tool_calls[0].id,
+    content: '\ude00 😀 \\ud83d',
+  };
   await ask({ messages: [hello, message, result] });
 
   expect(server.requests[1].messages.slice(1)).toMatchObject([
@@ -108,7 +125,11 @@ test.each(APIS)('on %s, half a surrogate pair goes both ways as U+FFFD', async (
 
 test.each([
   ['Copilot', 'prompt token count of 14000 exceeds the limit of 12288', 12_288],
-  ['Ollama', "input length (14000 tokens) exceeds the model's maximum context length (12288 tokens)", 12_288],
+  [
+    'Ollama',
+    "input length (14000 tokens) exceeds the model's maximum context length (12288 tokens)",
+    12_288,
+  ],
   ['Anthropic', 'prompt is too long: 14000 tokens > 12288 maximum', 12_288],
   ['MiniMax', 'invalid params, context window exceeds limit (2013)'],
   ['OpenAI', 'Your input exceeds the context window of this model.'],
@@ -116,7 +137,8 @@ test.each([
   const { files, script } = longTask(9);
   const p = await project({
     files,
-    script: (request, i) => (request.promptTokens > 12_288 ? { error: { status: 400, message } } : script(request, i)),
+    script: (request, i) =>
+      request.promptTokens > 12_288 ? { error: { status: 400, message } } : script(request, i),
   });
   const { code, events } = await p.run(TASK);
   const learnt = events('context.pressure').at(-1).contextWindow;
@@ -150,7 +172,14 @@ describe('while a request waits to be retried', () => {
 
   test.each([
     ['step', {}],
-    ['summary', { ...longTask(40), contextWindow: 8000, summary: (_, i) => (i ? 'Fine.' : { error: { status: 503 } }) }],
+    [
+      'summary',
+      {
+        ...longTask(40),
+        contextWindow: 8000,
+        summary: (_, i) => (i ? 'Fine.' : { error: { status: 503 } }),
+      },
+    ],
   ])('a pause holds a %s', async (_, settings) => {
     const { agent, events, ended } = await waiting(settings);
     agent.send({ type: 'run.pause' });

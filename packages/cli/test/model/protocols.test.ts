@@ -13,7 +13,11 @@ const STEP = { reasoning: 'Look first.', text: 'Looking.', calls: [ls] };
 
 const clientOn = (api, server, { name = MODELS[api], settings, ...options } = {}) =>
   clientOf(server, { settings: { api, ...settings }, env, name, ...options });
-const resultOf = ({ tool_calls: [{ id }] }) => ({ role: 'tool', tool_call_id: id, content: 'a.ts' });
+const resultOf = ({ tool_calls: [{ id }] }) => ({
+  role: 'tool',
+  tool_call_id: id,
+  content: 'a.ts',
+});
 const refusal = (message, status = 400) => ({ error: { status, message } });
 
 /** A history of `count` steps, as it comes back from a log. */
@@ -65,8 +69,14 @@ describe('the choice of a protocol', () => {
     ['Azure', 'responses', '/openai/v1', 'gpt-6.2-sol'],
     ['Bedrock', 'messages', '/anthropic/v1', 'anthropic.claude-opus-5-5'],
   ])('%s takes a URL and a key', async (_, api, path, model) => {
-    const p = await project({ script: [bash('true'), 'Done.'], apiKey: KEY, env: { CLOUD_KEY: KEY } });
-    p.configure(`base_url = "${p.server.origin}${path}"\napi = "${api}"\napi_key_env = "CLOUD_KEY"`);
+    const p = await project({
+      script: [bash('true'), 'Done.'],
+      apiKey: KEY,
+      env: { CLOUD_KEY: KEY },
+    });
+    p.configure(
+      `base_url = "${p.server.origin}${path}"\napi = "${api}"\napi_key_env = "CLOUD_KEY"`,
+    );
     delete p.env.OPENAI_BASE_URL;
     const { code, events } = await p.run('Go.', '--model', model);
     expect([code, p.server.refused, p.server.requests[0].api]).toEqual([0, [], api]);
@@ -79,9 +89,13 @@ describe.each(APIS)('on %s', (api) => {
     const server = await strictServer([STEP]);
     const { ask, deltas } = clientOn(api, server);
     const { reply } = await ask({ tools });
-    const streamed = (wanted) => deltas.flatMap(([channel, text]) => (channel === wanted ? text : []));
+    const streamed = (wanted) =>
+      deltas.flatMap(([channel, text]) => (channel === wanted ? text : []));
 
-    expect([streamed('reasoning').join(''), streamed('text').join('')]).toEqual([STEP.reasoning, STEP.text]);
+    expect([streamed('reasoning').join(''), streamed('text').join('')]).toEqual([
+      STEP.reasoning,
+      STEP.text,
+    ]);
     expect(reply).toMatchObject({
       reasoning: STEP.reasoning,
       message: {
@@ -145,7 +159,10 @@ describe.each(APIS)('on %s', (api) => {
     const server = await strictServer(() => STEP);
     const { ask } = clientOn(api, server);
     const messages = await converse(ask, 2);
-    await ask({ messages, tools: [{ ...tools[0], function: { ...tools[0].function, name: 'dir' } }] });
+    await ask({
+      messages,
+      tools: [{ ...tools[0], function: { ...tools[0].function, name: 'dir' } }],
+    });
     expect(server.refused).toEqual([]);
     expect(server.requests[2]).toMatchObject({ validReasoning: 0, voidedReasoning: 0 });
   });
@@ -164,7 +181,11 @@ describe.each(APIS)('on %s', (api) => {
 
   test("another model's ids, broken arguments, empty messages and odd schemas are taken", async () => {
     const server = await strictServer(['Done.']);
-    const call = (id, text) => ({ id, type: 'function', function: { name: 'ls', arguments: text } });
+    const call = (id, text) => ({
+      id,
+      type: 'function',
+      function: { name: 'ls', arguments: text },
+    });
     const result = (id, content) => ({ role: 'tool', tool_call_id: id, content });
     const long = 'x'.repeat(90);
     const parameters = {
@@ -183,7 +204,10 @@ describe.each(APIS)('on %s', (api) => {
       ],
     });
     expect(server.refused).toEqual([]);
-    expect(Object.keys(server.requests[0].tools[0].function.parameters.properties)).toEqual(['paths', 'all']);
+    expect(Object.keys(server.requests[0].tools[0].function.parameters.properties)).toEqual([
+      'paths',
+      'all',
+    ]);
   });
 
   test('an id that a local server gave in every reply is taken', async () => {
@@ -209,7 +233,11 @@ test('Responses stores nothing, and has one cache key for a session', async () =
 test('on Messages, a call whose JSON looks whole is still dropped if the limit ended it', async () => {
   const stream = [
     { type: 'message_start', message: {} },
-    { type: 'content_block_start', index: 0, content_block: { type: 'tool_use', id: 'a', name: 'ls', input: {} } },
+    {
+      type: 'content_block_start',
+      index: 0,
+      content_block: { type: 'tool_use', id: 'a', name: 'ls', input: {} },
+    },
     { type: 'message_delta', delta: { stop_reason: 'max_tokens' } },
     { type: 'message_stop' },
   ];
@@ -221,7 +249,10 @@ test('on Messages, a call whose JSON looks whole is still dropped if the limit e
 describe('the effort', () => {
   async function sent(settings, name, effort) {
     const server = await strictServer(() => 'Done.');
-    const endpoint = resolveEndpoint({ baseUrl: server.url, apiKeyEnv: 'KEY', ...settings }, { KEY });
+    const endpoint = resolveEndpoint(
+      { baseUrl: server.url, apiKeyEnv: 'KEY', ...settings },
+      { KEY },
+    );
     const traits = expectedTraits(endpoint, name);
     const options = { settings: { apiKeyEnv: 'KEY', ...settings }, env: { KEY }, name, traits };
     const { ask, warnings } = clientOf(server, options);
@@ -235,13 +266,23 @@ describe('the effort', () => {
     [responses, 'gpt-6.2-sol', 'max', { reasoning: { effort: 'max', summary: 'auto' } }],
     [responses, 'gpt-5.6-sol', 'off', { reasoning: { effort: 'none' } }],
     [responses, 'gpt-5.4', undefined, { reasoning: { effort: 'medium' } }],
-    [messages, 'claude-opus-5-5', 'low', { thinking: { type: 'adaptive' }, output_config: { effort: 'low' } }],
+    [
+      messages,
+      'claude-opus-5-5',
+      'low',
+      { thinking: { type: 'adaptive' }, output_config: { effort: 'low' } },
+    ],
     [messages, 'claude-opus-5', 'off', { thinking: { type: 'disabled' } }],
     [messages, 'claude-haiku-4-5', 'high', { thinking: { budget_tokens: 16_384 } }],
     [{ provider: 'openrouter' }, 'some/model', 'high', { reasoning: { effort: 'high' } }],
     [{ provider: 'gemini' }, 'gemini-4-argon', 'low', { reasoning_effort: 'low' }],
     [{ provider: 'deepseek' }, 'deepseek-flash', 'off', { thinking: { type: 'disabled' } }],
-    [{ provider: 'zai' }, 'glm-5.3', 'max', { thinking: { clear_thinking: false }, reasoning_effort: 'max' }],
+    [
+      { provider: 'zai' },
+      'glm-5.3',
+      'max',
+      { thinking: { clear_thinking: false }, reasoning_effort: 'max' },
+    ],
     [{ provider: 'vllm' }, 'qwen3', 'off', { chat_template_kwargs: { enable_thinking: false } }],
   ])('with %j, %s at %s is asked in its own words', async (settings, name, effort, body) => {
     expect(await sent(settings, name, effort)).toMatchObject({ body, warnings: [], refused: [] });

@@ -50,7 +50,9 @@ test('a sleep does not use up retry_time', async () => {
 
 test('a command that finishes during a sleep has not timed out', async () => {
   const command = 'touch begun; until [ -e go ]; do sleep 0.05; done; echo finished';
-  const p = await project({ script: [call('bash', { command, timeout_seconds: LIMIT_MS / 1000 }), 'Done.'] });
+  const p = await project({
+    script: [call('bash', { command, timeout_seconds: LIMIT_MS / 1000 }), 'Done.'],
+  });
   const run = p.start(['run', '--yes', '--json', 'Go.']);
   await waitFor(() => p.has('begun'));
   await suspend(run, () => p.write('go'));

@@ -35,7 +35,10 @@ export async function rawServer(handler) {
 }
 
 /** A client of `server` that backs off for a millisecond, and notes its retries, deltas and warnings. */
-export function clientOf(server, { settings = {}, env = {}, name = 'test-model', ...options } = {}) {
+export function clientOf(
+  server,
+  { settings = {}, env = {}, name = 'test-model', ...options } = {},
+) {
   const endpoint = resolveEndpoint({ baseUrl: server.url, ...settings }, env);
   const model = createModel(endpoint, name, { firstDelayMs: 1, ...options });
   const retries = [];

@@ -120,7 +120,9 @@ async function chooseModel(
 ) {
   const listing = await listModels(resolveEndpoint(place, env), signal);
   const model = signal.aborted ? undefined : await pickModel(menus, listing);
-  return model ? { provider: place.provider, baseUrl: place.baseUrl, api: undefined, model } : undefined;
+  return model
+    ? { provider: place.provider, baseUrl: place.baseUrl, api: undefined, model }
+    : undefined;
 }
 
 function providerOption(name: ProviderName, env: NodeJS.ProcessEnv) {

@@ -12,7 +12,10 @@ const SHORT_REPLY_TOKENS = 8192;
 
 /** Each takes effect only if the request asked for what it rules out. */
 export const EFFORT_REMEDIES: Remedy[] = [
-  { when: /effort|value: 'none'|thinking.*disabled|reasoning.*(disabled|mandatory)/is, add: ['always-reasons'] },
+  {
+    when: /effort|value: 'none'|thinking.*disabled|reasoning.*(disabled|mandatory)/is,
+    add: ['always-reasons'],
+  },
   { when: /effort|value: '(xhigh|max)'/i, add: ['effort-up-to-high'] },
   { when: /effort/i, add: ['no-effort'] },
 ];
