@@ -2,10 +2,9 @@
 // source imports lazily is still run only when it is asked for.
 import { build } from 'esbuild';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import ts from 'typescript';
 import { licenceNotices } from './licences.mjs';
+import { warmUp } from './warm-up.mjs';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const common = { bundle: true, platform: 'node', target: 'node20.19', logLevel: 'warning' };
@@ -63,19 +62,7 @@ await build({
 
 writeDeclarations();
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(Object.keys(metafile.inputs)));
-writeFileSync(
-  `dist/${process.version}-${process.platform}-${process.arch}.cache`,
-  compileWhole(readFileSync('dist/bundle.cjs', 'utf8')),
-);
-
-/** V8's bytecode for every function, and not only for those that it would compile at first. */
-function compileWhole(source) {
-  setFlagsFromString('--no-lazy');
-  const script = new Script(source);
-  // V8 takes a cache only under the flags with which it was written.
-  setFlagsFromString('--lazy');
-  return script.createCachedData();
-}
+await warmUp();
 
 /** The public types, with a copy of core's: it is inlined, so it is not there to import. */
 function writeDeclarations() {

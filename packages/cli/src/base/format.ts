@@ -22,9 +22,13 @@ export function formatCost(dollars: number): string {
   return `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
 }
 
+/** 12,345. `toLocaleString` would cost each start 20 ms and 8 MB. */
+export const formatCount = (count: number) =>
+  String(count).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ',');
+
 /** 1 step, 2 steps. */
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** A word as it would be typed in a shell. */
