@@ -7,7 +7,7 @@ import { lastStepOf, readCheckpoints } from '../features/checkpoints/stored.js';
 import { checkStep } from '../features/checkpoints/undo.js';
 import { aboutLeftOut, nameList } from '../features/checkpoints/wording.js';
 import { painterFor, print, table, type Paint, type Style } from '../frontends/streams.js';
-import { readRecords } from '../session/log-reader.js';
+import { recordsOf } from '../session/log-reader.js';
 import type { StoredSession } from '../session/store.js';
 import { stepFlag, type Flags } from './flags.js';
 import { sessionOrLatest } from './targets.js';
@@ -62,8 +62,8 @@ export async function diff([id]: string[], flags: Flags): Promise<number> {
 
 /** The checkpoints before and after a task's work. */
 function attemptOf({ id, log }: StoredSession, number: string): [from: number, to: number] {
-  for (const record of readRecords(log)) {
-    if (record.type !== 'task.completed' || String(record.number) !== number) continue;
+  for (const record of recordsOf(log, 'task.completed')) {
+    if (String(record.number) !== number) continue;
     return [record.attempt?.from ?? 0, record.attempt?.to ?? 0];
   }
   throw new UsageError(

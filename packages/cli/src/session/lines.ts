@@ -19,13 +19,15 @@ export interface Line extends Span {
 export function* linesFrom(path: string, offset = 0): Generator<Line> {
   const fd = openSync(path, 'r');
   try {
-    let pieces: Buffer[] = [];
+    const pieces: Buffer[] = [];
     let end = offset;
     for (let chunk; (chunk = read(fd, offset, CHUNK)).length > 0; offset += chunk.length) {
       let start = 0;
       for (let stop; (stop = chunk.indexOf(NEWLINE, start)) >= 0; start = stop + 1) {
-        const text = join([...pieces, chunk.subarray(start, stop)]);
-        pieces = [];
+        const text =
+          pieces.length > 0
+            ? join([...pieces.splice(0), chunk.subarray(start, stop)])
+            : chunk.toString('utf8', start, stop);
         yield { text, start: end, end: (end = offset + stop + 1), whole: true };
       }
       if (start < chunk.length) pieces.push(chunk.subarray(start));

@@ -46,7 +46,19 @@ export function* readRecords(...args: Parameters<typeof placedRecords>): Generat
   for (const [record] of placedRecords(...args)) yield record;
 }
 
-/** The records of one type, the last first. Other lines are not parsed, so a long log is quick. */
+/** The records of some types. Other lines are not parsed, so a long log is quick. */
+export function* recordsOf<Type extends LogRecord['type']>(
+  path: string,
+  ...types: Type[]
+): Generator<Extract<LogRecord, { type: Type }>> {
+  const beginnings = types.map((type) => `{"type":"${type}"`);
+  for (const { text } of linesFrom(path)) {
+    const record = beginnings.some((it) => text.startsWith(it)) ? parseRecord(text) : undefined;
+    if (record) yield record as Extract<LogRecord, { type: Type }>;
+  }
+}
+
+/** Likewise those of one type, the last first. */
 export function* recordsBackwards<Type extends LogRecord['type']>(
   path: string,
   type: Type,

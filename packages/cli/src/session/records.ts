@@ -133,15 +133,20 @@ function recordShapes(): Map<string, z.ZodType> {
 
 /** Built on first need: a new session reads no log. */
 let shapes: Map<string, z.ZodType> | undefined;
+let checkedTypes: string[] | undefined;
 
 export function isWellFormed(value: unknown): value is LogRecord {
   const { type } = Object(value) as { type?: unknown };
   if (typeof type !== 'string') return false;
   shapes ??= recordShapes();
-  const shape = shapes.get(type);
-  if (shape) return shape.safeParse(value).success;
-  // An unknown type is a later release's, unless it is a known one with a character changed.
-  return ![...shapes.keys()].some((known) => differsInOne(known, type));
+  checkedTypes ??= [...shapes.keys()];
+  let shape = shapes.get(type);
+  if (!shape) {
+    // An unknown type is a later release's, unless it is a known one with a character changed.
+    const isDamaged = checkedTypes.some((known) => differsInOne(known, type));
+    shapes.set(type, (shape = isDamaged ? z.never() : z.unknown()));
+  }
+  return shape.safeParse(value).success;
 }
 
 function differsInOne(a: string, b: string): boolean {

@@ -16,8 +16,8 @@ const bytesOf = ({ content }: Message, { start, end }: Span) =>
 
 /**
  * Keeps long messages in the log, and only those in use in memory, so that a session of any length
- * takes the same room. A shelved message looks like any other, and is frozen, which tells the
- * compactor that it need not read it again to know that it is unchanged.
+ * takes the same room. A shelved message looks like any other. All are frozen, which tells the
+ * compactor that it need not read them again to know that they are unchanged.
  */
 export class Shelf {
   #young = new Map<Span, Message>();
@@ -27,7 +27,7 @@ export class Shelf {
   constructor(private readonly read: (span: Span) => Message) {}
 
   put(message: Message, span: Span): Message {
-    if (bytesOf(message, span) < SMALL_RECORD) return message;
+    if (bytesOf(message, span) < SMALL_RECORD) return Object.freeze(message);
     this.#remember(span, message);
     return new Shelved(message, () => this.#get(span)) as unknown as Message;
   }

@@ -1,5 +1,5 @@
 import type { Feature } from '../../agent/feature.js';
-import { readRecords } from '../../session/log-reader.js';
+import { recordsOf } from '../../session/log-reader.js';
 import type { Session } from '../../session/session.js';
 import { endingOf, labelOf } from '../../tools/process.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -41,7 +41,12 @@ export function processes(
 /** Ends in the log what a kill left open, and returns what the model has not heard. */
 function accountForEarlier(session: Session): string[] {
   const unheard = new Map<number, { command: string; ending?: { exitCode?: number } }>();
-  for (const record of readRecords(session.stored.log)) {
+  for (const record of recordsOf(
+    session.stored.log,
+    'process.started',
+    'process.ended',
+    'step.started',
+  )) {
     if (record.type === 'process.started') unheard.set(record.id, { command: record.command });
     if (record.type === 'process.ended') {
       const known = unheard.get(record.id);
