@@ -1,4 +1,4 @@
-import { startStrictServer } from '@longhaul/testkit';
+import { scratchDir, startStrictServer } from '@longhaul/testkit';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
@@ -9,7 +9,8 @@ import { bash, BIN, median, scratchProject } from '../command.js';
 import type { Figure } from './figure.js';
 
 const FILES = 20_000;
-const STARTS = 9;
+const STARTS = 21;
+const FIRSTS = 3;
 const STEPS = 5;
 /** Long enough for the gap between two checkpoints, and for the second of them. */
 const THINKING_MS = 4000;
@@ -58,15 +59,20 @@ export default async function checkpoints(): Promise<Figure[]> {
 
   const rounds = [];
   for (let i = 0; i < STARTS; i++) rounds.push([await run(empty, 0), await run(large, 0)] as const);
-  const [firstMs = NaN] = (await run(large, 1)).waits;
+  const [firsts, adds] = [[], []] as [number[], number[]];
+  for (let i = 0; i < FIRSTS; i++) {
+    firsts.push(...(await run(large, 1)).waits);
+    const env = { ...large.env, GIT_DIR: scratchDir(), GIT_WORK_TREE: large.cwd };
+    const startedAt = performance.now();
+    execFileSync('sh', ['-c', 'git init -q && git add -A'], { cwd: large.cwd, env });
+    adds.push(performance.now() - startedAt);
+  }
   const later = async (project: typeof empty) =>
     median((await run(project, STEPS, THINKING_MS)).waits.slice(1));
   const [emptyWait, largeWait] = [await later(empty), await later(large)];
   await server.close();
 
-  const startedAt = performance.now();
-  execFileSync('sh', ['-c', 'git init -q && git add -A'], large);
-  const gitMs = performance.now() - startedAt;
+  const [firstMs, gitMs] = [median(firsts), median(adds)];
   const emptyStart = median(rounds.map(([{ startMs }]) => startMs));
   const largeStart = median(rounds.map(([, { startMs }]) => startMs));
   const among = `among ${FILES.toLocaleString('en')} files`;

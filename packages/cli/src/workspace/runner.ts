@@ -39,7 +39,8 @@ export class Runner {
         : error;
     });
     if (exitCode === 0) return stdout;
-    const tail = `${String(stdout).trim()}\n${stderr}`.trim().slice(-OUTPUT_TAIL);
+    const output = `${String(stdout).trim()}\n${stderr}`.trim();
+    const tail = [output.slice(-OUTPUT_TAIL), ...this.place.environment.notesOn(output)].join('\n');
     throw new Error(`${as} exited with ${exitCode}${tail ? `:\n${tail}` : '.'}`);
   }
 

@@ -62,6 +62,7 @@ inSandbox('git at work', () => {
     await run(COMMIT);
     expect(await run('git update-ref refs/heads/main HEAD')).toMatch(/no other branch/);
     expect(await run('git config user.name B')).toMatch(GITS_OWN);
+    expect(await run('echo c > b; git stash')).toMatch(/refused the stash/);
     await run('git gc -q; git pack-refs --all; cd ../main; touch a .git/commondir; : > .git/index');
     expect(await run('echo "gitdir: x" > .git')).toMatch(GITS_OWN);
     expect(await run('echo x > $(git rev-parse --git-dir)/commondir')).toMatch(GITS_OWN);

@@ -78,6 +78,13 @@ inSandbox('--auto with --worktree', () => {
     expect(git(p.cwd, 'diff', '--name-only', 'main', 'longhaul/night')).toBe('src/d.up\n');
   });
 
+  test('a setup that the sandbox stops names the setting, to the user and the model', async () => {
+    const p = await repository({}, { config: '[hooks]\nsetup = "touch ~/x"', script: ['Done.'] });
+    const remedy = /did not finish[^]*`\[sandbox\] write`/;
+    expect((await auto(p, 'Work').exited).stdout).toMatch(remedy);
+    expect(promptOf(p.server.requests[0])).toMatch(remedy);
+  });
+
   test("a deny rule hides the checkout's copy too, and does not hinder git", async () => {
     const files = { 'k.private': SECRET, 'vault/k': SECRET, '.gitignore': '.env' };
     const config = '[permissions]\ndeny = ["read(*.private)", "read(vault/**)", "read(.env)"]';

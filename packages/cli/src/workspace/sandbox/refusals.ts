@@ -22,6 +22,8 @@ const NO_NETWORK =
   'The sandbox refused a direct connection. It reaches only its own servers and, through ' +
   '$HTTPS_PROXY, the hosts that the user lists in `[sandbox] network`.';
 
+/** All that `git stash` says when it cannot write its ref. */
+const NO_STASH = /^Cannot save the current status/m;
 const GIT_STUMBLED = /unable to index file/;
 const LEAVE_OUT = "Git cannot add what it cannot read. Leave it out: git add -A -- . ':!PATH'.";
 
@@ -41,10 +43,16 @@ export function explainRefusals(output: string, bounds: Bounds, cwd: string): st
   const all = [
     ...(OFFLINE.test(output) ? [NO_NETWORK] : []),
     ...explainPorts(showing([NOBODY_THERE]).join('\n')),
+    ...(NO_STASH.test(output) ? explainStash(bounds) : []),
     ...paths,
   ];
   const advice = paths.length > 0 && GIT_STUMBLED.test(output) ? [LEAVE_OUT] : [];
   return [...[...new Set(all)].slice(0, MAX_REFUSALS), ...advice];
+}
+
+function explainStash({ rules }: Bounds): string[] {
+  const refs = rules.find(({ path, access }) => path.endsWith('/refs') && access === 'read');
+  return refs ? [refusalOfPath('the stash', refs.reason)] : [];
 }
 
 /** To a command, a server of the host's looks just like one that is not running. */
