@@ -179,7 +179,7 @@ export async function createAgent(
           .join('\n\n'),
       restartWhenFull: !config.behavior.auto_compact,
     });
-    await removeKilledWrites(session, tools, workspace);
+    removeKilledWrites(session, tools, workspace);
     recover(session, context);
     if (dashboard) features.push(attachments(session, workspace, tools, guard, context));
 
@@ -250,11 +250,11 @@ function recover(session: Session, context: Context): void {
 }
 
 /** A write that was under way at a kill has left its temporary file beside the target. */
-async function removeKilledWrites(session: Session, tools: Toolbox, workspace: Workspace) {
+function removeKilledWrites(session: Session, tools: Toolbox, workspace: Workspace) {
   for (const call of session.state.openCalls) {
     const { tool, args } = tools.resolve(call.function);
     const written = tool?.access === 'write' ? tool.files?.(args) : undefined;
-    for (const path of written ?? []) await removeDrafts(workspace.resolve(path));
+    for (const path of written ?? []) removeDrafts(workspace.resolve(path));
   }
 }
 

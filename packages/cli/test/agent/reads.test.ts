@@ -70,10 +70,13 @@ test('at most eight run at once, and an interrupt answers them all', async () =>
 });
 
 test('plain output shows each result under its own call', async () => {
+  const input = '*** Begin Patch\n*** Delete File: a\n*** Delete File: b\n*** End Patch';
   const p = await project({
     files: { a: 'A', b: 'B\nB' },
-    script: [reply(read('a'), read('b')), 'Done.'],
+    script: [reply(read('a'), read('b'), ['apply_patch', { input }]), 'Done.'],
   });
   const { stderr } = await p.longhaul('run', 'go');
-  expect(stderr).toMatch(/read_file a\n.*1 line.*\n.*read_file b\n.*2 lines/);
+  expect(stderr).toMatch(
+    /read_file a\n.*1 line.*\n.*read_file b\n.*2 lines.*\n.*apply_patch a, b\n/,
+  );
 });

@@ -16,7 +16,7 @@ const MAX_DESCRIPTION = 1024;
 /** A description that is cut shorter than this no longer says when to use the skill. */
 const MIN_DESCRIPTION = 100;
 const HEADING =
-  'Skills. When a task fits one, first read its file, whose paths are relative to it:';
+  'Skills. When a task fits one, read its file first. Paths in it start at its folder.';
 
 export interface Skill {
   name: string;

@@ -1,6 +1,7 @@
 import type { AgentEvent } from '@longhaul/core';
 import { formatDuration, formatTokens, plural } from '../../base/format.js';
 import { oneLine, printable } from '../../base/printable.js';
+import { pathsInPatch } from '../../workspace/editing/patch.js';
 import { reportOf } from './ending.js';
 import { resumeCommand } from '../job.js';
 import { painterFor, print, type Style } from '../streams.js';
@@ -140,7 +141,11 @@ function endingLines(event: AgentEvent<'run.completed'>, waiting: number, resume
 
 /** The argument that says most about a call. */
 export function subjectOf(args: unknown): string {
-  const { command, pattern, path, reason, plan } = Object(args) as Record<string, unknown>;
+  const fields = Object(args) as Record<string, unknown>;
+  const { command, pattern, path, reason, plan, input, action, id } = fields;
+  const patched = typeof input === 'string' ? pathsInPatch(input) : [];
+  if (patched.length > 0) return patched.join(', ');
+  if (typeof action === 'string' && typeof id === 'number') return `${action} ${id}`;
   const subject = command ?? pattern ?? path ?? reason ?? (plan ? '' : args);
   return typeof subject === 'string' ? subject : JSON.stringify(subject);
 }
