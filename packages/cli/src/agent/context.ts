@@ -44,10 +44,14 @@ export class Context {
   #overflows = 0;
 
   constructor(
-    public window: ModelWindow,
+    private readonly current: { readonly window: ModelWindow },
     private readonly options: Options,
   ) {
     this.#session = options.session;
+  }
+
+  get window(): ModelWindow {
+    return this.current.window;
   }
 
   get model(): MeteredModel {

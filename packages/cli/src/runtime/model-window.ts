@@ -22,7 +22,7 @@ const SUMMARY_TIMEOUT_MS = 10 * 60_000;
 /** Another tokeniser may count this much more than ours. */
 const COUNT_MARGIN = 1.3;
 
-interface Circumstances {
+export interface Circumstances {
   session: Session;
   budget: Budget;
   giveWay: GiveWay;

@@ -17,7 +17,7 @@ const NOW_IN: Record<Exclude<Mode, 'yes'>, string> = {
   auto: 'Work now goes ahead unasked, in a sandbox.',
 };
 
-interface Parts {
+interface Surroundings {
   setup: Setup;
   session: Session;
   workspace: Workspace;
@@ -42,17 +42,16 @@ export class Modes implements Feature {
   #warmUp?: NodeJS.Timeout;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly around: Surroundings,
     { yes = false }: AgentOptions,
   ) {
     this.yes = yes;
   }
 
-  /** What the system prompt says of the mode. */
-  get instructions(): string | undefined {
+  prompt(): string | undefined {
     if (this.current === 'read-only') return 'This session is read-only: look, and change nothing.';
     if (this.current !== 'auto') return undefined;
-    const { write, network } = this.parts.setup.config.sandbox;
+    const { write, network } = this.around.setup.config.sandbox;
     const folders = ['the working folder', '$TMPDIR', ...write].join(', ');
     const hosts =
       network === 'all' ? 'any host' : ['servers that you start', ...network].join(', ');
@@ -61,7 +60,7 @@ export class Modes implements Feature {
 
   /** The caller has made sure that there is a sandbox, if the mode needs one. */
   async enter(mode: Mode): Promise<void> {
-    const { setup, session, workspace } = this.parts;
+    const { setup, session, workspace } = this.around;
     if (mode === 'auto' && !this.#sandbox) {
       const { openSandbox } = await import('./open-sandbox.js');
       // What runs on the host could be written to, and would be a way out.
@@ -78,7 +77,7 @@ export class Modes implements Feature {
 
   /** The user's choice, in a session that is under way. */
   async choose(mode: keyof typeof NOW_IN | undefined): Promise<void> {
-    const { setup, session } = this.parts;
+    const { setup, session } = this.around;
     if (!mode || !Object.hasOwn(NOW_IN, mode)) {
       throw new UsageError(`A mode is one of ${Object.keys(NOW_IN).join(', ')}.`);
     }
