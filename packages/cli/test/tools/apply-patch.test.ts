@@ -1,5 +1,7 @@
 import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { structuredPatch } from 'diff';
+import fc from 'fast-check';
 import { scratch } from '../workspace/scratch.js';
 
 const patch = (...lines) => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
@@ -99,3 +101,55 @@ test.each(['*** Delete File: a', '*** Add File: a\n+new'])(
     expect(read('a')).toBe('one\nmine\n');
   },
 );
+
+test('a patch of any edit gives the edited file; one that a lost line spoils changes nothing', async () => {
+  const edits = fc.array(fc.constantFrom('keep', 'keep', 'keep', 'drop', 'change', 'add'), {
+    minLength: 1,
+    maxLength: 30,
+  });
+  const odd = fc.constantFrom('', '  ', '@@ ', '*** ', '+', '-', '$& ');
+  const property = fc.asyncProperty(
+    edits,
+    odd,
+    fc.constantFrom('\n', '\r\n'),
+    fc.nat(),
+    async (kinds, prefix, end, lost) => {
+      const before = ['top', ...kinds.map((_, i) => `${prefix}line ${i};`)];
+      const after = before.flatMap(
+        (line, i) =>
+          ({ drop: [], change: `${line} changed`, add: [line, `${prefix}new ${i}`] })[
+            kinds[i - 1]
+          ] ?? line,
+      );
+      const textOf = (lines, lineEnd = end) => lines.map((line) => line + lineEnd).join('');
+      const { hunks } = structuredPatch(
+        'a',
+        'a',
+        textOf(before, '\n'),
+        textOf(after, '\n'),
+        '',
+        '',
+        { context: 1 },
+      );
+      fc.pre(hunks.length > 0);
+      const lines = [
+        '*** Add File: b',
+        '+b',
+        '*** Update File: a',
+        ...hunks.flatMap(({ lines }) => ['@@', ...lines]),
+      ];
+
+      const whole = scratch({ a: textOf(before) });
+      await whole.call('apply_patch', { input: patch(...lines) });
+      expect(whole.read('a')).toBe(textOf(after));
+
+      const damaged = scratch({ a: textOf(before) });
+      const { isError } = await damaged.call('apply_patch', {
+        input: patch(...lines.toSpliced(lost % lines.length, 1)),
+      });
+      if (isError)
+        expect([damaged.read('a'), readdirSync(damaged.cwd)]).toEqual([textOf(before), ['a']]);
+    },
+  );
+  await fc.assert(property, { seed: 20, numRuns: 100 });
+});
