@@ -1,4 +1,4 @@
-/** The tools of both examples. They only read, and the guard keeps them in the working folder. */
+/** The tools of the examples. They only read, and the guard keeps them in the working folder. */
 import { readdir, readFile } from 'node:fs/promises';
 
 const takesPath = { type: 'object', properties: { path: { type: 'string' } }, required: ['path'] };

@@ -1,7 +1,7 @@
 // Bundles the sources, because loading their files one by one took longer than starting Node.
 // `tsc` writes the types beside them.
 import { build } from 'esbuild';
-import { appendFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const sourceOf = (entry) => entry.default.replace(/^\.\/dist(.*)\.js$/, 'src$1.ts');
@@ -26,6 +26,12 @@ await build({
   entryPoints: ['src/count/encodings.cts'],
   outfile: 'dist/encodings.cjs',
 });
+
+// esbuild keeps the order of chunks with bare imports. No chunk has side effects, so a user's
+// bundler would warn of each.
+for (const path of Object.keys(metafile.outputs)) {
+  writeFileSync(path, readFileSync(path, 'utf8').replace(/^import "[./]+chunk-\w+\.js";\n/gm, ''));
+}
 
 // A library's licence goes with its code, in the kind of comment that later bundlers keep.
 for (const [path, { inputs }] of Object.entries(metafile.outputs)) {

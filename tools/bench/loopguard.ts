@@ -86,7 +86,7 @@ function memoryGrowth(): Figure {
 }
 
 /** Whole processes, in turns with a Node that does nothing. The hook has a full history to load. */
-function startCosts(): Figure[] {
+function hookCost(): Figure {
   const cwd = fileURLToPath(new URL('../../packages/loopguard', import.meta.url));
   const env = { XDG_STATE_HOME: scratchDir() };
   const time = (args: string[], input = '') => {
@@ -107,28 +107,20 @@ function startCosts(): Figure[] {
     };
     return {
       bare: time(['-e', '0']),
-      imported: time(['--input-type=module', '-e', 'import "@longhaul/loopguard"']),
       hook: time(['dist/bin.cjs', 'hook'], JSON.stringify(event)),
     };
   }).slice(48);
   const node = median(rounds.map(({ bare }) => bare));
-  const figure = (measure: string, ms: number, limit: number) => ({
-    measure,
-    value: `${ms.toFixed(0)} ms (${(ms / node).toFixed(2)}×)`,
+  const hook = median(rounds.map(({ hook }) => hook));
+  return {
+    measure: 'One call of the hook',
+    value: `${hook.toFixed(0)} ms (${(hook / node).toFixed(2)}×)`,
     baseline: `node -e 0, ${node.toFixed(0)} ms`,
-    target: `at most ${limit}×`,
-    met: ms <= limit * node,
-  });
-  return [
-    figure(
-      'A process that imports the loop guard',
-      median(rounds.map(({ imported }) => imported)),
-      2,
-    ),
-    figure('One call of the hook', median(rounds.map(({ hook }) => hook)), 2),
-  ];
+    target: 'at most 2×',
+    met: hook <= 2 * node,
+  };
 }
 
 export default async function loopguard(): Promise<Figure[]> {
-  return [...startCosts(), checkCost(), streamCost(), memoryGrowth()];
+  return [hookCost(), checkCost(), streamCost(), memoryGrowth()];
 }

@@ -16,7 +16,7 @@ const ALL = [
   'count',
   'prepare',
   'loopguard',
-  'inspect',
+  'imports',
   'frame',
   'report',
 ];

@@ -1,14 +1,12 @@
 // `npm run check:install [NAME…]`: packs, and then tries each way in as a user would, in empty
 // folders outside the checkout. With names, it runs only those checks.
-import {
-  checkCliTarball,
-  checkGitDependency,
-  checkGitGlobal,
-  checkNewestNode,
-} from './install/cli.js';
+import { checkCliOn, checkCliTarball, checkGitDependency, checkGitGlobal } from './install/cli.js';
 import { checkExamples } from './install/examples.js';
 import { checkLibraries } from './install/libraries.js';
+import { onNewestNode } from './install/newest-node.js';
 import { checkRelease } from './install/release.js';
+import { checkServers } from './install/servers.js';
+import { checkNewestStacks } from './install/stacks.js';
 import { checkTarballs } from './install/tarballs.js';
 
 /** A check throws if it fails, and may return a remark. */
@@ -16,8 +14,10 @@ const CHECKS: Record<string, () => Promise<string | undefined> | Promise<void>> 
   tarballs: checkTarballs,
   libraries: checkLibraries,
   examples: checkExamples,
+  'newest-stacks': onNewestNode(checkNewestStacks),
+  servers: checkServers,
   cli: checkCliTarball,
-  'newest-node': checkNewestNode,
+  'newest-node': onNewestNode(checkCliOn),
   'git-dependency': checkGitDependency,
   'git-global': checkGitGlobal,
   release: checkRelease,

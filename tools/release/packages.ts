@@ -11,6 +11,7 @@ export interface Manifest {
   exports: Record<string, { types: string }>;
   scripts?: Record<string, string>;
   dependencies?: Record<string, string>;
+  devDependencies?: Record<string, string>;
 }
 
 export interface Package {

@@ -7,7 +7,7 @@ const TIMEOUT_MS = 15 * 60_000;
 
 /** What `npm run` set for this checkout, and what would point Longhaul at a real model. */
 const LEFT_OUT =
-  /^(INIT_CWD$|npm_(package|lifecycle)_|npm_config_(local_prefix|loglevel)$|LONGHAUL_|OPENAI_|XDG_)/;
+  /^(INIT_CWD$|npm_(package|lifecycle)_|npm_config_(local_prefix|loglevel)$|LONGHAUL_|OPENAI_|ANTHROPIC_|XDG_)/;
 
 /** The environment of a user who has no checkout: none of its programs is on the path. */
 export const USER_ENV: NodeJS.ProcessEnv = {

@@ -1,6 +1,5 @@
 import { scratchDir } from '@longhaul/testkit';
-import { spawnSync } from 'node:child_process';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { packageNamed } from '../packages.js';
 import { run, USER_ENV } from '../run.js';
 import { tryAgent } from './agent.js';
@@ -24,13 +23,8 @@ export async function checkGitGlobal(): Promise<void> {
   await tryCommand(await installGlobally(await gitUrl(), USER_ENV));
 }
 
-export async function checkNewestNode(): Promise<string> {
-  if (spawnSync('micromamba', ['--version']).error) return 'not run, as there is no micromamba';
-  const prefix = join(scratchDir(), 'node');
-  await run(['micromamba', 'create', '-y', '-p', prefix, '-c', 'conda-forge', 'nodejs'], '/');
-  const env = { ...USER_ENV, PATH: [join(prefix, 'bin'), USER_ENV.PATH].join(delimiter) };
+export async function checkCliOn(env: NodeJS.ProcessEnv): Promise<void> {
   await tryCommand(await installGlobally(packageNamed('cli').tarball, env), env.PATH);
-  return `Node ${(await run(['node', '--version'], '/', env)).trim()}`;
 }
 
 /** Gives the path of the command. */

@@ -12,7 +12,13 @@ import { runInTerminal } from './terminal.js';
 /** Every `js` block of every README runs as written, with only what it imports installed. */
 export async function checkExamples(): Promise<string> {
   const server = await startStrictServer({ script: () => 'Done.' });
-  const env = { ...USER_ENV, OPENAI_BASE_URL: server.url, OPENAI_API_KEY: 'example-key' };
+  const env = {
+    ...USER_ENV,
+    OPENAI_BASE_URL: server.url,
+    OPENAI_API_KEY: 'example-key',
+    ANTHROPIC_BASE_URL: server.origin,
+    ANTHROPIC_API_KEY: 'example-key',
+  };
   const projects = new Map<string, string>();
   let count = 0;
   try {

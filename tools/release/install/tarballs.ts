@@ -28,6 +28,12 @@ async function checkContents({ name, tarball }: Package): Promise<void> {
     { [name]: files.filter((file) => !CODE.test(file)).sort() },
     { [name]: [...REQUIRED, ...(name === 'cli' ? [NOTICES] : [])].sort() },
   );
+  const readme = readFileSync(join(folder, 'package/README.md'), 'utf8');
+  assert.doesNotMatch(
+    readme,
+    /\]\((?!#|https:)/,
+    `The README of ${name} links to a file that it lacks`,
+  );
   for (const file of files) {
     const text = readFileSync(join(folder, 'package', file), 'utf8');
     assert(!text.includes(`${ROOT}/packages`), `${file} of ${name} names the checkout's path`);

@@ -51,6 +51,9 @@ function spied(model, prompts) {
   return wrapLanguageModel({ model, middleware: { specificationVersion: 'v3', transformParams } });
 }
 
+/** From version 7 on, `response.messages` has only the last step's. */
+const repliesOf = async (result) => result.responseMessages ?? (await result.response).messages;
+
 const WAYS = {
   generateText: async (options) => (await generateText(options)).text,
   streamText: (options) => streamText(options).text,
@@ -183,9 +186,10 @@ test('a clipped step keeps its reasoning, options and error, and the task keeps 
   const prompts = [];
   await generateText({ ...settings(server), model: spied(modelOf(server), prompts), messages });
 
+  expect(JSON.stringify(prompts.at(-1)[1])).toContain(PIXEL);
   const clipped = expect.stringContaining('clipped');
   expect(prompts.at(-1).slice(1)).toMatchObject([
-    { content: [{ text: TASK }, { data: PIXEL, mediaType: 'image/png' }], providerOptions },
+    { content: [{ text: TASK }, { mediaType: 'image/png' }], providerOptions },
     { content: [reasoning, { ...ids, input: { n: 1, long: clipped } }] },
     { content: [{ ...ids, output: { type: 'error-text', value: clipped } }] },
   ]);
@@ -224,7 +228,7 @@ test('conversations that share an adapter at once stay apart', async () => {
 });
 
 const STORES = {
-  'response messages': async (result) => (await result.response).messages,
+  'response messages': repliesOf,
   'UI messages': async (result) => {
     let last;
     for await (last of readUIMessageStream({ stream: result.toUIMessageStream() }));
@@ -273,12 +277,12 @@ test('a conversation of one step a request pays for each summary once', async ()
   await generateText({ ...settings(long), prompt: TASK });
   const messages = [{ role: 'user', content: TASK }];
   for (let n = 0; n <= 25; n++) {
-    const { response } = await generateText({
+    const result = await generateText({
       ...settings(stepwise),
       stopWhen: stepCountIs(1),
       messages,
     });
-    messages.push(...JSON.parse(JSON.stringify(response.messages)));
+    messages.push(...JSON.parse(JSON.stringify(await repliesOf(result))));
   }
   expect(stepwise.requests.map(textOf)).toEqual(long.requests.map(textOf));
 });
@@ -288,8 +292,8 @@ test('a conversation that version 0.1.0 stored goes on with its summary', async 
   const messages = [...JSON.parse(stored), { role: 'user', content: 'Sure?' }];
   const server = await serve(reader(0));
   for (let n = 0; n < 2; n++) {
-    const { response } = await generateText({ ...settings(server, { warningAt: 0.9 }), messages });
-    messages.push(...response.messages, { role: 'user', content: 'Quite sure?' });
+    const result = await generateText({ ...settings(server, { warningAt: 0.9 }), messages });
+    messages.push(...(await repliesOf(result)), { role: 'user', content: 'Quite sure?' });
   }
   expect(server.requests.map(textOf)).toEqual(
     Array(2).fill(expect.stringContaining('Notes of 0.1.0')),
@@ -343,8 +347,8 @@ describe.each(Object.keys(SIGNERS))("with %s's provider", (name) => {
   test('a run that is cut short goes on with its reasoning, until the system prompt changes', async () => {
     const server = await serve(reader(9));
     const options = () => ({ ...signing(server), stopWhen: stepCountIs(3) });
-    const { response } = await generateText({ ...options(), prompt: TASK });
-    const messages = [{ role: 'user', content: TASK }, ...response.messages];
+    const result = await generateText({ ...options(), prompt: TASK });
+    const messages = [{ role: 'user', content: TASK }, ...(await repliesOf(result))];
     await generateText({ ...options(), stopWhen: stepCountIs(1), messages });
     await generateText({ ...options(), stopWhen: stepCountIs(1), messages, system: 'New.' });
     expect(server.refused).toEqual([]);
@@ -352,6 +356,21 @@ describe.each(Object.keys(SIGNERS))("with %s's provider", (name) => {
       { validReasoning: 3 },
       { validReasoning: 0, voidedReasoning: 0 },
     ]);
+  });
+
+  test('a run that is cut short after a summary goes on with a new one', async () => {
+    const server = await serve(reader(20));
+    const result = await generateText({
+      ...signing(server),
+      stopWhen: stepCountIs(17),
+      prompt: TASK,
+    });
+    expect(summariesOf(server)).not.toEqual([]);
+    const messages = [{ role: 'user', content: TASK }, ...(await repliesOf(result))];
+    expect((await generateText({ ...signing(server), messages })).text).toBe('Done.');
+    expect(textOf(server.requests.at(-1))).toContain(CANNED_SUMMARY);
+    expect(server.refused).toEqual([]);
+    expect(server.requests.filter(({ voidedReasoning }) => voidedReasoning)).toEqual([]);
   });
 
   test("summaryModel is not sent another model's reasoning", async () => {

@@ -1,14 +1,14 @@
 import { expect, test } from '@jest/globals';
 import { countRequest, ResponsesCompactor } from '../../src/adapters/responses.js';
-import { page, PIXEL, reader, serve, TASK, WINDOW } from './scenario.js';
+import { page, reader, serve, TASK, WINDOW } from './scenario.js';
 import { RESPONSES } from './vendors.js';
 
 const { model } = RESPONSES;
 const task = { role: 'user', content: TASK };
 const long = page(1).repeat(20);
 const clipped = expect.stringContaining('clipped');
-const prepare = async (history) =>
-  (await new ResponsesCompactor({ model, contextWindow: WINDOW }).prepare(history)).input;
+const prepare = async (history, contextWindow = WINDOW) =>
+  (await new ResponsesCompactor({ model, contextWindow }).prepare(history)).input;
 
 test('custom calls and patches are clipped in their own fields, and a lost answer gets its type', async () => {
   const operation = (diff) => ({ type: 'create_file', path: 'a.txt', diff });
@@ -60,7 +60,7 @@ test("OpenAI's own tools pass through, and an old screenshot gives way to anothe
     status: 'completed',
     action: { type: 'search', query: 'ledger' },
   };
-  const image_url = `data:image/png;base64,${PIXEL}`;
+  const image_url = 'https://example.com/screen.png';
   const look = (n) => [
     { type: 'computer_call', id: `cu_${n}`, call_id: `c${n}`, action: { type: 'screenshot' } },
     {
@@ -71,15 +71,13 @@ test("OpenAI's own tools pass through, and an old screenshot gives way to anothe
   ];
   expect(await prepare([task, search, ...look(0)])).toEqual([task, search, ...look(0)]);
 
-  const reads = [1, 2, 3, 4, 5, 6, 7].flatMap((n) => [
-    RESPONSES.call(`r${n}`, { n }),
-    RESPONSES.result(`r${n}`, page(n)),
-  ]);
-  const input = await prepare([task, ...look(0), ...reads]);
-  expect(input[2].output).toEqual({
+  const input = await prepare([task, ...[...Array(12).keys()].flatMap(look)], 16_000);
+  const screens = input.flatMap(({ output }) => output ?? []);
+  expect(screens.at(0)).toEqual({
     type: 'computer_screenshot',
-    image_url: expect.not.stringContaining(PIXEL),
+    image_url: expect.stringMatching(/^data:image/),
   });
+  expect(screens.at(-1)).toEqual({ type: 'computer_screenshot', image_url });
 });
 
 test('what is stored at OpenAI cannot be counted, and is refused', async () => {

@@ -99,10 +99,12 @@ test('a kept guard hears the user: "continue" stops at once, and news starts afr
 test("a denial skips one call, the user's stop ends the run, and the context picks the guard", async () => {
   const server = await serve((step) => calling('look', { q: `${step}` }));
   const guard = ({ prompt }) => new LoopGuard({ permissions: new PermissionManager(), prompt });
-  const experimental_context = { prompt: answering('deny', 'allow', 'stop') };
+  const context = { prompt: answering('deny', 'allow', 'stop') };
   await generateText({
     ...setUp(server, () => 'x', { guard }),
-    experimental_context,
+    // Versions 6 and 7 each read one of these.
+    experimental_context: context,
+    toolsContext: { look: context },
     prompt: 'Go',
   });
   expect(resultsSent(server)).toEqual([expect.stringContaining('denied'), 'x']);
@@ -122,7 +124,7 @@ test("a tool's stream and its own model output survive", async () => {
     if (part.type === 'tool-result') outputs.push(part.output);
 
   expect(outputs.slice(0, 3)).toEqual(['loading', 'loaded', 'loaded']);
-  const { messages } = await result.response;
+  const messages = await (result.responseMessages ?? (await result.response).messages);
   expect(messages.at(-2).content[0].output.value).toEqual([
     image,
     { type: 'text', text: expect.stringContaining('3 times') },

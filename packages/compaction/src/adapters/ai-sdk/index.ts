@@ -1,5 +1,5 @@
 import { wrapLanguageModel, type LanguageModel, type ModelMessage, type Tool } from 'ai';
-import type { CallOptions, Chunk, Model, PromptMessage } from '../../formats/ai-sdk-types.js';
+import type { CallOptions, Chunk, Model } from '../../formats/ai-sdk-types.js';
 import { aiSdk } from '../../formats/ai-sdk.js';
 import { viewsOf } from '../../formats/format.js';
 import { noteFor, stateOf, type Note } from '../state-notes.js';
