@@ -1,7 +1,6 @@
 import { imageDimensionsFromData } from 'image-dimensions';
 import { createHash } from 'node:crypto';
 import type { Image } from '../base/messages.js';
-import { formatBytes } from '../workspace/limits.js';
 
 /** What every model that sees can take. */
 const FORMATS = ['png', 'jpeg', 'gif', 'webp'];
@@ -16,5 +15,5 @@ export function imageIn(data: Buffer): Image | undefined {
 }
 
 export function describeImage({ mediaType, width, height, bytes }: Image): string {
-  return `${mediaType}, ${width}×${height}, ${formatBytes(bytes)}`;
+  return `${mediaType}, ${width}×${height}, ${Math.ceil(bytes / 1000)} kB`;
 }
