@@ -91,7 +91,7 @@ function continues(run: Run, next: Run): boolean {
 function draw(run: Run): string[] {
   const { x, y, text, color, background, font } = run;
   const shape = SHAPES[text.charAt(0)];
-  const corner = CORNERS[text];
+  const corner = CORNERS[text.charAt(0)];
   if (shape) return [box(run, shape)];
   if (corner) {
     const outline = `M${left(x + corner[0])} ${top(y + 0.5)}Q${left(x + 0.5)} ${top(y + 0.5)} ${left(x + 0.5)} ${top(y + corner[1])}`;

@@ -73,6 +73,7 @@ export class Session {
   apply(event: AgentEvent): void {
     this.log.apply(event);
     this.sizes.apply(event);
+    if (event.type === 'notice.raised' && event.format === 'markdown') this.view.toStartOfLast();
     const { running } = this.state;
     const runStartedAt = running ? (this.facts.runStartedAt ?? event.timestamp) : undefined;
     if (runStartedAt !== this.facts.runStartedAt) this.update({ runStartedAt });

@@ -11,7 +11,7 @@ const planned = (done, length) => ({
 
 test('a long plan shows the steps around the current one, and its call has them all', async () => {
   const { screen, publish } = open();
-  publish(e.started('update_plan', { plan: [] }), planned(4, 9), e.completed());
+  publish(e.phase('executing'), e.started('update_plan', { plan: [] }), planned(4, 9), e.completed());
   const text = await screen.shows(/Plan 4\/9 +✓ Step 4\.\n +▸ Step 5\.\n.*\n +○ Step 7\. +2 more/);
   expect(text).not.toContain('Step 1.');
   screen.type(KEYS.ctrl('o'));
@@ -74,4 +74,13 @@ test('the mode, the effort and the goal are under the input, and a long goal giv
     branch: 'main',
   });
   await screen.shows(/─ auto, in a sandbox · effort max · until make.*… ─+ main · s1 ─/);
+});
+
+test('a patch is named by its files, and a report is shown from its top', async () => {
+  const { screen, publish } = open();
+  const input = '*** Begin Patch\n*** Add File: a.ts\n+a\n*** Delete File: b.ts\n*** End Patch';
+  publish(e.call('apply_patch', { input }));
+  await screen.shows('apply_patch a.ts, b.ts');
+  publish(e.notice(`# The outcome\n${'- more\n'.repeat(50)}`, { format: 'markdown' }));
+  await screen.shows(/The outcome[^]*more below/);
 });

@@ -20,7 +20,6 @@ import {
   callArguments,
   callSubject,
   partialSubject,
-  textArgument,
   unescapeJson,
 } from './call-text.js';
 import { foldedRows, type ArrivingCall, type Call, type EntryLayout } from './entries.js';
@@ -43,7 +42,7 @@ export function callRows(call: Call, layout: EntryLayout): Line[] {
         wrap(checklistRow(item), inner.width),
       )
     : diff.length > 0
-      ? changeRows(diff, inner, textArgument(call.start.args, 'path'))
+      ? changeRows(diff, inner, callSubject(call.start.args))
       : [...(layout.expanded ? argumentRows(call, inner.width) : []), ...outputRows(call, inner)];
   return [headline(call, diff, layout), ...indent(GUTTER, body)];
 }
@@ -117,7 +116,9 @@ function argumentRows({ start }: Call, width: number): Line[] {
 
 function outputRows(call: Call, { width, expanded }: EntryLayout): readonly Line[] {
   const { start, end, live, byUser } = call;
-  const isCommand = textArgument(start.args, 'command') !== undefined;
+  const { command, background } = Object(start.args) as Record<string, unknown>;
+  // What a command in the background answers with is only advice for the model.
+  const isCommand = typeof command === 'string' && !(background && end?.type === 'tool.completed');
   if (end && !expanded && !isCommand) return [];
   const lines = outputLines(end ? end.output : live);
   const whole = (some: readonly string[]) => some.flatMap((line) => wrapCode([span(line)], width));

@@ -3,6 +3,8 @@ import { theme, type Style } from '../text/theme.js';
 
 /** The arguments that say most about a call, best first. */
 const SUBJECTS = ['command', 'pattern', 'path', 'query', 'url', 'message', 'text', 'reason', 'id'];
+/** A patch names its files inside its text. */
+const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)/gm;
 
 const show = (value: unknown): string =>
   typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
@@ -18,7 +20,11 @@ export function callSubject(args: unknown): string {
   if (!entries) return show(args ?? '');
   const values = new Map(entries);
   const name = SUBJECTS.find((subject) => values.has(subject));
-  if (!name) return entries.map(([key, value]) => `${key}=${show(value)}`).join(' ');
+  if (!name) {
+    const all = entries.map(([key, value]) => `${key}=${show(value)}`).join(' ');
+    return patchedFiles(all) || all;
+  }
+  if (name === 'id' && values.has('action')) return `${show(values.get('action'))} #${show(values.get(name))}`;
   const place = name === 'pattern' && values.has('path') ? ` in ${show(values.get('path'))}` : '';
   return show(values.get(name)) + place;
 }
@@ -34,7 +40,11 @@ export function partialSubject(json: string): string {
   const found = SUBJECTS.map((name) =>
     RegExp(`"(?:\\w+_)?${name}"\\s*:\\s*"((?:[^"\\\\]|\\\\.)*)`).exec(json),
   );
-  return unescapeJson(found.find(Boolean)?.[1] ?? '');
+  return unescapeJson(found.find(Boolean)?.[1] ?? '') || patchedFiles(unescapeJson(json));
+}
+
+function patchedFiles(text: string): string {
+  return [...text.matchAll(PATCHED_FILE)].map(([, path]) => path).join(', ');
 }
 
 /** Reads the escapes in a piece of JSON that may begin and end anywhere. */

@@ -81,6 +81,11 @@ export class LogView {
     this.#moveTo(START);
   }
 
+  /** For a long entry that is to be read from its top. */
+  toStartOfLast(): void {
+    this.#moveTo({ index: this.#entries.length - 1, row: 0 });
+  }
+
   toEnd(): void {
     this.#update({ top: undefined, picked: undefined, opened: undefined });
   }

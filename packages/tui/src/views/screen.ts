@@ -36,8 +36,8 @@ const MIN_SIZE = { width: 30, height: 12 };
 export const PAGE_TOP = 2;
 const QUEUE_ROWS = 3;
 const SUGGESTION_ROWS = 8;
-/** The agenda's share of the page, and the least page that has room for it. */
-const AGENDA = { share: 1 / 4, fromHeight: 10 };
+/** The agenda's share of the page, which at rest is for the answer, and the least page that has one. */
+const AGENDA = { atWork: 1 / 4, atRest: 1 / 10, fromHeight: 10 };
 
 /** The whole screen. It never throws. */
 export function screenFrame(scene: Scene, size: Size, now: number): Frame {
@@ -86,9 +86,10 @@ function sessionFrame(scene: Scene, size: Size, now: number): Frame {
   );
   const left = size.height - lower.rows.length - status.length;
   const whole = left - PAGE_TOP - 1;
+  const share = session.state.running ? AGENDA.atWork : AGENDA.atRest;
   const agenda =
     tabs.current === 'Activity' && whole >= AGENDA.fromHeight
-      ? agendaRows(session.facts, { width, height: Math.floor(whole * AGENDA.share) })
+      ? agendaRows(session.facts, { width, height: Math.floor(whole * share) })
       : [];
   const height = whole - agenda.length;
   const page = height > 0 ? fill(tabs.page(session, { width, height }, now), height) : [];

@@ -95,9 +95,14 @@ export class Tabs {
         return this.#pager.window(contextPage(session, size), size.height);
       case 'Changes':
         return this.changes.rows(size);
-      case 'Activity':
-        if (session.log.entries.length > 0) return session.view.rows(size, now);
-        return welcomePage(session.state.session.id !== undefined);
+      case 'Activity': {
+        const rows = session.view.rows(size, now);
+        const welcome = welcomePage(session.state.session.id !== undefined);
+        // A notice at the start is no reason to keep the first hints from a newcomer.
+        const fits = rows.length === 0 || rows.length + welcome.length < size.height;
+        const isFresh = fits && session.log.entries.every(({ type }) => type === 'notice.raised');
+        return isFresh ? [...welcome, [], ...rows] : rows;
+      }
     }
   }
 }

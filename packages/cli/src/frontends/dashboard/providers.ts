@@ -42,7 +42,7 @@ export async function chooseProvider(
 ): Promise<Choice | 'demo' | undefined> {
   const options = [
     ...(isFirstRun ? [DEMO] : []),
-    ...PROVIDER_NAMES.map((name) => providerOption(name, env)),
+    ...PROVIDER_NAMES.toSorted((a, b) => Number(hasKey(b, env)) - Number(hasKey(a, env))).map((name) => providerOption(name, env)),
     { value: 'other', label: 'Another endpoint', detail: 'any that is OpenAI-compatible' },
   ];
   let heading = isFirstRun
@@ -127,6 +127,10 @@ async function chooseModel(
 
 function providerOption(name: ProviderName, env: NodeJS.ProcessEnv) {
   const { label, baseUrl, keyVariable, local } = PROVIDERS[name];
-  const key = `${keyVariable} ${keyVariable && env[keyVariable] ? 'is set' : 'is needed'}`;
+  const key = `${keyVariable} ${hasKey(name, env) ? 'is set' : 'is needed'}`;
   return { value: name, label, detail: local ? baseUrl : key };
+}
+
+function hasKey(name: ProviderName, env: NodeJS.ProcessEnv): boolean {
+  return !!env[PROVIDERS[name].keyVariable ?? ''];
 }
