@@ -62,6 +62,10 @@ test('the plan and a background process are in view, and /report tells of the se
   await screen.shows(/■ Done[^]*Plan 0\/1 +▸ Start the server\n Running 1 +#1 sleep 600/);
   screen.enter('/report');
   await screen.shows(/\n i [^]*made\.txt/);
+  screen.enter('/clear');
+  await screen.hides('made.txt');
+  screen.enter('!true');
+  expect(await screen.shows('✓ bash true')).not.toMatch(/Process #1|Plan 0/);
   await screen.quit();
 });
 

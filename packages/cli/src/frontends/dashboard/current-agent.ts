@@ -19,6 +19,8 @@ export class CurrentAgent {
   /** Commands wait on this, so that none is lost between two sessions. */
   #agent!: Promise<OpenAgent>;
   #provider?: Choice;
+  /** Takes the latest session off the screen, so that its closing is not drawn in the next one's log. */
+  #mute?: () => void;
 
   constructor(
     private readonly bus: EventBus,
@@ -104,6 +106,7 @@ export class CurrentAgent {
 
   async #open(options: AgentOptions, { mode, models }: Injected): Promise<OpenAgent> {
     const { bus } = this;
+    let isShown = true;
     const agent = await createAgent(
       { ...options, attended: true },
       {
@@ -111,9 +114,11 @@ export class CurrentAgent {
         mode,
         models,
         dashboard: true,
-        listener: (event) => bus.publish(event),
+        listener: (event) => isShown && bus.publish(event),
       },
     );
+    this.#mute?.();
+    this.#mute = () => (isShown = false);
     const { session, setup, workspace } = agent.inside;
     this.labels?.close();
     this.labels = new Labels(bus, session.stored, setup.cwd);

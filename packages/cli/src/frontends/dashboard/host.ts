@@ -188,7 +188,8 @@ class Host implements Backend {
     const { id, warning } = await forkBefore(turn, agent);
     await this.current.swap(id, { keepsModel: true });
     const restored = files.length > 0 ? `, and restored ${plural(files.length, 'file')}` : '';
-    menus.tell('info', `Went back${restored}. To return to where you were: /resume ${agent.id}`);
+    const back = `/resume ${agent.id}${restored && ', and then /redo'}`;
+    menus.tell('info', `Went back${restored}.\nTo return to where you were: ${back}`);
     if (warning) menus.tell('warning', warning);
     this.bus.publish({ type: 'input.restored', text: turn.text });
   }
