@@ -8,7 +8,7 @@ import { toSvg } from './screen-svg.js';
 const PICTURE = fileURLToPath(new URL('../docs/demo.svg', import.meta.url));
 
 const TITLE =
-  'The dashboard after longhaul demo: a loop is caught, the context compacted, a bug fixed';
+  'The dashboard after longhaul demo: a plan is followed, a loop caught and a bug fixed';
 const SIZE = { columns: 100, rows: 45 };
 
 const env = { PATH: process.env.PATH, HOME: scratchDir(), COLORTERM: 'truecolor' };

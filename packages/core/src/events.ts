@@ -244,7 +244,10 @@ interface Payloads {
 
   /** The whole checklist, whenever it changes. */
   'tasks.updated': { tasks: TaskItem[] };
-  /** `number` counts the session's tasks from 1, and `step` is the last one before this task. */
+  /**
+   * `number` counts the session's tasks from 1, and `step` is the last one before this task. The
+   * message that sets it to the model has the id `task-NUMBER`.
+   */
   'task.started': OfStep & { number: number; title: string };
   /** Unless its `reason` is `done`, it was given up and its changes were rolled back. */
   'task.completed': OfStep & {

@@ -11,7 +11,12 @@ const planned = (done, length) => ({
 
 test('a long plan shows the steps around the current one, and its call has them all', async () => {
   const { screen, publish } = open();
-  publish(e.phase('executing'), e.started('update_plan', { plan: [] }), planned(4, 9), e.completed());
+  publish(
+    e.phase('executing'),
+    e.started('update_plan', { plan: [] }),
+    planned(4, 9),
+    e.completed(),
+  );
   const text = await screen.shows(/Plan 4\/9 +✓ Step 4\.\n +▸ Step 5\.\n.*\n +○ Step 7\. +2 more/);
   expect(text).not.toContain('Step 1.');
   screen.type(KEYS.ctrl('o'));
@@ -41,13 +46,18 @@ test('a task list has its progress in view, and each task its start and end in t
   publish(
     ended(1, 'blocked', { message: 'No database.' }),
     { type: 'task.started', step: 1, number: 2, title: 'Item 2' },
+    e.message('Use tabs'),
+    { ...e.message('The briefing'), id: 'task-2' },
     { type: 'files.protected', step: 2, files: ['test.js'] },
     ended(2, 'done', { commits: [{ id: 'abc1234', subject: 'Do item 2' }] }),
     { type: 'tasks.updated', tasks },
   );
   expect(await screen.shows(/Tasks 1\/3 +▸ Item 3 +1 given up/)).toMatch(
-    /Task 1 is given up.*\n +No database[^]*Task 2 · Item 2[^]*put back · test\.js[^]*Commit abc1234/,
+    /Task 1 is given up.*\n +No database[^]*Task 2 · Item 2[^]*Use tabs[^]*put back · test\.js[^]*Commit abc1234/,
   );
+  expect(screen.text).not.toContain('The briefing');
+  screen.type(KEYS.ctrl('o'));
+  await screen.shows('│ The briefing');
 });
 
 test('a background process is in view until it ends, which the log then tells', async () => {

@@ -16,6 +16,7 @@ export class ActivityLog {
   readonly #processes = new Map<number, string>();
   readonly #revision: ReactiveState<number>;
   readonly #userCommands = new Set<string>();
+  #taskAt = -1;
 
   constructor(revision: ReactiveState<number>) {
     this.#revision = revision;
@@ -80,10 +81,13 @@ export class ActivityLog {
         return this.#endRun(event);
       case 'notice.raised':
         return event.menu ? undefined : this.#add(event);
+      case 'task.started':
+        this.#taskAt = this.entries.length;
+        return this.#add(event);
       case 'message.added':
+        return this.#addMessage(event);
       case 'context.compacted':
       case 'loop.detected':
-      case 'task.started':
       case 'task.completed':
       case 'check.completed':
       case 'files.protected':
@@ -95,6 +99,13 @@ export class ActivityLog {
 
   #add(entry: Entry): void {
     this.#put(this.entries.length, entry);
+  }
+
+  /** A task's briefing is long and much the same each time, so it is folded into the task's start. */
+  #addMessage(event: AgentEvent<'message.added'>): void {
+    const task = this.entries[this.#taskAt];
+    if (task?.type !== 'task.started' || event.id !== `task-${task.number}`) this.#add(event);
+    else this.#put(this.#taskAt, { ...task, briefing: event.text });
   }
 
   #put(index: number, entry: Entry): void {

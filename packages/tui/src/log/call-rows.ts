@@ -16,12 +16,7 @@ import {
 import { outputLines } from '../text/printable.js';
 import { theme } from '../text/theme.js';
 import { wrap, wrapCode } from '../text/wrap.js';
-import {
-  callArguments,
-  callSubject,
-  partialSubject,
-  unescapeJson,
-} from './call-text.js';
+import { callArguments, callSubject, partialSubject, unescapeJson } from './call-text.js';
 import { foldedRows, type ArrivingCall, type Call, type EntryLayout } from './entries.js';
 
 const LIVE_LINES = 6;

@@ -24,7 +24,8 @@ export function callSubject(args: unknown): string {
     const all = entries.map(([key, value]) => `${key}=${show(value)}`).join(' ');
     return patchedFiles(all) || all;
   }
-  if (name === 'id' && values.has('action')) return `${show(values.get('action'))} #${show(values.get(name))}`;
+  if (name === 'id' && values.has('action'))
+    return `${show(values.get('action'))} #${show(values.get(name))}`;
   const place = name === 'pattern' && values.has('path') ? ` in ${show(values.get('path'))}` : '';
   return show(values.get(name)) + place;
 }

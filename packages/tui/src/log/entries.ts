@@ -34,14 +34,17 @@ export interface ArrivingCall {
 /** The end of a background process, with the command that its start named. */
 export type ProcessEnd = AgentEvent<'process.ended'> & { command: string };
 
+/** The start of a task, with the message that set it to the model. */
+export type TaskStart = AgentEvent<'task.started'> & { briefing?: string };
+
 /** The events that are drawn as they are. */
 export type EventEntry =
   | ProcessEnd
+  | TaskStart
   | AgentEvent<
       | 'message.added'
       | 'context.compacted'
       | 'loop.detected'
-      | 'task.started'
       | 'task.completed'
       | 'check.completed'
       | 'files.protected'

@@ -6,7 +6,13 @@ import { markdown } from '../text/markdown.js';
 import { bold, theme, type Style } from '../text/theme.js';
 import { wrap } from '../text/wrap.js';
 import { evidenceLines } from './call-text.js';
-import { foldedRows, type EntryLayout, type EventEntry, type ProcessEnd } from './entries.js';
+import {
+  foldedRows,
+  type EntryLayout,
+  type EventEntry,
+  type ProcessEnd,
+  type TaskStart,
+} from './entries.js';
 
 const MESSAGE_ROWS = 12;
 const EVIDENCE_LINES = 4;
@@ -55,17 +61,7 @@ export function eventRows(event: EventEntry, layout: EntryLayout): readonly Line
     case 'run.completed':
       return ending(event, layout);
     case 'task.started':
-      return [
-        rule(
-          [
-            span(`Task ${event.number}`, theme.title),
-            muted(' · '),
-            span(event.title, theme.strong),
-          ],
-          [],
-          width,
-        ),
-      ];
+      return taskStart(event, layout);
     case 'task.completed':
       return taskEnding(event, layout);
     case 'check.completed':
@@ -174,6 +170,12 @@ function ending(event: AgentEvent<'run.completed'>, layout: EntryLayout): Line[]
   );
   const why = reason !== 'done' && event.message.replace(/\.$/, '') !== title && event.message;
   return [...titled('■', title, facts, style, layout.width), ...outcomeRows(why, report, layout)];
+}
+
+function taskStart({ number, title, briefing }: TaskStart, layout: EntryLayout): Line[] {
+  const heading = [span(`Task ${number}`, theme.title), muted(' · '), span(title, theme.strong)];
+  const body = layout.expanded && briefing ? wrap([span(briefing)], layout.width - 4) : [];
+  return [rule(heading, [], layout.width), ...indent(muted('  │ '), body)];
 }
 
 function taskEnding(event: AgentEvent<'task.completed'>, layout: EntryLayout): Line[] {

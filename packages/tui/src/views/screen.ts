@@ -101,7 +101,7 @@ function runListFrame(scene: Scene, { width, height }: Size): Frame {
   const { runList, dialogs } = scene;
   const room = { width, height: height - PAGE_TOP - 1 };
   const edge = rule([], [], width);
-  const placeholder = `Write to ${runList.marked?.name ?? 'all runs'}`;
+  const placeholder = `Write to ${runList.marked ? `“${runList.marked.name}”` : 'all runs'}`;
   const lower = lastRows(
     dialogs.current?.frame(room) ?? inputFrame(scene, room, [edge], placeholder, edge),
     room.height,

@@ -42,7 +42,9 @@ export async function chooseProvider(
 ): Promise<Choice | 'demo' | undefined> {
   const options = [
     ...(isFirstRun ? [DEMO] : []),
-    ...PROVIDER_NAMES.toSorted((a, b) => Number(hasKey(b, env)) - Number(hasKey(a, env))).map((name) => providerOption(name, env)),
+    ...PROVIDER_NAMES.toSorted((a, b) => Number(hasKey(b, env)) - Number(hasKey(a, env))).map(
+      (name) => providerOption(name, env),
+    ),
     { value: 'other', label: 'Another endpoint', detail: 'any that is OpenAI-compatible' },
   ];
   let heading = isFirstRun

@@ -100,11 +100,11 @@ export class RunList implements Backend {
     const run: Watched = { session, summary: noSummary(session.id), outline: {} };
     this.#watched.set(session.id, run);
     run.unfollow = follow(session, (event) => {
-      const changes = changesTo(run.summary, event);
-      if (changes) run.summary = { ...run.summary, ...changes };
-      else if (event.type === 'plan.updated') run.outline.plan = event.plan;
-      else if (event.type === 'tasks.updated') run.outline.tasks = event.tasks;
-      else return;
+      if (event.type === 'plan.updated') run.outline.plan = event.plan;
+      if (event.type === 'tasks.updated') run.outline.tasks = event.tasks;
+      const changes = changesTo(run.summary, event, session);
+      if (!changes) return;
+      run.summary = { ...run.summary, ...changes };
       this.#listing ??= setTimeout(() => this.#list(), LISTING_MS);
     });
     return run;

@@ -1,5 +1,8 @@
 import type { AgentEvent, RunSummary } from '@longhaul/core';
 import { oneLine } from '../../base/printable.js';
+import { progressOf } from '../../session/outline.js';
+import { taskOf } from '../../session/overview.js';
+import type { StoredSession } from '../../session/store.js';
 
 const LONGEST = 200;
 
@@ -10,12 +13,19 @@ export const noSummary = (id: string): RunSummary => ({
   activity: '',
 });
 
-/** What an event changes in its run's row of the list. The name is that of the first message. */
-export function changesTo(run: RunSummary, event: AgentEvent): Partial<RunSummary> | undefined {
+/** What an event changes in its run's row of the list. */
+export function changesTo(
+  run: RunSummary,
+  event: AgentEvent,
+  session: StoredSession,
+): Partial<RunSummary> | undefined {
   switch (event.type) {
     case 'message.queued':
     case 'message.added':
-      return run.name ? undefined : { name: oneLine(event.text, LONGEST) };
+      return run.name ? undefined : { name: oneLine(taskOf(session) ?? '', LONGEST) };
+    case 'plan.updated':
+    case 'tasks.updated':
+      return { activity: oneLine(progressOf(event)?.current ?? '', LONGEST) };
     case 'phase.changed':
       return { phase: event.phase, ...(event.phase !== 'waiting' && { waitingSince: undefined }) };
     case 'step.started':
