@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { project } from '../support/in-process.js';
 import { bash, call } from '../support/project.js';
+import { checklist, worker } from '../unattended/list-worker.js';
 import { logOf, MARKUP, storeLog } from './support.js';
 
 /** A session of so many steps, each with a call that prints `outputOf` its step. */
@@ -87,7 +88,9 @@ if (!findChromium()) {
       script: [
         call('update_plan', { plan: [{ step: MARKUP, status: 'completed' }] }),
         { reasoning: MARKUP, ...call('write_file', { path: '<img src=x>', content: MARKUP }) },
-        bash(`cat '<img src=x>'; echo ${'wide'.repeat(100)}; printf 'one\\n2\\nthree\\n' > old.txt`),
+        bash(
+          `cat '<img src=x>'; echo ${'wide'.repeat(100)}; printf 'one\\n2\\nthree\\n' > old.txt`,
+        ),
         call('<b>', { '<i>': MARKUP }),
         MARKUP,
       ],
@@ -105,7 +108,14 @@ if (!findChromium()) {
     expect(await page.title()).toBe(`Done, and true '"><b>' passes · Longhaul`);
     expect(await page.locator('img, i, h1 b, a:not([href^="#"])').count()).toBe(0);
     expect(await page.locator('script').count()).toBe(2);
-    for (const place of ['#asked pre', '#plan', '.patch', '.user pre', '.reasoning pre', '.call pre']) {
+    for (const place of [
+      '#asked pre',
+      '#plan',
+      '.patch',
+      '.user pre',
+      '.reasoning pre',
+      '.call pre',
+    ]) {
       expect((await texts(place)).join()).toContain('</script></pre><script>document.title');
     }
     expect(await page.textContent('main')).not.toMatch(/(?!\n)[\p{Cc}\u202e]/u);
@@ -128,6 +138,20 @@ if (!findChromium()) {
     expect(troubles).toEqual([]);
   });
 
+  test('a task that was rolled back shows its attempt, which is not among the changes', async () => {
+    const plan = checklist('echo kept > a', 'echo tried > b; false');
+    const p = await project({ files: { 'PLAN.md': plan }, script: worker });
+    await p.run('--tasks', 'PLAN.md');
+    const { page, texts } = await open(p);
+
+    expect(await texts('.card .patch')).toEqual(
+      ['kept', 'tried'].map((it) => `@@ -0,0 +1 @@\n+${it}\n`),
+    );
+    expect(await texts('#changes .file code')).toEqual(['PLAN.md', 'a']);
+    await page.locator('.bar.bad').dispatchEvent('click');
+    expect(await texts('.task.chosen b')).toEqual(['Task 2']);
+  });
+
   test('of 5,000 steps it draws a few, and finds, filters and jumps to any', async () => {
     const p = await project();
     storeLog(
@@ -145,7 +169,9 @@ if (!findChromium()) {
     expect(await texts('.chosen .title')).toEqual(['make part-4321']);
     await page.click('#earlier');
     await page.click('#later');
-    expect(await texts('#rows .step')).toEqual(Array.from({ length: 300 }, (_, i) => `${4216 + i}`));
+    expect(await texts('#rows .step')).toEqual(
+      Array.from({ length: 300 }, (_, i) => `${4216 + i}`),
+    );
 
     await page.click('#end');
     expect((await texts('#rows .step')).at(-1)).toBe('5000');

@@ -120,7 +120,7 @@ test('an undo after the check is said, as the check no longer holds', async () =
 
   const report = await reportOn(p);
 
-  expect(report).toContain('no files changed');
+  expect(report).toContain('No files changed');
   expect(needs(report)).toContain('Changes were undone afterwards');
 });
 

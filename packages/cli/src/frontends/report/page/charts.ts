@@ -44,7 +44,7 @@ export function charts(account: Account): Html {
   });
   const bars = (all: Bar[]) => all.map((it) => bar(it, share(it.from), share(it.to - it.from)));
   return markup`<div class="charts">${[
-    lane('Runs', bars(runBars(account))),
+    account.runs.length > 1 && lane('Runs', bars(runBars(account))),
     lane('Tasks', bars(taskBars(account))),
     lanes,
     curves(account, total),
@@ -150,15 +150,16 @@ function curve(scale: Scale, all: Reading[], total: number, valueOf: (it: Readin
       return { column, high, extremes: points.filter((it) => it === low || it === high) };
     });
   };
-  const place = (point: Reading) =>
-    `${((1000 * point.at) / total).toFixed(1)},${(100 - (100 * valueOf(point)) / top).toFixed(1)}`;
-  const drawn = columns(COLUMNS).flatMap(({ extremes }) => extremes.map(place));
+  // In steps, as a value holds until the next one.
+  const stepTo = (point: Reading) =>
+    `H${((1000 * point.at) / total).toFixed(1)}V${(100 - (100 * valueOf(point)) / top).toFixed(1)}`;
+  const drawn = columns(COLUMNS).flatMap(({ extremes }) => extremes.map(stepTo));
   const targets = columns(TARGETS).map(({ column, high }, i, parts) => {
     const width = (parts[i + 1]?.column ?? TARGETS) - column;
     const shape = markup`<rect class="target" x="${column}%" width="${width}%" height="100%"/>`;
     return high && link(high.step, `Step ${high.step}: ${format(valueOf(high))}`, shape);
   });
-  const line = `M${drawn.join(' ')}`;
+  const line = `M0,100${drawn.join('')}H1000`;
   return markup`<span class="quiet scale">${name}<small>0 to ${format(top)}</small></span><svg class="curve" role="img" aria-label="${name} over time"><svg viewBox="0 0 1000 100" preserveAspectRatio="none"><path class="area" d="${line}V100H0Z"/><path class="line" d="${line}"/></svg>${targets}</svg>`;
 }
 

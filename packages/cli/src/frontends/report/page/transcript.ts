@@ -49,11 +49,13 @@ function shortened(text: string, limit = Infinity): string {
 type Draft = Omit<Entry, 'step' | 'time' | 'texts'> & { texts?: (string | undefined)[] };
 
 function* entriesOf(log: string): Generator<Entry> {
-  let step = 0;
-  let open: AgentEvent<'tool.started'> | undefined;
+  let latest = 0;
+  /** The calls that have no result yet, by id. */
+  const open = new Map<string, AgentEvent<'tool.started'>>();
   const finish = ({ title, result, texts = [], ...draft }: Draft, time: number): Entry => ({
     ...draft,
-    step,
+    // What the model is told belongs to the step that answers it.
+    step: ['task', 'user', 'nudge'].includes(draft.kind) ? latest + 1 : latest,
     time,
     title: title && oneLine(title, TITLE_WIDTH),
     result: result && oneLine(result, TITLE_WIDTH),
@@ -61,14 +63,24 @@ function* entriesOf(log: string): Generator<Entry> {
   });
 
   for (const record of soundRecords(log)) {
-    if (record.type === 'step.started') step = record.step;
-    else if (record.type === 'tool.started') open = record;
+    if (record.type === 'step.started') latest = record.step;
+    else if (record.type === 'tool.started') open.set(record.callId, record);
     else if (record.type === 'tool.completed' || record.type === 'tool.failed') {
-      yield finish(callDraft(record, open?.args, record), record.timestamp);
-      open = undefined;
+      yield finish(callDraft(record, open.get(record.callId)?.args, record), record.timestamp);
+      open.delete(record.callId);
     } else for (const draft of draftsOf(record)) yield finish(draft, record.timestamp);
   }
-  if (open) yield finish(callDraft(open, open.args), open.timestamp);
+  for (const call of open.values()) yield finish(callDraft(call, call.args), call.timestamp);
+}
+
+/** Each value under its own name, such as `edits.0.old_text`, where JSON would hide its lines. */
+function fieldsOf(value: unknown, name = ''): string[] {
+  if (typeof value === 'object' && value !== null) {
+    const inner = Object.entries<unknown>({ ...value });
+    return inner.flatMap(([key, it]) => fieldsOf(it, name ? `${name}.${key}` : key));
+  }
+  const text = String(value);
+  return [name ? `${name}:${text.includes('\n') ? '\n' : ' '}${text}` : text];
 }
 
 function callDraft(
@@ -77,20 +89,16 @@ function callDraft(
   result?: AgentEvent<'tool.completed' | 'tool.failed'>,
 ): Draft {
   const title = subjectOf(args);
-  const fields = Object.entries<unknown>(typeof args === 'object' ? { ...args } : { args });
+  const fields = fieldsOf(args);
   // The title says it all, unless it had to be shortened.
   const isSaid = fields.length === 1 && title !== '' && title === oneLine(title, TITLE_WIDTH);
-  const given = fields.map(([name, value]) => {
-    const text = typeof value === 'string' ? value : JSON.stringify(value, null, 2);
-    return `${name}:${text.includes('\n') ? '\n' : ' '}${text}`;
-  });
   return {
     kind: 'call',
     label: callId.startsWith('until-') ? 'Check' : oneLine(tool, 60),
     title,
-    result: result ? `${result.summary} · ${formatDuration(result.durationMs)}` : 'no result yet',
+    result: result ? `${result.summary} · ${formatDuration(result.durationMs)}` : 'no result',
     failed: result?.type === 'tool.failed' || undefined,
-    texts: [isSaid ? undefined : given.join('\n'), result?.output],
+    texts: [isSaid ? undefined : fields.join('\n'), result?.output],
   };
 }
 

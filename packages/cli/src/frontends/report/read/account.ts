@@ -41,8 +41,8 @@ export class Account {
   /** The messages that the model has not been given. */
   readonly queue = new Map<string, string>();
   question?: AgentEvent<'permission.requested'>;
-  /** The call that has no result yet. */
-  call?: { tool: string; subject: string };
+  /** The calls that have no result yet, by id. */
+  readonly calls = new Map<string, { tool: string; subject: string }>();
   /** The model's latest words. */
   thought = '';
   /** The latest check, with its output if it failed. */
@@ -117,6 +117,7 @@ export class Account {
         break;
       case 'step.started':
         this.step = record.step;
+        this.calls.clear();
         break;
       case 'thought.completed':
         this.thought = record.text.trim() || this.thought;
@@ -136,7 +137,10 @@ export class Account {
         });
         break;
       case 'tool.started':
-        this.call = { tool: record.tool, subject: oneLine(subjectOf(record.args ?? ''), WIDTH) };
+        this.calls.set(record.callId, {
+          tool: record.tool,
+          subject: oneLine(subjectOf(record.args ?? ''), WIDTH),
+        });
         break;
       case 'tool.completed':
       case 'tool.failed':
@@ -199,9 +203,9 @@ export class Account {
 
   #finishCall(result: AgentEvent<'tool.completed' | 'tool.failed'>): void {
     const { tool, callId, summary, output } = result;
-    const subject = this.call?.subject ?? '';
+    const subject = this.calls.get(callId)?.subject ?? '';
     const failure = result.type === 'tool.failed' ? result : undefined;
-    this.call = undefined;
+    this.calls.delete(callId);
     this.#lastCall = `${tool} ${subject}`;
     this.toolMs += result.durationMs;
 

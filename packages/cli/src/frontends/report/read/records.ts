@@ -20,7 +20,7 @@ const SHAPES: Partial<Record<LogRecord['type'], z.ZodType>> = {
   'session.restarted': z.object({ reason: text }),
   'thought.completed': z.object({ text, reasoning: text }),
   'tool.started': z.object({ callId: text, tool: text }),
-  'tool.completed': z.object({ durationMs: number, diff: text.optional() }),
+  'tool.completed': z.object({ durationMs: number }),
   'tool.failed': z.object({ durationMs: number }),
   'check.completed': check,
   'files.protected': z.object({ files: texts }),

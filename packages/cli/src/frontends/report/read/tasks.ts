@@ -39,9 +39,10 @@ export function tasksOf(checklist: TaskItem[], attempts: Attempt[]): Task[] {
   });
   return [...tried, ...listed.reverse()];
 
-  /** Of two items with one title, the one that is still to come has had no attempt. */
-  function fits({ title }: Task, status: TaskItem['status']): boolean {
-    return status !== 'pending' || checklist.filter((item) => item.title === title).length === 1;
+  /** An item that is still to come has had an attempt only if it is waiting to be tried again. */
+  function fits({ title, state }: Task, status: TaskItem['status']): boolean {
+    if (status !== 'pending') return true;
+    return state !== 'done' && checklist.filter((item) => item.title === title).length === 1;
   }
 }
 

@@ -17,9 +17,11 @@ export function compose(account: Account, changes: Changes): Section {
     changes.commits.length > 0 && plural(changes.commits.length, 'commit'),
     formatDuration(position.at),
     position.cost !== undefined && formatCost(position.cost),
+  );
+  const origin = facts(
+    `Session ${id}`,
     branch && code(branch),
     ...[...models].map(code),
-    `session ${id}`,
     runs[0] && `began ${formatTime(runs[0].start)}`,
   );
   const sections = present<Section>([
@@ -32,5 +34,5 @@ export function compose(account: Account, changes: Changes): Section {
     setbacks(account),
     spending(account),
   ]);
-  return { title, tone, blocks: [...blocks, figures], sections };
+  return { title, tone, blocks: [...blocks, figures, origin], sections };
 }

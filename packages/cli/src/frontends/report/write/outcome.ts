@@ -15,10 +15,10 @@ export function decisiveRun({ runs, check }: Account): Run | undefined {
   return runs.findLast((run, i) => !isIdleResume(run, i));
 }
 
-/** That run's latest check. An earlier run's says nothing of the work since. */
+/** The latest check, unless it passed in an earlier run: that says nothing of the work since. */
 export function decisiveCheck(account: Account): Account['check'] {
   const { check } = account;
-  return check?.run === decisiveRun(account) ? check : undefined;
+  return check?.passed && check.run !== decisiveRun(account) ? undefined : check;
 }
 
 /** Whether that run worked on the checklist, and not on something that was asked afterwards. */
@@ -110,7 +110,8 @@ function toneOf({ current, question, phase }: Account, run: Run) {
 }
 
 function whyNotDone(account: Account, run: Run): Block[] {
-  const { step, call, current } = account;
+  const { step, calls, current } = account;
+  const call = [...calls.values()].at(-1);
   if (run.ending) {
     const { reason, message } = run.ending;
     const [gist, rest] = splitMessage(reason, message);

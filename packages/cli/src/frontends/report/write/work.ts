@@ -62,7 +62,7 @@ function taskSection(account: Account, task: Task, attempt: Attempt): Section {
     blocks: present<Block>([
       paragraph(...verdict),
       list(details),
-      !isKept && outcome?.attempt && { kind: 'diffs', range: outcome.attempt, items: [] },
+      outcome?.attempt && { kind: 'diffs', range: outcome.attempt, items: [] },
       ...(failure ? quoted("The end of the check's output:", failure, 'end') : []),
       ...(failure ? [] : quoted('In detail:', more)),
       ...quoted('The model says:', outcome?.answer),
@@ -105,7 +105,7 @@ const commitLine = ({ id, subject }: Commit): Line => [code(id), ` ${oneLine(sub
 
 /** "3 files changed, +40 −2". */
 export function changeTotals({ files }: Changes): string {
-  if (files.length === 0) return 'no files changed';
+  if (files.length === 0) return 'No files changed';
   const total = (side: 'added' | 'removed') =>
     count(files.reduce((sum, file) => sum + (file.kind ? file[side] : 0), 0));
   const lines = files[0]?.kind ? `, +${total('added')} −${total('removed')}` : '';
@@ -121,7 +121,7 @@ export function changeList(account: Account, changes: Changes): Section | undefi
   if (files.length + commits.length === 0) return undefined;
 
   const summary = line(
-    changeTotals(changes).replace(/^no/, 'No'),
+    changeTotals(changes),
     current ? ', as of the latest checkpoint.' : '.',
     ...(checkpoints && files[0] ? [' ', code(`longhaul diff ${id}`), ' prints the patch.'] : []),
     ...(branch && changes.commits[0]
