@@ -21,7 +21,9 @@ async function writePage(steps: number) {
   await costOf([BIN, 'run', 'count on', '--yes', '--max-steps', String(steps + 1)], project);
   await server.close();
   const file = join(project.cwd, 'report.html');
-  return { file, ...(await costOf([BIN, 'report', '--html', file], project)) };
+  const markdown = await costOf([BIN, 'report'], project);
+  const html = await costOf([BIN, 'report', '--html', file], project);
+  return { file, markdownMs: markdown.cpuMs, htmlMs: html.cpuMs };
 }
 
 /** Times a fresh tab until it has drawn the transcript, and then a search for the last output. */
@@ -44,18 +46,22 @@ async function browse(file: string, steps: number) {
   return { open: median(opens), search: median(searches) };
 }
 
-async function measure(steps: number) {
-  const { file, wallMs } = await writePage(steps);
-  return { write: wallMs, ...(await browse(file, steps)), megabytes: statSync(file).size / 1e6 };
-}
-
 export default async function report(): Promise<Figure[]> {
-  const [few, many] = [await measure(FEW), await measure(MANY)];
-  return (['write', 'open', 'search'] as const).map((action) => ({
-    measure: `Time to ${action} the page of ${MANY} steps (${many.megabytes.toFixed(0)} MB)`,
-    value: `${many[action].toFixed(0)} ms (${(many[action] / few[action]).toFixed(1)}×)`,
-    baseline: `${FEW} steps, ${few[action].toFixed(0)} ms`,
-    target: `within ${MAX_RATIO}×`,
-    met: many[action] <= MAX_RATIO * few[action],
-  }));
+  const few = await browse((await writePage(FEW)).file, FEW);
+  const { file, markdownMs, htmlMs } = await writePage(MANY);
+  const many = await browse(file, MANY);
+  const page = `the page of ${MANY} steps (${(statSync(file).size / 1e6).toFixed(0)} MB)`;
+  const figure = (measure: string, ms: number, of: string, baseMs: number, most: number) => ({
+    measure,
+    value: `${ms.toFixed(0)} ms (${(ms / baseMs).toFixed(1)}×)`,
+    baseline: `${of}, ${baseMs.toFixed(0)} ms`,
+    target: `within ${most}×`,
+    met: ms <= most * baseMs,
+  });
+  return [
+    // The Markdown reads the log once, and the page of a long session three times.
+    figure(`CPU to write ${page}`, htmlMs, 'its Markdown', markdownMs, 4),
+    figure(`Time to open ${page}`, many.open, `${FEW} steps`, few.open, MAX_RATIO),
+    figure(`Time to search ${page}`, many.search, `${FEW} steps`, few.search, MAX_RATIO),
+  ];
 }

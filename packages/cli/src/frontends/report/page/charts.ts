@@ -53,15 +53,12 @@ export function charts(account: Account): Html {
 }
 
 function runBars(account: Account): Bar[] {
-  let step = 1;
   return account.runs.map((run, i) => {
     const { offset, start, end, ending } = run;
-    const first = step;
-    step += run.steps;
     return {
       from: offset,
       to: offset + end - start,
-      step: first,
+      step: run.firstStep,
       tone: run === account.current || ending?.reason === 'done' ? 'plain' : 'warn',
       number: i + 1,
       title: `Run ${i + 1}: ${runState(account, run)}, after ${formatDuration(end - start)}`,

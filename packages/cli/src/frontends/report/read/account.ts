@@ -85,7 +85,8 @@ export class Account {
   }
 
   get position(): Position {
-    return { at: this.#runs.elapsed, step: this.step, cost: this.counters?.cost };
+    const { steps = 0, cost } = this.counters ?? {};
+    return { at: this.#runs.elapsed, step: this.step, steps, cost };
   }
 
   get tokensSpent(): number {

@@ -7,6 +7,8 @@ export interface Run {
   end: number;
   /** How long the runs before it took. */
   offset: number;
+  /** The number of its first step, and how many of its steps got a reply. */
+  firstStep: number;
   steps: number;
   /** Absent if it is under way, or was killed. */
   ending?: AgentEvent<'run.completed'>;
@@ -21,6 +23,7 @@ export class Runs {
   open?: Run;
   /** A process has opened the session, and its records are not yet those of a run. */
   #reopened = false;
+  #step = 0;
 
   /** The time worked so far. It stands still between two runs. */
   get elapsed(): number {
@@ -42,7 +45,8 @@ export class Runs {
 
     const isAlive = /^(step|task|thought|tool|check|counters|request|permission)\./.test(type);
     if (isAlive && !this.#reopened) open.end = Math.max(open.end, timestamp);
-    if (type === 'step.started') open.steps++;
+    if (type === 'step.started') this.#step = record.step;
+    if (type === 'thought.completed') open.steps++;
   }
 
   #complete(ending: AgentEvent<'run.completed'>): void {
@@ -57,7 +61,7 @@ export class Runs {
   }
 
   #begin(start: number): Run {
-    const run = { start, end: start, offset: this.elapsed, steps: 0 };
+    const run = { start, end: start, offset: this.elapsed, firstStep: this.#step + 1, steps: 0 };
     this.all.push(run);
     return run;
   }

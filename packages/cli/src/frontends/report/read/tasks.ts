@@ -1,7 +1,7 @@
 import type { AgentEvent, Counters, PlanItem, TaskItem } from '@longhaul/core';
 
-/** Where a session stands: `at` is the time worked so far. */
-export interface Position extends Pick<Counters, 'cost'> {
+/** Where a session stands: `at` is the time worked so far, and `steps` those with a reply. */
+export interface Position extends Pick<Counters, 'cost' | 'steps'> {
   at: number;
   step: number;
 }

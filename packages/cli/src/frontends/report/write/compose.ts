@@ -4,7 +4,7 @@ import type { Account } from '../read/account.js';
 import type { Changes } from '../read/changes.js';
 import { refusals, setbacks, spending } from './course.js';
 import { needs } from './needs.js';
-import { outcome } from './outcome.js';
+import { failingCheck, outcome } from './outcome.js';
 import { formatTime } from './words.js';
 import { changeList, changeTotals, exchange, planList, taskList } from './work.js';
 
@@ -26,6 +26,7 @@ export function compose(account: Account, changes: Changes): Section {
   );
   const sections = present<Section>([
     needs(account, changes),
+    failingCheck(account),
     exchange(account),
     taskList(account),
     changeList(account, changes),

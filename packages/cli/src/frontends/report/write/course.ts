@@ -41,7 +41,7 @@ export function setbacks(account: Account): Section | undefined {
 
 /** One line for all the incidents that are alike. */
 function grouped(incidents: Incident[]): Line[] {
-  const groups = new Map<string, Incident & { steps: number[] }>();
+  const groups = new Map<string, Omit<Incident, 'steps'> & { steps: number[] }>();
   for (const incident of incidents) {
     const key = JSON.stringify([incident.kind, incident.subject, incident.reason]);
     const group = groups.get(key) ?? { ...incident, steps: [] };
@@ -76,12 +76,13 @@ export function spending(account: Account): Section | undefined {
     [
       `Time: ${formatDuration(position.at)}, of which ${formatDuration(toolMs)} in tools and checks`,
     ],
-    [`Work: ${plural(account.step, 'step')}, ${plural(toolCalls, 'tool call')}`],
+    [`Work: ${plural(position.steps, 'step')}, ${plural(toolCalls, 'tool call')}`],
     line(`Tokens: ${formatTokens(inputTokens)} in`, cached, `, ${formatTokens(outputTokens)} out`),
-    peak.tokens > 0 && [
-      `Context: at most ${formatTokens(peak.tokens)} of ${formatTokens(peak.window)}, ` +
-        `with ${plural(compactions, 'compaction')}`,
-    ],
+    peak.tokens > 0 &&
+      line(
+        `Context: at most ${formatTokens(peak.tokens)} of ${formatTokens(peak.window)}`,
+        compactions > 0 && `, with ${plural(compactions, 'compaction')}`,
+      ),
     [`Cost: ${cost === undefined ? 'unknown, as the model has no price' : formatCost(cost)}`],
   ]);
   const blocks = present([list(items), runs.length > 1 && runTable(account)]);

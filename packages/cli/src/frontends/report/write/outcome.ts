@@ -26,7 +26,7 @@ export function isListRun(account: Account): boolean {
   const [run, last] = [decisiveRun(account), account.attempts.at(-1)];
   if (!run || account.tasks.length === 0) return false;
   if (!last?.to) return run.ending?.reason !== 'done';
-  return run.steps === 0 || last.to.step > account.step - run.steps;
+  return run.steps === 0 || last.to.step >= run.firstStep;
 }
 
 export const isChecked = ({ attempts }: Task) => attempts.at(-1)?.outcome?.check?.passed === true;
@@ -36,6 +36,14 @@ export function outcome(account: Account): Section {
   const run = decisiveRun(account);
   if (!run) return { title: ['Nothing has been done yet'], tone: 'plain', blocks: [] };
   return isListRun(account) ? ofList(account, run) : ofRun(account, run);
+}
+
+/** What the check that the outcome names had printed. A task's stands with that task. */
+export function failingCheck(account: Account): Section | undefined {
+  const isDone = decisiveRun(account)?.ending?.reason === 'done';
+  if (isDone || isListRun(account)) return undefined;
+  const blocks = quoted('The end of its output:', decisiveCheck(account)?.failure, 'end');
+  return blocks.length > 0 ? { title: ['The failing check'], blocks } : undefined;
 }
 
 function ofRun(account: Account, run: Run): Section {
@@ -50,7 +58,6 @@ function ofRun(account: Account, run: Run): Section {
     const result = check.passed ? 'passed' : 'failed';
     blocks.push(
       paragraph(code(check.command), ` ${result} when it was last run, at step ${check.step}.`),
-      ...quoted('The end of its output:', check.failure, 'end'),
     );
   } else blocks.push(paragraph('No check has been run on this work.'));
   return { title: [stateOf(account, run)], tone: toneOf(account, run), blocks };

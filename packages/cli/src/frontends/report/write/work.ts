@@ -91,10 +91,10 @@ function verdictOn({ current }: Account, task: Task, { outcome }: Attempt): [Ton
 }
 
 function effortOf({ position }: Account, { attempts }: Task) {
-  const total = (of: 'step' | 'at' | 'cost') =>
+  const total = (of: 'steps' | 'at' | 'cost') =>
     attempts.reduce((sum, { from, to = position }) => sum + (to[of] ?? 0) - (from[of] ?? 0), 0);
   return facts(
-    plural(total('step'), 'step'),
+    plural(total('steps'), 'step'),
     formatDuration(total('at')),
     position.cost !== undefined && formatCost(total('cost')),
     attempts.length > 1 && `started ${attempts.length} times`,
