@@ -50,6 +50,18 @@ test('a loop is reported once, with its strongest verdict, and real work is not'
   expect(loops[0].evidence.join()).toContain('make');
 });
 
+test('a long replay, which goes on from its own prompt, still compacts at an even pace', async () => {
+  const { atSteps, byStep, error } = (await inspect(reading(400), { contextWindow: 16_000 }))
+    .compaction;
+  const [early, late] = [
+    atSteps.filter((step) => step <= 200),
+    atSteps.filter((step) => step > 200),
+  ];
+  expect([error, byStep.length]).toEqual([null, 401]);
+  expect(Math.max(...byStep)).toBeLessThan(16_000);
+  expect(late.length / early.length).toBeCloseTo(1, 0);
+});
+
 test('compaction keeps every request in the window, and does nothing in a large one', async () => {
   const small = await inspect(reading(30), { contextWindow: 8000 });
   expect(small.tokens.total).toBeGreaterThan(16_000);

@@ -1,7 +1,7 @@
 /** A call together with its result: what was asked, what it touched, and how it ended. */
+import { perMessage } from '../history/snapshot.js';
 import { at, resultsOf, type History, type Step } from '../history/steps.js';
 import { inputOf, nameOf, oneLine, textOf } from '../history/text.js';
-import type { ToolCall } from '../messages.js';
 import {
   commandOf,
   conventionalFiles,
@@ -44,12 +44,25 @@ export function actionsOf({ history, effectsOf }: Calls, step: Step): Action[] {
   const results = resultsOf(history, step);
   return (at(history, step.start).tool_calls ?? []).map((call, i) => {
     const id = results[i];
-    const result = id === undefined ? undefined : { id, text: textOf(at(history, id)) };
-    return actionOf({ name: nameOf(call), args: argumentsOf(call), result }, step, effectsOf);
+    const [name, input] = [nameOf(call), inputOf(call)];
+    if (id === undefined || effectsOf) {
+      const result = id === undefined ? undefined : { id, text: textOf(at(history, id)) };
+      return actionOf({ name, args: argumentsOf(input), result }, step, effectsOf);
+    }
+    return conventionalAction(at(history, id), id, name, input, step.start, step.end);
   });
 }
 
-function actionOf(call: CallInfo, step: Step, effectsOf: EffectsOf | undefined): Action {
+/** Without `effectsOf`, which may know more by the next time, an action is read only once. */
+const conventionalAction = perMessage(
+  (result, id: number, name: string, input: string, start: number, end: number) =>
+    actionOf(
+      { name, args: argumentsOf(input), result: { id, text: textOf(result) } },
+      { start, end },
+    ),
+);
+
+function actionOf(call: CallInfo, step: Step, effectsOf?: EffectsOf): Action {
   const declared = effectsOf?.(call) ?? {};
   const found = conventionalFiles(call);
   const { reads = found.reads, changes = found.changes, plan } = declared;
@@ -88,11 +101,11 @@ function actionOf(call: CallInfo, step: Step, effectsOf: EffectsOf | undefined):
 export const lineOf = ({ asked, verdict }: Action): string =>
   verdict ? `${asked} → ${verdict}` : asked;
 
-function argumentsOf(call: ToolCall): unknown {
+function argumentsOf(input: string): unknown {
   try {
-    return JSON.parse(inputOf(call));
+    return JSON.parse(input);
   } catch {
-    return inputOf(call);
+    return input;
   }
 }
 

@@ -18,6 +18,29 @@ export class Snapshot {
   }
 }
 
+/** What is remembered holds text, which a long history must not keep twice. */
+const MAX_REMEMBERED = 1000;
+
+/**
+ * Remembers the latest result of costly work on each message, as a compaction comes back to the
+ * same ones many times. `work` must depend on nothing but its arguments.
+ */
+export function perMessage<Args extends unknown[], Result>(
+  work: (message: Message, ...args: Args) => Result,
+): (message: Message, ...args: Args) => Result {
+  let known = new WeakMap<Message, { inputs: unknown[]; result: Result }>();
+  let count = 0;
+  return (message, ...args) => {
+    const inputs = [...valuesOf(message), ...args];
+    let entry = known.get(message);
+    if (!entry || !isSameList(entry.inputs, inputs)) {
+      if (++count % MAX_REMEMBERED === 0) known = new WeakMap();
+      known.set(message, (entry = { inputs, result: work(message, ...args) }));
+    }
+    return entry.result;
+  };
+}
+
 /** The message's fields, and the bulk of each of its parts and calls; of a frozen one, nothing. */
 function valuesOf(message: Message): unknown[] {
   if (Object.isFrozen(message)) return [];

@@ -13,8 +13,8 @@ export function sourceOf(message: Message): MessageSource | undefined {
 
 export function isUsersWords(message: Message): boolean {
   const source = sourceOf(message);
-  const isOnlySummary = splitSummary(message)?.rest.content?.length === 0;
-  return (source === 'direct' || source === 'commander') && !isOnlySummary;
+  if (source !== 'direct' && source !== 'commander') return false;
+  return splitSummary(message)?.rest.content?.length !== 0;
 }
 
 export function promptSourceIndex(history: History, start = 0): number {

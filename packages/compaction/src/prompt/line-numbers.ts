@@ -1,3 +1,4 @@
+import { perMessage } from '../history/snapshot.js';
 import type { Message } from '../messages.js';
 
 const NUMBER = /^ *(\d+)[→\t]/;
@@ -5,7 +6,7 @@ const NUMBER = /^ *(\d+)[→\t]/;
 const MIN_LINES = 20;
 
 /** A read without the number before each line, which can take a third of its tokens. */
-export function withoutLineNumbers(message: Message, id: number): Message {
+export const withoutLineNumbers = perMessage((message, id: number): Message => {
   const { content } = message;
   const [part, ...others] =
     typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []);
@@ -21,4 +22,4 @@ export function withoutLineNumbers(message: Message, id: number): Message {
     ...message,
     content: typeof content === 'string' ? text : [{ ...part, text }, ...others],
   };
-}
+});

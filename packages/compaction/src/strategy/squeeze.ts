@@ -21,7 +21,8 @@ const SACRIFICES: ((draft: Draft) => void)[] = [
 /** Makes the draft fit, if anything can. */
 export function squeeze(draft: Draft): void {
   for (const sacrifice of SACRIFICES) {
-    if (!draft.fits) sacrifice(draft);
+    if (draft.fits) return;
+    sacrifice(draft);
   }
 }
 

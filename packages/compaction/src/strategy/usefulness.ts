@@ -27,6 +27,8 @@ export interface FileUse {
   /** Of its later reads: their arguments, their lines, and whether one was of the whole file. */
   asked: Set<string>;
   lines: Set<string>;
+  /** Texts that are not yet in `lines`. Most files are used once, and theirs are never needed. */
+  texts: string[];
   isReread?: boolean;
   isRewritten?: boolean;
 }
@@ -54,6 +56,7 @@ export function usesIn(calls: Calls, steps: Step[]): Use[] {
       age: Math.min(age, mentioned),
       asked: new Set(),
       lines: new Set(),
+      texts: [],
     };
     files.push(file);
     return file;
@@ -99,20 +102,23 @@ function follow(file: FileUse, action: Action): boolean {
   if (action.changes.some((path) => isSameFile(path, file.path))) {
     file.isChanged = true;
     file.isRewritten = kindOf(action) === 'write';
-    return !file.isReread && !isCovered(linesOf(args.findLast(isText) ?? ''), file);
+    return !file.isReread && !isCovered(args.findLast(isText) ?? '', file);
   }
   const asked = JSON.stringify(action.args);
-  const lines = linesOf(action.result?.text ?? '');
-  const isReplaced = file.asked.has(asked) || isCovered(lines, file);
+  const text = action.result?.text ?? '';
+  const isReplaced = file.asked.has(asked) || isCovered(text, file);
   file.asked.add(asked);
-  for (const line of lines) file.lines.add(line);
+  if (!file.texts.includes(text)) file.texts.push(text);
   // Any argument beside the path may select a part.
   file.isReread ||= !action.isCommand && args.length === 1;
   return !isReplaced;
 }
 
-const isCovered = (lines: string[], file: FileUse): boolean =>
-  lines.filter((line) => file.lines.has(line)).length > 0.8 * lines.length;
+function isCovered(text: string, file: FileUse): boolean {
+  for (const line of file.texts.splice(0).flatMap(linesOf)) file.lines.add(line);
+  const lines = file.lines.size > 0 ? linesOf(text) : [];
+  return lines.filter((line) => file.lines.has(line)).length > 0.8 * lines.length;
+}
 
 /** The lines that are long enough to be told apart, without their numbers. */
 const linesOf = (text: string): string[] =>

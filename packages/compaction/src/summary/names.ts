@@ -29,8 +29,14 @@ function scannedText(message: Message): string {
 
 /** Every word that could be a name, whole and in its parts. */
 function wordsIn(text: string): Set<string> {
-  const words = (text.match(WORD) ?? []).map((word) => word.replace(/[./-]+$/, ''));
-  return new Set(words.flatMap((word) => [word, ...word.split('/'), ...word.split('.')]));
+  const words = new Set<string>();
+  for (const match of new Set(text.match(WORD))) {
+    const word = match.replace(/[./-]+$/, '');
+    words.add(word);
+    if (word.includes('/')) for (const part of word.split('/')) words.add(part);
+    if (word.includes('.')) for (const part of word.split('.')) words.add(part);
+  }
+  return words;
 }
 
 /** A name that a message merely uses, such as a library's, leads nowhere. */

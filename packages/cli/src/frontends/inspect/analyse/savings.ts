@@ -12,6 +12,12 @@ export interface Savings {
   error: string | null;
 }
 
+/**
+ * A compactor glances at its whole history for each request, which over a whole replay would take
+ * time by the square. So once this many messages are folded, the compacted prompt becomes the history.
+ */
+const MAX_FOLDED = 500;
+
 /** Replays the run through a compactor, a step at a time. No model is asked for a narrative. */
 export async function replayCompaction(
   { messages, tools }: Transcript,
@@ -21,12 +27,15 @@ export async function replayCompaction(
   const compactor = new SessionCompactor(options);
   const { contextWindow } = options;
   const savings: Savings = { contextWindow, atSteps: [], byStep: [], error: null };
-  const history: Message[] = [];
+  let history: Message[] = [];
+  let added = 0;
   try {
     for (const [index, length] of stepsOf(messages).entries()) {
-      history.push(...messages.slice(history.length, length));
-      const { tokens, compaction } = await compactor.prepare(history, { tools });
+      history.push(...messages.slice(added, length));
+      added = length;
+      const { tokens, compaction, messages: prompt } = await compactor.prepare(history, { tools });
       if (compaction) savings.atSteps.push(index + 1);
+      if (compaction && history.length > prompt.length + MAX_FOLDED) history = [...prompt];
       // Until it compacts, the request is the recorded one, which the compactor may only estimate.
       savings.byStep.push(savings.atSteps.length > 0 ? tokens : (recorded[index] ?? tokens));
     }
