@@ -72,7 +72,6 @@ test("undo refuses to overwrite the user's changes without --force", async () =>
 });
 
 test('steps get checkpoints while the model thinks, which diff and undo can name', async () => {
-  let run;
   const steps = ['touch 1', 'touch 2', 'touch 3'];
   const p = await project({
     async script() {
@@ -81,7 +80,7 @@ test('steps get checkpoints while the model thinks, which diff and undo can name
       return steps.length > 0 ? bash(steps.shift()) : 'Done.';
     },
   });
-  run = p.start(['run', '--yes', '--json', 'Count']);
+  const run = p.start(['run', '--yes', '--json', 'Count']);
   await run.exited;
   const [first, second] = run.events('files.changed');
   expect(second.timestamp - first.timestamp).toBeGreaterThan(1900);
