@@ -1,28 +1,37 @@
 // ESLint rules on the imports within one package. Type imports and lazy imports count like others.
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, relative, resolve, sep } from 'node:path';
+import { dirname, relative, resolve } from 'node:path';
 import ts from 'typescript';
 
+/** @import { Rule } from 'eslint' */
+
+/** @type {(file: string, specifier: string) => string} */
 const targetOf = (file, specifier) => resolve(dirname(file), specifier.replace(/\.js$/, '.ts'));
 
-/** Calls `check` with the file that each relative import names, and reports what it returns. */
+/**
+ * Calls `check` with the file that each relative import names, and reports what it returns.
+ * @type {(context: Rule.RuleContext, check: (target: string) => string | undefined) => Rule.RuleListener}
+ */
 const onImports = (context, check) => ({
   ':matches(ImportDeclaration, ImportExpression, TSImportType, ExportNamedDeclaration, ExportAllDeclaration) > Literal.source'(
-    node,
+    /** @type {Rule.Node & { value: string }} */ node,
   ) {
     const message = node.value.startsWith('.') && check(targetOf(context.filename, node.value));
     if (message) context.report({ node, message });
   },
 });
 
-/** `rows` go from the top down. A folder imports only from itself and from the rows below it. */
+/**
+ * `rows` go from the top down. A folder imports only from itself and from the rows below it.
+ * @type {Rule.RuleModule}
+ */
 const layers = {
   meta: { schema: [{ type: 'object' }] },
   create(context) {
-    const [{ root, rows }] = context.options;
+    const { root, rows } = /** @type {{ root: string, rows: string[][] }} */ (context.options[0]);
     // The files at the root are one layer, named "".
-    const layerOf = (file) => dirname(relative(root, file)).split(sep)[0].replace(/^\.$/, '');
-    const rowOf = (layer) => rows.findIndex((row) => row.includes(layer));
+    const layerOf = (file = '') => dirname(relative(root, file)).replace(/^\.$|\/.*/, '');
+    const rowOf = (layer = '') => rows.findIndex((row) => row.includes(layer));
     const from = layerOf(context.filename);
     return onImports(context, (target) => {
       const to = layerOf(target);
@@ -35,6 +44,7 @@ const layers = {
 
 const imports = new Map();
 
+/** @type {(file: string) => string[]} */
 function importsOf(file) {
   const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
   if (imports.get(file)?.text !== text) {
@@ -45,7 +55,10 @@ function importsOf(file) {
   return imports.get(file).files;
 }
 
-/** The shortest chain of imports from one file to another. */
+/**
+ * The shortest chain of imports from one file to another.
+ * @type {(from: string, to: string) => string[] | undefined}
+ */
 function chain(from, to) {
   const chains = new Map([[from, [from]]]);
   for (const [file, path] of chains) {
@@ -55,6 +68,7 @@ function chain(from, to) {
   return undefined;
 }
 
+/** @type {Rule.RuleModule} */
 const noCircle = {
   create: (context) =>
     onImports(context, (target) => {

@@ -8,7 +8,8 @@ import { BIN, scratchProject } from '../command.js';
 import type { Figure } from './figure.js';
 import { costOf } from './process-cost.js';
 
-const STEPS = Number(process.env.STEPS ?? 600);
+const STEPS = 600;
+const LONG_LOG_MB = 300;
 const MODULES = fileURLToPath(new URL('../../node_modules', import.meta.url));
 const PACKAGES = ['eslint/lib', 'zod/v4', 'blessed/lib', '@types/node'];
 const SMALL_HEAP = '--max-old-space-size=256';
@@ -72,16 +73,11 @@ export default async function flat(): Promise<Figure[]> {
       const path = paths[Math.floor(paths.length * ((i * 0.618_034) % 1) ** 0.3)] ?? '';
       const content = files[path]?.slice(0, 3000);
       model.calls.push(
-        i % 5
-          ? ['read_file', { path }]
-          : ['write_file', { path: `notes/${i % 200}-${i}.js`, content }],
+        i % 5 ? ['read_file', { path }] : ['write_file', { path: `notes/${i}.js`, content }],
       );
     }
     const flags = ['--yes', '--max-steps', String(steps + 1)];
-    const cost = await costOf(
-      [...(process.env.FLAGS?.split(' ') ?? []), BIN, 'run', 'Survey the code.', ...flags],
-      project,
-    );
+    const cost = await costOf([BIN, 'run', 'Survey the code.', ...flags], project);
     const sessions = join(project.env.HOME, '.local/state/longhaul/sessions');
     const [id = ''] = readdirSync(sessions);
     return {
@@ -94,12 +90,6 @@ export default async function flat(): Promise<Figure[]> {
   }
 
   const short = await run(STEPS);
-  if (process.env.KEEP) {
-    (await import('node:fs')).cpSync(short.log, '/tmp/flat.jsonl');
-    console.log(short.peakMegabytes, short.stepMs);
-    await model.close();
-    return [];
-  }
   const long = await run(10 * STEPS);
   const { project, id, log } = long;
   const logBytes = statSync(log).size;
@@ -108,7 +98,7 @@ export default async function flat(): Promise<Figure[]> {
   // The same session goes on until its log has the size.
   const size = () => statSync(log).size / 1e6;
   const longest = paths.slice(-60);
-  for (let i = 0; size() < STEPS / 2;) {
+  for (let i = 0; size() < LONG_LOG_MB;) {
     for (const end = i + STEPS / 2; i < end; i++)
       model.calls.push(['read_file', { path: longest[i % 60] }]);
     await costOf(

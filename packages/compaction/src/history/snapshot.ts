@@ -53,7 +53,7 @@ function valuesOf(message: Message): unknown[] {
   return values;
 }
 
-export const isSameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+const isSameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
   a.length === b.length && a.every((value, index) => value === b[index]);
 
 /** Compares arrays and plain objects by their fields, and anything else by identity. */

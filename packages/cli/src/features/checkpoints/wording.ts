@@ -1,4 +1,4 @@
-import { plural } from '../../base/format.js';
+import { formatCount, plural } from '../../base/format.js';
 import { formatBytes, MAX_FILE_BYTES } from '../../workspace/limits.js';
 import { GitMissing } from './store/git.js';
 import type { Checkpoint } from './store/history.js';
@@ -11,9 +11,7 @@ const MAX_IGNORED_NAMES = 5;
 /** "a, b and 3 more". */
 export function nameList(names: string[], most = MAX_NAMES): string {
   const rest = names.length - most;
-  return (
-    names.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest.toLocaleString('en')} more` : '')
-  );
+  return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
 }
 
 export function whyUnscanned(error: Error, root: string): string {

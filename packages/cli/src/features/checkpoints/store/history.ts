@@ -26,7 +26,7 @@ export interface Checkpoint {
 /** A session's checkpoints, oldest first. It only grows: an undo is one more. */
 export type History = readonly Checkpoint[];
 
-export const byPath = (a: { path: string }, b: { path: string }) => (a.path < b.path ? -1 : 1);
+const byPath = (a: { path: string }, b: { path: string }) => (a.path < b.path ? -1 : 1);
 
 /** The sum of these checkpoints' changes, in order of path. */
 export function sum(checkpoints: History): Change[] {
@@ -38,7 +38,7 @@ export function sum(checkpoints: History): Change[] {
   return [...total.values()].filter(({ before, after }) => before !== after).sort(byPath);
 }
 
-export const reversed = (changes: Change[]): Change[] =>
+const reversed = (changes: Change[]): Change[] =>
   changes.map(({ path, before, after, uncovered }) => ({
     path,
     before: after,

@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, lstatSync, renameSync, writeFileSync
 import { readFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
+import { formatCount } from '../../../base/format.js';
 import { gitFolders } from '../../../base/repository.js';
 import { formatBytes, MAX_FILE_BYTES } from '../../../workspace/limits.js';
 import type { Git } from './git.js';
@@ -158,7 +159,7 @@ export class Scanner {
   async #sort(changed: string[], deleted: string[], found: Found) {
     const { files, bytes } = this.limits;
     if ((found.files += changed.length) > files) {
-      throw new TooLarge(`it has over ${files.toLocaleString('en')} files that are not ignored`);
+      throw new TooLarge(`it has over ${formatCount(files)} files that are not ignored`);
     }
     const [add, remove, folders]: [string[], string[], string[]] = [[], [...deleted], []];
     for (const path of deleted) {
