@@ -13,10 +13,10 @@ const targetOf = (file, specifier) => resolve(dirname(file), specifier.replace(/
  * @type {(context: Rule.RuleContext, check: (target: string) => string | undefined) => Rule.RuleListener}
  */
 const onImports = (context, check) => ({
-  ':matches(ImportDeclaration, ImportExpression, TSImportType, ExportNamedDeclaration, ExportAllDeclaration) > Literal.source'(
-    /** @type {Rule.Node & { value: string }} */ node,
-  ) {
-    const message = node.value.startsWith('.') && check(targetOf(context.filename, node.value));
+  Literal(node) {
+    const isSpecifier = 'source' in node.parent && node.parent.source === node;
+    const specifier = isSpecifier ? String(node.value) : '';
+    const message = specifier.startsWith('.') && check(targetOf(context.filename, specifier));
     if (message) context.report({ node, message });
   },
 });
