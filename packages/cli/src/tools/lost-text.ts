@@ -8,7 +8,7 @@ import type { Workspace } from '../workspace/workspace.js';
 
 /** What the tools and compaction put in the place of text that they leave out. */
 const CLIP_MARK =
-  /… \[[\d,]+ more characters?\]|\[… [\d,]+ characters clipped[^\]\n]*\]|\[Middle left out\. The whole \(\d[^\]\n]*\]|\[Output set aside: recall id \d[^\]\n]*\]|\[Lines \d+-\d+ of \d+\. Go on with offset \d+\.\]|(?<=\S.{200}) \[\.\.\. (?:omitted end of long line|\d+ more match(?:es)?)\]/g;
+  /… \[[\d,]+ more characters?\]|\[… [\d,]+ characters clipped[^\]\n]*\]|\[Middle left out\. The whole \(\d[^\]\n]*\]|\[Output set aside: recall id \d[^\]\n]*\]|\[Lines \d+ to \d+, without their numbers[^\]\n]*\]|\[Lines \d+-\d+ of \d+\. Go on with offset \d+\.\]|(?<=\S.{200}) \[\.\.\. (?:omitted end of long line|\d+ more match(?:es)?)\]/g;
 
 const COMMENT =
   /^(?:\/\/+|#+|--|;+|%+|\{?\/\*+|<!--|\(\*|[[(<])\s*(.*?)\s*(?:\*\/\}?|-->|\*\)|[\])>])?$/;

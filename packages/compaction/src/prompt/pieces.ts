@@ -83,7 +83,7 @@ export function stepPieces(source: Source, step: Step, usedIds: Set<string>): Pi
   const piece = (id: number): Piece => {
     const original = at(history, id);
     if (isStub(original, id, plan)) {
-      return { kind: 'stubs', message: stub(original, id, actionFor(id)), step: step.start };
+      return { kind: 'stubs', message: stub(original, id, plan, actionFor(id)), step: step.start };
     }
     const isRead = id < plan.unnumbered && Boolean(actionFor(id)?.reads.length);
     const message = present(original, id, plan, meter, isRead);

@@ -32,11 +32,18 @@ export function isStub(message: Message, id: number, plan: Plan): boolean {
 }
 
 /** Says how to get an output back, what was asked and how it ended, or else how much there was. */
-export function stub(message: Message, id: number, action: Action | undefined): Message {
+export function stub(
+  message: Message,
+  id: number,
+  plan: Plan,
+  action: Action | undefined,
+): Message {
   const lines = textOf(message).trimEnd().split('\n').length;
   const size = mediaBytesOf(message) > 0 ? 'an attachment' : `${lines} line${lines > 1 ? 's' : ''}`;
-  const line = action ? `. ${lineOf({ ...action, verdict: action.verdict || size })}` : '';
-  return { ...message, content: `[Output set aside: recall id ${id}${line}]` };
+  const verdict = action?.verdict === 'ok' ? `ok, ${size}` : action?.verdict || size;
+  const line = action ? `. ${lineOf({ ...action, verdict })}` : '';
+  const note = plan.outdated.includes(id) ? `\n${OUTDATED}` : '';
+  return { ...message, content: `[Output set aside: recall id ${id}${line}]${note}` };
 }
 
 /** Any message but a stub. */

@@ -52,8 +52,8 @@ export function budgetOf({ history, tools, meter, limits, task }: Situation): Bu
     base,
     space,
     // The files that an agent works on at one time do not grow with the window.
-    landing: Math.min(0.66 * space, 16_000 + space / 4),
-    most: Math.min(0.9 * space, ceiling - base - 0.15 * space),
+    landing: Math.min(0.75 * space, 16_000 + space / 4),
+    most: Math.min(space, ceiling - base - 0.15 * space),
     pins: Math.min(window / 4, 0.45 * space),
     narrative: isCramped ? 0 : Math.floor(Math.min(0.06 * window, 0.12 * space, 2048)),
     record: Math.min(0.08 * window, 0.15 * space, 3000),

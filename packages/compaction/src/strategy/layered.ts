@@ -11,6 +11,15 @@ export const USEFUL_CLIP = 200;
 
 type Urgency = Record<'canWait' | 'isCritical', boolean>;
 
+/** These are shares of the budget's `space`. A prompt within the first needs no more than clipping. */
+const ROOMY = 0.4;
+/** What the working set has, however much the user's words and the summary take. */
+const LEAST_KEPT = 0.25;
+/** What outputs that are not files may take of it. */
+const OTHER = { warning: 0.12, critical: 0.05 };
+/** What a fold must free to be worth a summary. */
+const WORTH_FOLDING = { crowded: 0.1, roomy: 0.3 };
+
 /**
  * When the window fills: keep the working set, set other outputs aside, and fold the steps around it
  * once they have piled up. False if it is better to wait, as a file in use would go.
@@ -19,13 +28,13 @@ export function makeRoom(draft: Draft, { canWait, isCritical }: Urgency): boolea
   const { base, space, landing, most } = draft.budget;
   const latest = startOfLatest(draft);
   clipLatest(draft, latest);
-  if (draft.size <= base + 0.4 * space) return true;
+  if (draft.size <= base + ROOMY * space) return true;
 
   const notes = notesSize(draft);
   const room = {
-    usual: Math.max(landing - notes, 0.25 * space),
-    most: Math.max(most - notes, 0.25 * space),
-    other: (isCritical ? 0.05 : 0.12) * space,
+    usual: Math.max(landing - notes, LEAST_KEPT * space),
+    most: Math.max(most - notes, LEAST_KEPT * space),
+    other: (isCritical ? OTHER.critical : OTHER.warning) * space,
   };
   let kept = workingSet(draft, latest, room);
   if (!kept.isComplete) {
@@ -33,10 +42,11 @@ export function makeRoom(draft: Draft, { canWait, isCritical }: Urgency): boolea
     draft.dropLineNumbers();
     kept = workingSet(draft, latest, room);
   }
-  draft.setAside(latest, kept.items);
-  const gain = sizeAround(draft, latest, kept.items);
-  if (gain > (draft.size > base + landing ? 0.08 : 0.3) * space)
-    draft.fold(latest, stepsOf(kept.items));
+  const { items } = kept;
+  draft.setAside(latest, items);
+  const gain = sizeAround(draft, latest, items);
+  const worth = draft.size > base + landing ? WORTH_FOLDING.crowded : WORTH_FOLDING.roomy;
+  if (gain > worth * space) draft.fold(latest, stepsOf(items));
   return true;
 }
 

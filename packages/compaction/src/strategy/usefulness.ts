@@ -3,7 +3,8 @@ import { actionsOf, type Action, type Calls } from '../calls/actions.js';
 import { fieldsOf, isSameFile, isText } from '../calls/effects.js';
 import { isUsersWords } from '../history/sources.js';
 import { at, indicesOf, type Step } from '../history/steps.js';
-import { fullTextOf } from '../history/text.js';
+import { fullTextOf, textOf } from '../history/text.js';
+import { wholeListOf } from '../summary/plans.js';
 
 /** Something that can be kept: a step, with those of its messages that then stay whole. */
 export interface Item {
@@ -34,7 +35,9 @@ export interface FileUse {
 }
 
 /** A file that was read and not yet changed is often still waiting for its turn. */
-const UNCHANGED_AGEING = 0.3;
+const UNCHANGED_AGEING = 1 / 3;
+/** The more so if the user or the agent has named it in words. */
+const NAMED_AGEING = 0.2;
 /** An output that is no file's text is soon acted on. */
 const OTHER_AGEING = 2;
 /** To name a file counts as having used it this many steps before. */
@@ -46,11 +49,12 @@ export function usesIn(calls: Calls, steps: Step[]): Use[] {
   const { history } = calls;
   const request = history.findLastIndex(isUsersWords);
   const mentions = new Map<string, number>();
+  const named = namedIn(calls, steps);
   const files: FileUse[] = [];
   const fileAt = (path: string, age: number): FileUse => {
     const known = files.find((file) => isSameFile(file.path, path));
     if (known) return known;
-    const mentioned = mentions.get(path.split(/[\\/]/).at(-1) ?? '') ?? age;
+    const mentioned = mentions.get(nameOf(path)) ?? age;
     const file: FileUse = {
       path,
       age: Math.min(age, mentioned),
@@ -75,15 +79,34 @@ export function usesIn(calls: Calls, steps: Step[]): Use[] {
     return actionsOf(calls, step)
       .reverse()
       .flatMap((action): Use[] => {
+        // The summary has the latest to-do list, and an earlier one would mislead.
+        if (wholeListOf(action) !== undefined) return [];
         const ids = action.result ? [step.start, action.result.id] : [step.start];
         const touched = [...action.changes, ...action.reads].map((path) => fileAt(path, age));
         if (touched.length === 0) return [{ step, ids, kind: 'other', age: OTHER_AGEING * age }];
         const [file] = touched.filter((each) => follow(each, action)).sort((a, b) => a.age - b.age);
         if (!file) return [];
-        const fileAge = file.age * (file.isChanged ? 1 : UNCHANGED_AGEING);
-        return [{ step, ids, kind: kindOf(action), file, age: fileAge + (age - file.age) / 2 }];
+        const kind = kindOf(action);
+        // Halfway between its own age and its file's.
+        const waiting = named.has(nameOf(file.path)) ? NAMED_AGEING : UNCHANGED_AGEING;
+        const weight = file.isChanged ? 1 : waiting;
+        // The result of a change only repeats its call.
+        const shown = kind === 'read' ? ids : [step.start];
+        return [{ step, ids: shown, kind, file, age: (weight * (age + file.age)) / 2 }];
       });
   });
+}
+
+const nameOf = (path: string): string => path.split(/[\\/]/).at(-1) ?? '';
+
+/** The files that the user's latest words, the agent's own or its to-do lists speak of. */
+function namedIn(calls: Calls, steps: Step[]): Set<string> {
+  const request = calls.history.findLast(isUsersWords);
+  const words = steps.flatMap((step) => [
+    textOf(at(calls.history, step.start)),
+    ...actionsOf(calls, step).flatMap((action) => wholeListOf(action) ?? []),
+  ]);
+  return new Set([request ? textOf(request) : '', ...words].join('\n').match(FILE_NAME));
 }
 
 function kindOf({ name, args, changes, isCommand }: Action): Use['kind'] {

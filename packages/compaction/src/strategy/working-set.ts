@@ -31,7 +31,7 @@ export interface WorkingSet {
 }
 
 /** What has had no use for this many steps is not worth sending again, even if there is room. */
-const HORIZON = 20;
+const horizonOf = (space: number): number => Math.min(20, Math.max(12, space / 2000));
 /** Except a short file that the agent wrote, such as a script, which it tends to run again. */
 const SHORT_FILE = 500;
 /** A file is in hand if the agent turned to it within this many steps. */
@@ -44,6 +44,7 @@ export function workingSet(draft: Draft, latest: number, room: Room): WorkingSet
   const { items, size } = demanded(draft, draft.stepsBefore(latest), room.most);
   let used = size + draft.sizeOf(draft.steps.filter(({ start }) => start >= latest));
   let { other } = room;
+  const horizon = horizonOf(draft.budget.space);
   const cutShort = new Set<FileUse | undefined>();
   // The text of a file in hand brings its latest edits, up to a quarter of its own size.
   const credit = new Map<FileUse | undefined, number>();
@@ -56,7 +57,7 @@ export function workingSet(draft: Draft, latest: number, room: Room): WorkingSet
     const cost = costOf(draft, use, items);
     const isCurrent =
       isInHand ||
-      use.age <= HORIZON ||
+      use.age <= horizon ||
       (kind === 'write' && cost <= SHORT_FILE) ||
       (kind === 'edit' &&
         items.some((item) => (item as Use).file === file && item.step.start < step.start));
@@ -69,7 +70,7 @@ export function workingSet(draft: Draft, latest: number, room: Room): WorkingSet
       credit.set(file, (credit.get(file) ?? 0) + (isInHand ? cost / 4 : -cost));
     } else if (file) {
       if (kind === 'edit') cutShort.add(file);
-      if (isCurrent && use.age <= 20) isComplete = false;
+      if (isInHand || use.age <= horizon) isComplete = false;
     }
   }
   return { items, isComplete };
@@ -98,9 +99,10 @@ function ranked(draft: Draft): { use: Use; isInHand: boolean }[] {
       const isInHand = isText && (file?.age ?? Infinity) < IN_HAND && !hasText.has(file);
       if (isText) hasText.add(file);
       const size = use.ids.reduce((sum, id) => sum + draft.meter.message(at(history, id)), 100);
-      let rank = (age + 1) * Math.sqrt(size);
-      if (kind === 'edit')
-        editRanks.set(file, (rank = Math.max(3 * rank, editRanks.get(file) ?? 0)));
+      // Edits go somewhat sooner than text, and never out of their order.
+      const floor = kind === 'edit' ? (editRanks.get(file) ?? 0) : 0;
+      const rank = Math.max(floor, (kind === 'edit' ? 1.5 : 1) * (age + 1) * Math.sqrt(size));
+      if (kind === 'edit') editRanks.set(file, rank);
       return { use, isInHand, rank: isInHand ? 0 : rank };
     })
     .sort((a, b) => a.rank - b.rank);

@@ -18,6 +18,8 @@ const IS_NAME = /[_./]|[a-z][A-Z]/;
 const IS_FOREIGN = /node_modules|site-packages|^\/?usr\/|^\.\./;
 /** A longer message is read at its two ends. */
 const MAX_SCANNED = 60_000;
+/** For one message. More would only copy out a listing. */
+const MAX_NAMES = 10;
 
 function scannedText(message: Message): string {
   const text = fullTextOf(message);
@@ -81,13 +83,15 @@ const lastPart = (name: string): string => name.slice(name.lastIndexOf('/') + 1)
 export function pickNames(ranked: Name[], prompt: Message[], tokens: number, meter: Meter): Name[] {
   const visible = new Set(prompt.flatMap((message) => [...wordsIn(scannedText(message))]));
   const picked: Name[] = [];
-  const ids = new Set<number>();
+  const counts = new Map<number, number>();
   tokens -= meter.text(TITLE);
   for (const entry of ranked.filter(([name]) => !visible.has(lastPart(name)))) {
     const [name, id] = entry;
-    tokens -= meter.text(ids.has(id) ? ` ${name}` : `\n${id}: ${name}`);
+    const count = counts.get(id) ?? 0;
+    if (count === MAX_NAMES) continue;
+    tokens -= meter.text(count > 0 ? ` ${name}` : `\n${id}: ${name}`);
     if (tokens < 0) break;
-    ids.add(id);
+    counts.set(id, count + 1);
     picked.push(entry);
   }
   return picked;

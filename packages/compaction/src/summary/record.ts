@@ -4,6 +4,7 @@ import { isSameFile } from '../calls/effects.js';
 import { sourceOf } from '../history/sources.js';
 import { at, stepsBetween } from '../history/steps.js';
 import { oneLine, textOf } from '../history/text.js';
+import { RECALL_TOOL_NAME } from '../recall/search.js';
 import type { Meter } from '../window/meter.js';
 import type { Name } from './names.js';
 import { followPlans, type Plans } from './plans.js';
@@ -48,7 +49,7 @@ export function extendRecord(record: WorkRecord, calls: Calls): WorkRecord {
     if (message.role !== 'assistant') continue;
     const actions = actionsOf(calls, step);
     plans = followPlans(plans, step.start, textOf(message), actions);
-    for (const action of actions) {
+    for (const action of actions.filter(({ name }) => name !== RECALL_TOOL_NAME)) {
       const id = action.result?.id ?? step.start;
       for (const path of action.changes) add(changed, path, step.start, isSameFile);
       for (const path of action.reads) add(read, path, id, isSameFile);

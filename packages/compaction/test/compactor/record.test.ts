@@ -178,6 +178,17 @@ test('the index says where things are defined, in at most a fifth of the summary
   expect(countTokens(index)).toBeLessThanOrEqual(countTokens(summary) / 5);
 });
 
+test('the index does not copy out a listing, nor the record a use of `recall`', async () => {
+  const listing = did('bash', { command: 'ls' }, times(200, (n) => `src/part_${n}.ts`).join('\n'));
+  const summary = await summaryOf([
+    ...listing,
+    ...steps(60, 10),
+    ...did('recall', { id: 1 }, 'Port'),
+  ]);
+  expect(summary.match(/part_\d+/g)).toHaveLength(10);
+  expect(summary).not.toContain('recall id');
+});
+
 test('the writer of the narrative sees how the last step ended, and the instruction of the caller', async () => {
   for (const size of [100, 9000]) {
     const { compactor, requests } = setUp({ summaryInstruction: 'Write in French.' });

@@ -87,6 +87,16 @@ test('the pages of a file do not replace each other', async () => {
   expect(textOf((await at16k().compactor.prepare(history)).messages)).toMatch(/second59[^]*a59/);
 });
 
+test('the earlier pages of the file in hand outlast files that were only glanced at', async () => {
+  const page = (offset) =>
+    did('read_file', { path: 'src/a.ts', offset }, source(`page${offset}`, 100));
+  const glances = times(12, (n) => read(`f${n}`, 100)).flat();
+  const history = [...session(0), ...page(1), ...steps(4, 10), ...glances, ...page(101)];
+  const { messages, compaction } = await at16k().compactor.prepare(history);
+  expect(compaction.outputsSetAside + compaction.messagesRemoved).toBeGreaterThan(0);
+  expect(textOf(messages)).toContain(source('page1', 100));
+});
+
 test('a file that was folded comes back when the agent returns to it, but not across a restart', async () => {
   for (const keep of [undefined, { tokens: 0 }]) {
     const { compactor } = at16k();
