@@ -42,8 +42,8 @@ export function budgetOf({ history, tools, meter, limits, task }: Situation): Bu
 
   const taskClip = taskClipOf(task.map(sizeOf), ceiling - fixed);
   const base = fixed + sum(task.map((index) => Math.min(sizeOf(index), taskClip ?? Infinity)));
-  // The room under the trigger or, with little there, under the ceiling.
-  const space = Math.max(warning - base, (ceiling - base) / 2, 0);
+  // The room under the trigger or, with little there, some of that under the ceiling.
+  const space = Math.max(warning - base, Math.min((ceiling - base) / 2, 0.6 * warning), 0);
   // In a cramped window every step folds, and a narrative for each would cost more than the work.
   const isCramped = ceiling - base < 0.2 * window;
   return {
@@ -52,7 +52,7 @@ export function budgetOf({ history, tools, meter, limits, task }: Situation): Bu
     base,
     space,
     // The files that an agent works on at one time do not grow with the window.
-    landing: Math.min(0.75 * space, 16_000 + space / 4),
+    landing: Math.min(0.7 * space, 16_000 + space / 4),
     most: Math.min(space, ceiling - base - 0.15 * space),
     pins: Math.min(window / 4, 0.45 * space),
     narrative: isCramped ? 0 : Math.floor(Math.min(0.06 * window, 0.12 * space, 2048)),

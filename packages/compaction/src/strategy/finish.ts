@@ -34,7 +34,7 @@ export function writeSummary(draft: Draft, written: string | undefined): void {
   draft.reserved = 0;
 
   const previous = draft.input.prompt.plan.summary?.record ?? EMPTY_RECORD;
-  // A record that covers nothing is of version 1, and has gaps: it is made anew.
+  // A record that covers nothing is of version 1, whose lists are incomplete: it is made anew.
   const whole = extendRecord(
     previous.end > 0 ? previous : { ...EMPTY_RECORD, end: draft.plan.start },
     draft,

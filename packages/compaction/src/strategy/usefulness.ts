@@ -35,7 +35,7 @@ export interface FileUse {
 }
 
 /** A file that was read and not yet changed is often still waiting for its turn. */
-const UNCHANGED_AGEING = 1 / 3;
+const UNCHANGED_AGEING = 0.5;
 /** The more so if the user or the agent has named it in words. */
 const NAMED_AGEING = 0.2;
 /** An output that is no file's text is soon acted on. */
@@ -73,7 +73,7 @@ export function usesIn(calls: Calls, steps: Step[]): Use[] {
     }
     if (!message.tool_calls?.length) {
       // The user's latest words often point at the reply before them.
-      const weight = step.end === request ? UNCHANGED_AGEING : OTHER_AGEING;
+      const weight = step.end === request ? NAMED_AGEING : OTHER_AGEING;
       return [{ step, ids: indicesOf(step), kind: 'other', age: weight * age }];
     }
     return actionsOf(calls, step)
@@ -87,11 +87,11 @@ export function usesIn(calls: Calls, steps: Step[]): Use[] {
         const [file] = touched.filter((each) => follow(each, action)).sort((a, b) => a.age - b.age);
         if (!file) return [];
         const kind = kindOf(action);
-        // Halfway between its own age and its file's.
         const waiting = named.has(nameOf(file.path)) ? NAMED_AGEING : UNCHANGED_AGEING;
         const weight = file.isChanged ? 1 : waiting;
         // The result of a change only repeats its call.
         const shown = kind === 'read' ? ids : [step.start];
+        // Its age is halfway between its own and its file's.
         return [{ step, ids: shown, kind, file, age: (weight * (age + file.age)) / 2 }];
       });
   });

@@ -87,14 +87,15 @@ test('the pages of a file do not replace each other', async () => {
   expect(textOf((await at16k().compactor.prepare(history)).messages)).toMatch(/second59[^]*a59/);
 });
 
-test('the earlier pages of the file in hand outlast files that were only glanced at', async () => {
-  const page = (offset) =>
-    did('read_file', { path: 'src/a.ts', offset }, source(`page${offset}`, 100));
-  const glances = times(12, (n) => read(`f${n}`, 100)).flat();
-  const history = [...session(0), ...page(1), ...steps(4, 10), ...glances, ...page(101)];
-  const { messages, compaction } = await at16k().compactor.prepare(history);
-  expect(compaction.outputsSetAside + compaction.messagesRemoved).toBeGreaterThan(0);
-  expect(textOf(messages)).toContain(source('page1', 100));
+test.each([
+  ['the user', [user('Then mend a.ts.')]],
+  ['the plan', did('update_plan', { plan: [{ step: 'Mend a.ts', status: 'pending' }] }, 'Saved.')],
+  ['nobody', []],
+])('whether a file outlasts later glances, when %s has named it', async (_who, words) => {
+  const glances = times(6, (n) => read(`f${n}`)).flat();
+  const history = [...session(3, 2000), ...words, ...read('a'), ...glances, ...step(3, 1500)];
+  const { messages } = await at16k().compactor.prepare(history);
+  expect(textOf(messages).includes(source('a', 100))).toBe(words.length > 0);
 });
 
 test('a file that was folded comes back when the agent returns to it, but not across a restart', async () => {
@@ -118,7 +119,9 @@ test('after a fold all changed files are listed, and what is kept is in its true
     ...edit('file0', 'Wrong.'),
     ...step(0),
     user('Not like that.'),
-    ...names.flatMap((name, n) => [...edit(name, `Right ${n}.`), ...step(n + 1, 1000)]),
+    ...names.flatMap((name, n) => edit(name, `Right ${n}.`)),
+    ...steps(3, 2000, 1),
+    ...step(4, 10),
   ];
   const { compactor } = at16k();
   const { messages } = await compactor.compact(history);
@@ -163,7 +166,7 @@ test('a warning that is set low does not wait for the window to fill', async () 
     session(0),
     times(40, (n) => read(`f${n}`)),
   );
-  expect(Math.max(...results.map(({ tokens }) => tokens))).toBeLessThan(20_000);
+  expect(Math.max(...results.map(({ tokens }) => tokens))).toBeLessThan(1.2 * 16_000);
 });
 
 test('nothing is clipped for a few tokens', async () => {
