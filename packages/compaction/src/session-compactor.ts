@@ -5,7 +5,7 @@ import { Anchor } from './history/anchor.js';
 import { isListOfObjects, systemLength, type History } from './history/steps.js';
 import type { Message } from './messages.js';
 import { checkNumber, settingsOf, type CompactorOptions, type Settings } from './options.js';
-import { EMPTY_PLAN, planFrom, reachOf, type Plan } from './prompt/plan.js';
+import { EMPTY_PLAN, planFrom, reachOf, type Plan, type Selector } from './prompt/plan.js';
 import { Prompt } from './prompt/prompt.js';
 import type {
   CompactionReason,
@@ -17,7 +17,7 @@ import type {
 import { parseState, type CompactorState, type State } from './state.js';
 import { MAX_MEDIA_BYTES } from './strategy/attachments.js';
 import { compact } from './strategy/compact.js';
-import { slicer, type Selector } from './strategy/loop-slice.js';
+import { slicer } from './strategy/loop-slice.js';
 import { Narrator } from './summary/narrator.js';
 import { Calibration, type UsageReport } from './window/calibration.js';
 import { Gauge } from './window/gauge.js';

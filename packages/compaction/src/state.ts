@@ -2,12 +2,17 @@ import * as z from 'zod/mini';
 import type { Fingerprint } from './history/anchor.js';
 import type { Step } from './history/steps.js';
 import { reachOf, type Plan } from './prompt/plan.js';
-import type { Backoff } from './summary/narrator.js';
 import type { Learnt } from './window/calibration.js';
 
 /** Plain JSON, to store and hand back as it is. Every later release reads it. */
 export interface CompactorState {
   version: number;
+}
+
+/** After a failure, the summariser rests until the history has `until` messages. */
+export interface Backoff {
+  failures: number;
+  until: number;
 }
 
 export interface State extends CompactorState {

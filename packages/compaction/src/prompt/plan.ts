@@ -74,7 +74,10 @@ export const isCompacted = (plan: Plan): boolean => plan.clip.before > 0;
 export const isFolded = ({ folded, kept }: Plan, index: number): boolean =>
   index < folded && !kept.some(({ start, end }) => index >= start && index < end);
 
-/** The steps that are sent. */
+/** Chooses the steps that a strategy sends. */
+export type Selector = (history: History, plan: Plan) => Step[];
+
+/** The steps that are not folded. */
 export function liveSteps(history: History, { kept, folded }: Plan): Step[] {
   const rest = { start: Math.max(folded, systemLength(history)), end: history.length };
   return [...kept, rest].flatMap(({ start, end }) => stepsBetween(history, start, end));

@@ -1,7 +1,7 @@
 /** One compaction from start to end: decide what goes, then write what stands in for it. */
 import { at, indicesOf, type History } from '../history/steps.js';
 import type { Settings } from '../options.js';
-import type { Plan } from '../prompt/plan.js';
+import type { Plan, Selector } from '../prompt/plan.js';
 import { isStub } from '../prompt/present.js';
 import { Prompt } from '../prompt/prompt.js';
 import type { Compaction, CompactionReason, CompactOptions } from '../results.js';
@@ -10,7 +10,6 @@ import type { Gauge } from '../window/gauge.js';
 import { Draft } from './draft.js';
 import { markOutdated, narrativeBudget, writeSummary } from './finish.js';
 import { carryOver, clipLatest, foldNow, makeRoom } from './layered.js';
-import type { Selector } from './loop-slice.js';
 import { squeeze } from './squeeze.js';
 
 /**

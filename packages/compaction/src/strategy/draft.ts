@@ -4,14 +4,13 @@ import { taskIndices } from '../history/sources.js';
 import { at, indicesOf, lastReply, type History, type Step } from '../history/steps.js';
 import type { Settings } from '../options.js';
 import { stepPieces } from '../prompt/pieces.js';
-import { isFolded, liveSteps, type Plan } from '../prompt/plan.js';
+import { isFolded, liveSteps, type Plan, type Selector } from '../prompt/plan.js';
 import { Prompt } from '../prompt/prompt.js';
 import { EMPTY_RECORD } from '../summary/record.js';
 import type { Limits } from '../window/limits.js';
 import type { Meter, Tools } from '../window/meter.js';
 import { mediaFromOf } from './attachments.js';
 import { budgetOf, sum, type Budget } from './budget.js';
-import type { Selector } from './loop-slice.js';
 import { withPins } from './pins.js';
 import type { Item } from './usefulness.js';
 

@@ -12,11 +12,9 @@ import {
 } from '../history/steps.js';
 import type { Message } from '../messages.js';
 import type { Settings } from '../options.js';
-import { isFolded, liveSteps, type Plan } from '../prompt/plan.js';
+import { isFolded, liveSteps, type Selector } from '../prompt/plan.js';
 import { wholeListOf } from '../summary/plans.js';
 import { demandedIn } from './working-set.js';
-
-export type Selector = (history: History, plan: Plan) => Step[];
 
 /**
  * Selects the steps that `loop-slice` sends, in the order in which they happened: the prompt source,

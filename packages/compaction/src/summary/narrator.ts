@@ -1,16 +1,11 @@
 import type { Settings } from '../options.js';
 import type { Compaction } from '../results.js';
+import type { Backoff } from '../state.js';
 import { writeNarrative, type NarrativeJob } from './narrative.js';
 import { attempt } from './summarize.js';
 
 /** What became of the model's part of a summary. */
 export type Narration = Pick<Compaction, 'narrative' | 'narrativeError'> & { text?: string };
-
-/** After a failure, the summariser rests until the history has `until` messages. */
-export interface Backoff {
-  failures: number;
-  until: number;
-}
 
 interface Occasion {
   /** The server's tokens for each of ours. */
