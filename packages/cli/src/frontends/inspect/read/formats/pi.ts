@@ -13,8 +13,10 @@ import {
 } from '../entries.js';
 import type { Format } from '../format.js';
 
-/** `--mode json` prints each message in an event at its end. */
-const messagesIn = (records: Fields[]) => ofType(records, 'message', 'message_end');
+/** `--mode json` also prints each message as it grows, and again at the end of its turn. */
+const ECHO = /^(?:message_start|message_update|turn_end)$/;
+const messagesIn = (records: Fields[]) =>
+  records.filter(({ type, message }) => fieldsOf(message).role && !ECHO.test(textOf(type)));
 
 export const pi: Format = {
   id: 'pi-session',
