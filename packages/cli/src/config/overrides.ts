@@ -30,7 +30,8 @@ export type OptionName = CamelCase<Exclude<keyof Config, 'behavior'> | keyof Beh
 
 const leaf = (key: string) => key.replace(/^behavior\./, '');
 const keyFor = (option: string) => option.replace(/[A-Z]/g, '_$&').toLowerCase();
-const optionFor = (key: string) => leaf(key).replace(/_(.)/g, (_, c: string) => c.toUpperCase());
+const optionFor = (key: string) =>
+  leaf(key).replace(/(?<!\..*)_(.)/g, (_, c: string) => c.toUpperCase());
 const flagFor = (key: string) => `--${leaf(key).replaceAll('_', '-')}`;
 const variableFor = (key: string) => `LONGHAUL_${leaf(key).toUpperCase()}`;
 

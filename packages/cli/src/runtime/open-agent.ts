@@ -67,6 +67,9 @@ export class OpenAgent implements api.Agent {
 
   send(command: AgentCommand): void {
     this.#use();
+    if (command.type === 'message.send' && typeof command.text !== 'string') {
+      throw new TypeError('A message.send command needs a text.');
+    }
     this.agent.send(command);
     // Another agent's broadcast waits for a run; it does not start one.
     if (command.type === 'message.send' && command.source !== 'swarm') void this.agent.run();

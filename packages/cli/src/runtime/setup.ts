@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { UsageError } from '../base/errors.js';
 import { loadConfig, type LoadedConfig } from '../config/load.js';
 import { optionLayer, type OptionName } from '../config/overrides.js';
@@ -16,8 +17,20 @@ export interface Setup extends LoadedConfig, Place {
 
 const OWN_KEY = 'LONGHAUL_API_KEY';
 
+const [text, flag] = [z.string(), z.boolean()];
+/** The options that are no setting. Unchecked, `yes: 'false'` from a variable would grant everything. */
+const OWN_OPTIONS = z
+  .object({
+    ...{ cwd: text, worktree: text, apiKey: text, tasks: text, session: text, until: text },
+    ...{ yes: flag, auto: flag, attended: flag, continue: flag, commit: flag, swarm: flag },
+    ...{ env: z.object({}), protect: z.array(text), tools: z.array(z.object({})) },
+  })
+  .partial();
+
 /** Reads the options together with the environment and the config files. It changes nothing. */
 export function setUp(options: AgentOptions): Setup {
+  const [wrong] = OWN_OPTIONS.safeParse(options).error?.issues ?? [];
+  if (wrong) throw new UsageError(`The option ${wrong.path.join('.')} is wrong. ${wrong.message}.`);
   const {
     cwd,
     worktree,

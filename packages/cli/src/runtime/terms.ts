@@ -14,10 +14,7 @@ export function checkTerms(options: AgentOptions, setup: Setup): Terms {
   if (commit && !isRepository(setup.configFolder)) {
     throw new UsageError(`--commit needs a git repository, and ${setup.cwd} is in none.`);
   }
-  if (
-    !Array.isArray(protect) ||
-    !protect.every((glob) => typeof glob === 'string' && /^[^!]/.test(glob))
-  ) {
+  if (!protect.every((glob) => /^[^!]/.test(glob))) {
     throw new UsageError('--protect takes globs of the files to protect, such as "test/**".');
   }
   if (tasks === undefined) return { commit, protect };

@@ -152,9 +152,18 @@ test('options beat the config, and the key reaches only the endpoint', async () 
   expect(p.read('seen')).not.toContain(apiKey);
 });
 
+test('a message with no text is refused, and the session goes on', async () => {
+  const { agent } = await (await project({ script: ['Done.'] })).open();
+  expect(() => agent.send({ type: 'message.send', message: 'Hi' })).toThrow(/needs a text/);
+  expect((await agent.run('Hi')).reason).toBe('done');
+});
+
 test.each([
   [{ maxSteps: 0 }, /option maxSteps must be a whole number/],
   [{ maxStep: 5 }, /option maxStep is not a setting/],
+  [{ yes: 'false' }, /option yes is wrong.*boolean/],
+  [{ until: true }, /option until is wrong.*string/],
+  [{ hooks: { on_end: 5 } }, /option hooks.on_end must be text/],
   [{ tools: [tool({ name: 'bash' })] }, /two tools named bash/],
   [{ tools: [tool({ schema: { type: 'object' } })] }, /needs a schema/],
 ])('%j is refused, and leaves no session', async (options, complaint) => {
