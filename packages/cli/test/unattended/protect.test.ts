@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
+import { symlinkSync } from 'node:fs';
 import { project } from '../support/in-process.js';
 import { bash, call, promptOf } from '../support/project.js';
 
@@ -88,6 +89,25 @@ test("protection holds on a resume, and across a kill; the user's own change bet
 
   p.write(CHECK, 'true # mine\n');
   expect([(await p.run('--continue')).code, p.read(CHECK)]).toEqual([0, 'true # mine\n']);
+});
+
+test.each([
+  ['a slash in front', '/test', `echo true > ${CHECK}`],
+  ['a link to a folder', 'folder', 'echo true > folder/check.sh'],
+  ['a link to a file', 'file', 'echo true > file'],
+  ['a link that is replaced', 'folder', 'rm folder; mkdir folder; echo true > folder/check.sh'],
+])('a glob with %s protects what the check reads', async (_, glob, command) => {
+  const p = await project({ files, script: (_, i) => (i === 0 ? bash(command) : 'Done.') });
+  symlinkSync('test', p.path('folder'));
+  symlinkSync(CHECK, p.path('file'));
+  await p.run('go', '--protect', glob);
+  expect(p.read('folder/check.sh')).toBe(files[CHECK]);
+});
+
+test("Python's bytecode, which a check writes anew, is not protected", async () => {
+  const cache = 'test/__pycache__/a.pyc';
+  const p = await project({ files: { ...files, [cache]: '' }, script: () => 'Done.' });
+  expect((await p.run('go', '--protect', 'test', '--until', `date > ${cache}`)).code).toBe(0);
 });
 
 test('a glob that matches nothing gets a warning', async () => {

@@ -17,6 +17,8 @@ import { fileAt, isUnsaved, Versions } from '../checkpoints/store/versions.js';
 
 /** The most that Node reads in one piece. */
 const MAX_BYTES = 2 ** 31 - 1;
+/** Python writes these anew when a test has been put back, and no check would count again. */
+const BYTECODE = /(^|\/)__pycache__\//;
 
 /** The files that some globs name, with copies of them. Paths are relative to the working folder. */
 export class ProtectedFiles {
@@ -39,8 +41,15 @@ export class ProtectedFiles {
     this.#listFile = join(workspace.dataDir, 'protected', 'files.json');
     // As in .gitignore: a folder stands for all in it, and a name with no slash holds at any depth.
     this.#patterns = globs.map((glob) => {
-      const own = relative(workspace.cwd, resolve(workspace.cwd, glob)) || '**';
+      // A slash in front ties it to the working folder, unless the glob is an absolute path.
+      const isTied = existsSync(join(this.root, picomatch.scan(glob).base));
+      const path = (isTied ? join : resolve)(workspace.cwd, glob);
+      const own = relative(workspace.cwd, path) || '**';
       const forms = /\/./.test(glob) ? [own] : [own, `**/${own}`];
+      // What a link leads to is what the check reads.
+      const { base, glob: rest } = picomatch.scan(own);
+      const start = resolve(this.root, base);
+      if (existsSync(start)) forms.push(join(relative(this.root, realpathSync(start)), rest));
       const isMatch = picomatch(
         forms.flatMap((form) => [form, `${form}/**`]),
         { dot: true },
@@ -118,12 +127,15 @@ export class ProtectedFiles {
       bases.map((base) => resolve(this.root, base)),
     );
     const found = new Set<string>();
+    const visit = (path: string) => {
+      const name = relative(this.root, path);
+      const isExempt = this.except.includes(path) || BYTECODE.test(name);
+      if (this.matches(name) && !isExempt && fileAt(path)) found.add(name);
+      return true;
+    };
     for (const root of new Set(bases.filter((base) => existsSync(base)))) {
-      const end = await walkFiles({ environment, env, clock, cwd: this.root }, { root }, (path) => {
-        const name = relative(this.root, path);
-        if (this.matches(name) && !this.except.includes(path) && fileAt(path)) found.add(name);
-        return true;
-      });
+      visit(root);
+      const end = await walkFiles({ environment, env, clock, cwd: this.root }, { root }, visit);
       if (end !== 'complete')
         throw new Error(`${root} is too large to search for protected files.`);
     }
