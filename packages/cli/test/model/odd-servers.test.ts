@@ -31,6 +31,7 @@ describe('a call written as text', () => {
     'The template wraps each call in <tool_call> tags, which the server strips.',
     `Qwen writes calls like this:\n\n\`\`\`xml\n${QWEN}\n\`\`\`\n\nThe test covers it.`,
     `The log had:\n> ${JSON_CALL}`,
+    'bash(command) now takes a timeout (in seconds)',
     '{"name": "my-package", "version": "1.0.0"}',
     '{"name": "bash", "description": "Runs a command.", "parameters": {}}',
   ])('is not seen in %j', (text) => expect(isCallInText(text, ['bash'])).toBe(false));

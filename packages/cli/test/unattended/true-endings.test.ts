@@ -29,6 +29,14 @@ test("an ending says whether a check passed, or it is only the model's word", as
   });
 });
 
+test.each([
+  'report_blocked({"reason": "No key."})',
+  'I am stuck.\nreport_blocked(reason="No key.")',
+])('a report that is only written as text is no success: %j', async (text) => {
+  const p = await project({ script: [text, call('report_blocked', { reason: 'No key.' })] });
+  expect((await p.run('go')).code).toBe(6);
+});
+
 test('the model hears of its check and budgets at the start, and once when one is nearly spent', async () => {
   const p = await project({ script: (_, i) => bash(`echo ${i} | tee ${i}`) });
   await p.run('go', '--until', 'make check', '--max-steps', '12', '--max-time', '2h');

@@ -3,6 +3,10 @@ import type { Feature } from '../../agent/feature.js';
 import type { Session } from '../../session/session.js';
 import { defineTool } from '../../tools/define.js';
 
+/** A message or a resume may follow, and "as I said, I am blocked" would then pass for success. */
+const REPORTED =
+  'Reported to the user. If you are asked to go on and still cannot, report it again.';
+
 /** Gives the model a way to stop that is not taken for success. */
 export function blocked(session: Session): Feature {
   let reported: string | undefined;
@@ -15,7 +19,7 @@ export function blocked(session: Session): Feature {
     access: 'none',
     run({ reason }) {
       reported = session.redact(reason);
-      return { output: 'Reported to the user.', summary: 'reported' };
+      return { output: REPORTED, summary: 'reported' };
     },
   });
 

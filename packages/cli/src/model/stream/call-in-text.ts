@@ -6,6 +6,8 @@ const OPENING =
   /<(?:[\w-]+:|[|｜]DSML[|｜])?(?:tool_calls?>|function_calls>|function=|invoke\b)|<[|｜](?:tool.calls?.(?:section.)?begin|python_tag|channel[|｜]>commentary to=)|\[TOOL_CALLS\]/g;
 /** A call ends in a tag or in its arguments, where a sentence ends in words. */
 const ENDING = /(?:<\/[^<>]+>|[|｜]>|[}\]])$/;
+/** A call as in a program, with named arguments, from the start of a line to the end of the reply. */
+const AS_CODE = /^\[?(?:functions\.)?([\w-]+)\(\s*(?:\{|\w+\s*[=:])/gm;
 const CODE = /^ {0,3}(`{3,}|~{3,})[^]*?^ {0,3}\1|`[^`\n]+`|^>.*/gm;
 
 /** Whether a reply is a call of one of these tools, as against an answer that quotes such a call. */
@@ -24,7 +26,10 @@ export function isCallInText(reply: string, tools: readonly string[]): boolean {
     // Any two of the three signs: a sentence about the markup shows one at most.
     return Number(opensLine) + Number(ends) + Number(isNamed) >= 2;
   });
-  return hasMarkup || isJsonCall(prose, tools);
+  const isCode =
+    /\)[\];]?$/.test(prose) &&
+    [...prose.matchAll(AS_CODE)].some(([, name = '']) => tools.includes(name));
+  return hasMarkup || isCode || isJsonCall(prose, tools);
 }
 
 /** JSON that fills the reply from the start of a line to the end, or that is its first line. */
