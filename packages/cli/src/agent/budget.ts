@@ -18,6 +18,8 @@ interface Limits {
 export interface Allowance {
   used: number;
   limit: number;
+  /** Each task of a list has it anew. */
+  isPerTask?: boolean;
   /** Puts an amount of it into words. */
   words(amount: number): string;
 }
@@ -82,7 +84,12 @@ export class Budget {
     const time = max_time === undefined ? undefined : parseDuration(max_time);
     const timeUsed = time && time - (this.#run?.timer?.left ?? time);
     return [
-      { used: this.#steps, limit: max_steps, words: (n: number) => plural(n, 'step') },
+      {
+        used: this.#steps,
+        limit: max_steps,
+        isPerTask: true,
+        words: (n: number) => plural(n, 'step'),
+      },
       { used: timeUsed, limit: time, words: formatDuration },
       { used: this.#tokens, limit: token_budget, words: (n: number) => plural(n, 'token') },
       { used: this.#spent('cost'), limit: max_cost, words: formatCost },

@@ -25,6 +25,7 @@ import type { Workspace } from '../workspace/workspace.js';
 import type { AgentOptions } from './api.js';
 import type { Setup } from './setup.js';
 import { openTask } from './tasks/ledger.js';
+import { ListGuard } from './tasks/list-guard.js';
 import { TaskList } from './tasks/task-list.js';
 import { keepTerms, openTaskFile } from './terms.js';
 
@@ -61,6 +62,7 @@ export async function startFeatures(
   const file = hasList ? openTaskFile(tasks, setup) : undefined;
   const shared = { session, workspace, checkpoints };
   const commits = new Commits({ ...shared, commit: commit && (hasList || !dashboard), hasList });
+  const listGuard = file && new ListGuard(file, session, workspace);
   const except = file ? [file.path, file.copy] : [];
   const protection =
     protect.length > 0 ? new Protection(protect, { ...shared, except }) : undefined;
@@ -78,9 +80,10 @@ export async function startFeatures(
     facts,
     skills(workspace, (message) => session.notice('warning', message)),
     blocked(session),
+    listGuard,
     file && new TaskList(file, { ...shared, commits }),
     plan(session, { insist: !dashboard }),
-    goal(session, runCommand, {
+    goal(session, listGuard?.around(runCommand) ?? runCommand, {
       until: options.until,
       putBack: protection?.afterCheck.bind(protection),
     }),

@@ -29,6 +29,8 @@ export interface WorkStart {
   time: number;
   head?: string;
   checkpoint?: number;
+  /** The paths that the user had staged. Only a task list notes them. */
+  staged?: string[];
 }
 
 /** How a task has ended, before it is ticked or rolled back. `occurrence` tells equal titles apart. */
@@ -57,8 +59,8 @@ export type PrivateRecord =
   | { type: 'history.note'; content: string; images?: ImageFacts[] }
   /** The prompt begins afresh after the messages so far. */
   | { type: 'history.cleared' }
-  /** What the model was last told about its budget. */
-  | { type: 'budget.told'; nearlySpent: boolean }
+  /** What the model was last told about its budget. `isLast`: no new task would renew that one. */
+  | { type: 'budget.told'; nearlySpent: boolean; isLast?: boolean }
   /** The `--until` command, or none. */
   | { type: 'goal.set'; command?: string }
   /** The user switched to this model, which a resume on the same endpoint then uses. */

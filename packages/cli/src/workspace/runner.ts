@@ -48,6 +48,11 @@ export class Runner {
     return String(await this.bytes(['git', ...args], call)).trimEnd();
   }
 
+  async unstage(paths: string[]): Promise<void> {
+    const reset = ['--literal-pathspecs', 'reset', '--quiet', '--pathspec-file-nul'];
+    await this.git([...reset, '--pathspec-from-file=-'], { input: paths.join('\0') });
+  }
+
   /** Commits the index, on a machine where nobody has given git a name or can unlock a key. */
   async commit(message: string, call?: Call): Promise<void> {
     const identity = await this.git(['var', 'GIT_COMMITTER_IDENT']).then(

@@ -22,6 +22,9 @@ test.each([
   ['code on one line', '```a``` is code\n\n- [ ] b', ['b']],
   ['comments and quotes', '<!--\n- [ ] a\n-->\n> - [ ] b\n<!-- - [ ] c -->\n- [ ] d', ['d']],
   ['links', '- [ ](a)\n- [x](b)\n[x]: c\n- [ ] [d](e)', ['[d](e)']],
+  ["a word processor's bullets", '– [ ] a\n◦ [ ] b\n1.2 [ ] c\n(4) [ ] d', [...'abcd']],
+  ['a fence behind a number', '1. ```sh\n   make\n   ```\n\n- [ ] a', ['a']],
+  ['boxes with other marks', '- [-] a\n  - [ ] b\n- [✔️] c\n  - [ ] d\n- [ ] e', ['e']],
   ['an empty item', '- [ ]\n- [ ] \n  a', ['a']],
 ])('a checklist with %s', (_, text, tasks) => {
   expect(tasksOf(text)).toEqual(tasks);
@@ -30,6 +33,11 @@ test.each([
 test('the text around the items, and the heading above each, are kept', () => {
   const { items, around } = parseChecklist('Use tabs.\n\n## API\n- [ ] a\n\nNo new packages.\n');
   expect([around, items[0].heading]).toEqual(['Use tabs.\n\n## API\nNo new packages.', 'API']);
+});
+
+test('an item knows the plain bullets that it is nested under', () => {
+  const { items } = parseChecklist('# API\n- Server\n  - [ ] a\n- Client\n  - [ ] a\n- [ ] b');
+  expect(items.map(({ heading }) => heading)).toEqual(['API > Server', 'API > Client', 'API']);
 });
 
 test('a tick changes one byte and ticks one item, however the file is saved', () => {

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { commitAll, git } from '../checkpoints/folder.js';
 import { inSandbox } from '../sandbox/available.js';
 import { project } from '../support/in-process.js';
@@ -122,6 +122,80 @@ test('the agent can neither tick a box nor lose the list', async () => {
   expect(promptOf(p.server.requests[3])).toMatch(/it is the task list[^]*Boxes[^]*was removed/);
 });
 
+test.each(['rm PLAN.md', 'git checkout PLAN.md'])(
+  'a check that runs `%s` repeats no task',
+  async (check) => {
+    const p = await withList(checklist('echo 1 >> log', 'echo 2 >> log'));
+    commitAll(p.cwd);
+    const run = await p.run(...LIST, '--until', check, '--token-budget', '50k');
+    expect([run.code, p.read('log'), boxesOf(p.read('PLAN.md'))]).toEqual([0, '1\n2\n', 'xx']);
+  },
+);
+
+test('a list that is removed while the model thinks repeats no task', async () => {
+  const p = await withList(checklist('a'), { script: () => (rmSync(p.path('PLAN.md')), 'Done.') });
+  const run = await p.run(...LIST);
+  expect([run.code, outcomes(run), p.read('PLAN.md')]).toEqual([0, ['done'], '- [x] a\n']);
+});
+
+test('tasks that were not committed outlast a `git checkout`, and an edit during a command stands', async () => {
+  const p = await withList('# Plan\n');
+  commitAll(p.cwd);
+  p.write('PLAN.md', checklist('git checkout .', "sed -i '3s/old/new/' PLAN.md", 'touch old'));
+  const run = await p.run(...LIST);
+  expect([run.code, boxesOf(p.read('PLAN.md')), p.has('new')]).toEqual([0, 'xxx', true]);
+});
+
+test('a fence that is never closed gets one warning, if it hides a task', async () => {
+  const p = await withList('- [ ] true\n```\nmake```\n- [ ] touch b\n');
+  expect(warnings(await p.run(...LIST))).toEqual([expect.stringMatching(/never closed.*touch b/)]);
+});
+
+test('a task that stops because the budget is nearly spent keeps its work, and ends the list', async () => {
+  const p = await withList(checklist('touch half', 'touch b'), {
+    script: (request) =>
+      /nearly spent/.test(request.messages.at(-1).content)
+        ? call('report_blocked', { reason: 'No time.' })
+        : worker(request),
+  });
+  const first = await p.open({ tasks: 'PLAN.md', maxTime: '1h' });
+  first.agent.events.subscribe('step.completed', ({ step }) => {
+    if (step === 1) p.clock.advance(55 * 60_000);
+  });
+  const { reason } = await first.agent.run();
+  await first.agent.close();
+  expect([reason, outcomes(first), p.has('half')]).toEqual(['limit', [], true]);
+  expect(outcomes(await p.run('--continue'))).toEqual(['done', 'done']);
+});
+
+test("a rollback unstages the attempt, and leaves the user's index as it was", async () => {
+  const p = await withList(checklist('echo task | tee a >> mine; git add a; false'));
+  commitAll(p.cwd);
+  p.write('mine', 'mine\n');
+  git(p.cwd, 'add', 'mine');
+  await p.run(...LIST);
+  expect(git(p.cwd, 'status', '-s')).toBe('A  mine\n');
+});
+
+test("an interrupt does not wait for a commit's hook, and a resume makes the commit", async () => {
+  const p = await withList(checklist('echo 1 >> log'));
+  commitAll(p.cwd);
+  const hook = '#!/bin/sh\ntest -e .git/again || { touch .git/again; sleep 600; }';
+  writeFileSync(p.path('.git/hooks/pre-commit'), hook, { mode: 0o755 });
+  const { agent } = await p.open({ tasks: 'PLAN.md', commit: true });
+  const ended = agent.run();
+  await waitFor(() => p.has('.git/again'));
+  await agent.close();
+  expect((await ended).reason).toBe('interrupted');
+
+  const { code } = await p.run('--continue');
+  expect([code, git(p.cwd, 'show', 'HEAD:log'), git(p.cwd, 'status', '-s')]).toEqual([
+    0,
+    '1\n',
+    '',
+  ]);
+});
+
 test.each([
   ['no box', 'Fix the parser.', /has no task\.[^]*- \[ \] /],
   ['only ticked boxes', '- [x] a', /has no task left/],
@@ -165,6 +239,18 @@ test('whichever record at the end of a task was the last, no task is lost or don
     const { code } = await p.run('--continue');
     const commits = git(p.cwd, 'rev-list', '--count', 'HEAD');
     expect([last, code, p.read('log'), commits]).toEqual([last, 0, 'x\nx\n', '3\n']);
+  }
+});
+
+test('whichever record of a task is lost from the log, no box is ticked for work not done', async () => {
+  const p = await withList(checklist('cat key', 'true'));
+  await p.run(...LIST);
+  const lines = readFileSync(p.logFile(), 'utf8').split(/(?<=\n)/);
+
+  for (const lost of lines.filter((line) => /"type":"task\.(started|completed)"/.test(line))) {
+    writeFileSync(p.logFile(), lines.filter((line) => line !== lost).join(''));
+    const { code } = await p.run('--continue');
+    expect([lost, code, boxesOf(p.read('PLAN.md'))]).toEqual([lost, 6, ' x']);
   }
 });
 

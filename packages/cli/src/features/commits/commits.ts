@@ -2,13 +2,14 @@ import type { Commit, RunReport } from '@longhaul/core';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Ending } from '../../agent/ending.js';
-import type { Feature } from '../../agent/feature.js';
+import type { Feature, RunHandle } from '../../agent/feature.js';
 import { messageOf } from '../../base/errors.js';
 import { projectRoot } from '../../base/project.js';
 import type { WorkStart } from '../../session/records.js';
 import type { Session } from '../../session/session.js';
 import { mayChangeFiles, type Tool } from '../../tools/tool.js';
 import { hostGit, withoutRepository } from '../../workspace/git.js';
+import { Runner } from '../../workspace/runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Checkpoints } from '../checkpoints/checkpoints.js';
 import { changedByUser } from '../checkpoints/store/history.js';
@@ -36,6 +37,7 @@ export class Commits implements Feature {
   readonly #session: Session;
   /** How many commits this process has reported. Its first report is of the whole session. */
   #reported = 0;
+  #signal?: AbortSignal;
 
   constructor(private readonly options: Options) {
     this.#session = options.session;
@@ -46,6 +48,10 @@ export class Commits implements Feature {
     return this.#session.state.latest('work.saved')?.start;
   }
 
+  async beforeRound({ signal }: RunHandle): Promise<undefined> {
+    this.#signal = signal;
+  }
+
   async beforeCall(tool: Tool, signal: AbortSignal): Promise<void> {
     if (this.start || signal.aborted || !mayChangeFiles(tool)) return;
     const { workspace, checkpoints, commit, hasList } = this.options;
@@ -54,7 +60,8 @@ export class Commits implements Feature {
     // The checkpoints come earlier in the list of features, and have just taken this one.
     const checkpoint =
       commit || hasList ? (await checkpoints.read()).history.length - 1 : undefined;
-    const start = { head: head || undefined, checkpoint, time: Date.now() };
+    const staged = hasList ? await this.#staged() : undefined;
+    const start = { head: head || undefined, checkpoint, staged, time: Date.now() };
     this.#session.record({ type: 'work.saved', start, commits: this.#earlier });
   }
 
@@ -103,7 +110,7 @@ export class Commits implements Feature {
 
   /**
    * With `--commit`, commits what this piece of work changed, or these `changes` in its place. A
-   * failure is a warning: the work itself is done.
+   * failure is a warning: the work itself is done. A stop is thrown, so that a resume commits it.
    */
   async commit(
     title: string,
@@ -126,6 +133,7 @@ export class Commits implements Feature {
         content: (version) => reader.content(version),
         head,
         edit: given.edit,
+        signal: this.#signal,
       });
       leftOut.push(
         ...changes
@@ -135,11 +143,38 @@ export class Commits implements Feature {
       if (leftOut.length === 0) return;
       session.notice(
         'warning',
-        `Not committed, as your own uncommitted changes are mixed in: ${nameList(leftOut)}.`,
+        `Not committed, as they have other uncommitted changes too: ${nameList(leftOut)}.`,
       );
     } catch (error) {
+      this.#signal?.throwIfAborted();
       session.notice('warning', `The work is not committed. ${messageOf(error)}`);
     }
+  }
+
+  /** Takes what this piece of work staged of these files out of the index, and so of any next commit. */
+  async unstage(files: { path: string }[]): Promise<void> {
+    const { session, workspace } = this.options;
+    const own = new Set(await this.#staged());
+    for (const path of this.start?.staged ?? []) own.delete(path);
+    const paths = files.map(({ path }) => path).filter((path) => own.has(path));
+    if (paths.length === 0) return;
+    await new Runner(projectRoot(workspace.cwd), workspace)
+      .unstage(paths)
+      .catch((error: unknown) => {
+        session.notice('warning', `The attempt is still staged. ${messageOf(error)}`);
+      });
+  }
+
+  async #staged(): Promise<string[]> {
+    const names = await this.#git(
+      'diff',
+      '--cached',
+      '--name-only',
+      '--no-renames',
+      '--no-relative',
+      '-z',
+    );
+    return names.split('\0').filter(Boolean);
   }
 
   get #earlier(): Commit[] {

@@ -15,6 +15,8 @@ export interface OwnCommit {
   head?: string;
   /** A change of Longhaul's own, to be made to the committed copy of a file. */
   edit?: { path: string; apply(committed: Buffer): Buffer };
+  /** Stops the repository's hooks, which may run a whole test suite. */
+  signal?: AbortSignal;
 }
 
 /**
@@ -81,8 +83,8 @@ export async function commitOwn(root: string, workspace: Workspace, work: OwnCom
     parts.set(path, await checkedIn(path, edited, apply(await checkedOut(path, edited))));
   }
   const list = (lines: string[]) => lines.map((line) => `${line}\0`).join('');
-  const paths = list([...whole, ...parts.keys()]);
-  if (!paths) return leftOut;
+  const paths = [...whole, ...parts.keys()];
+  if (paths.length === 0) return leftOut;
 
   const clear = () => [index, `${index}.lock`].forEach((file) => rmSync(file, { force: true }));
   try {
@@ -95,12 +97,11 @@ export async function commitOwn(root: string, workspace: Workspace, work: OwnCom
     const entries = [...parts].map(([path, version]) => `${version}\t${path}`);
     await runner.git([...update, '--index-info'], { env, input: list(entries) });
     const staged = await runner.git(['diff', '--cached', '--name-only'], { env });
-    if (staged) await runner.commit(work.message, { env });
+    if (staged) await runner.commit(work.message, { env, signal: work.signal });
   } finally {
     clear();
   }
-  const reset = ['--literal-pathspecs', 'reset', '--quiet', '--pathspec-file-nul'];
-  await runner.git([...reset, '--pathspec-from-file=-'], { input: paths });
+  await runner.unstage(paths);
   return leftOut;
 }
 

@@ -18,9 +18,13 @@ export function limits(session: Session, budget: Budget): Feature {
     return used >= EARLIEST * limit && limit - used <= reserve;
   }
 
-  function tell(content: string, nearlySpent: boolean): void {
+  function tell(content: string, short?: Allowance): void {
     session.record({ type: 'history.note', content });
-    session.record({ type: 'budget.told', nearlySpent });
+    session.record({
+      type: 'budget.told',
+      nearlySpent: Boolean(short),
+      isLast: short && !short.isPerTask,
+    });
   }
 
   return {
@@ -31,7 +35,7 @@ export function limits(session: Session, budget: Budget): Feature {
     async beforeRound() {
       const { state } = session;
       const allowances = budget.allowances();
-      const short = allowances.find(isNearlySpent);
+      const short = allowances.findLast(isNearlySpent);
       before = allowances;
       if ((state.stop && state.queue.size === 0) || budget.exceeded()) return undefined;
 
@@ -41,10 +45,10 @@ export function limits(session: Session, budget: Budget): Feature {
           `Your budget is nearly spent: you have ${short.words(short.limit - short.used)} left. ` +
             'Start nothing new. Leave the project in working order, and say what is done. If the ' +
             'task is not finished, say what is left with report_blocked.',
-          true,
+          short,
         );
       } else if (wasWarned && allowances.every(({ used, limit }) => used < EARLIEST * limit)) {
-        tell('Your budget has been renewed in full, so go on as usual.', false);
+        tell('Your budget has been renewed in full, so go on as usual.');
       }
       return undefined;
     },

@@ -6,10 +6,13 @@ import type { Outcome } from './wording.js';
 // What the log says of a task list. The file says which tasks are done; the log, which one is
 // under way and which have been given up.
 
+/** The number of the latest task that has ended. A count would be wrong after a damaged line. */
+export const lastEnded = (state: SessionState) => state.outcomes.at(-1)?.number ?? 0;
+
 /** The task that has begun and has no outcome yet. */
 export function openTask(state: SessionState): AgentEvent<'task.started'> | undefined {
   const started = state.latest('task.started');
-  return started?.number === state.outcomes.at(-1)?.number ? undefined : started;
+  return started && started.number > lastEnded(state) ? started : undefined;
 }
 
 /** Given up since the list last came to its end. A resume after that tries them again. */

@@ -21,7 +21,7 @@ const FORM = `A task is an item with an empty box:
     What is nested under it goes with it.
   - [ ] Describe it in the README`;
 
-const parse = (bytes: Buffer) => parseChecklist(textFileOf(bytes).text);
+export const parse = (bytes: Buffer) => parseChecklist(textFileOf(bytes).text);
 
 /** A link could lead to what a sandbox hides, so only a plain file counts. */
 const readPlain = (path: string) => (fileAt(path)?.isFile() ? readFileSync(path) : undefined);
@@ -60,29 +60,37 @@ export class TaskFile {
     this.#bytes = readFileSync(path);
   }
 
+  /** As it was last read. */
+  get bytes(): Buffer {
+    return this.#bytes;
+  }
+
+  get isGone(): boolean {
+    return !fileAt(this.path)?.isFile();
+  }
+
   read(): Checklist {
-    const { items, around } = parse((this.#bytes = readPlain(this.path) ?? this.#bytes));
+    const list = parse((this.#bytes = readPlain(this.path) ?? this.#bytes));
     const copied = this.#itemsOfCopy();
-    for (const item of items) item.isTicked ||= findItem(copied, item)?.isTicked ?? false;
-    return { items, around };
+    for (const item of list.items) item.isTicked ||= findItem(copied, item)?.isTicked ?? false;
+    return list;
   }
 
   async setBox(item: ItemName, isTicked: boolean): Promise<void> {
+    // A tick that is not written would have its task done again, without end.
+    if (this.isGone) await this.restore(this.#bytes);
     const path = findItem(this.#itemsOfCopy(), item) ? this.copy : this.path;
     const bytes = readPlain(path);
     const changed = bytes && bytesWithBox(bytes, item, isTicked);
     if (changed && !changed.equals(bytes)) await writeAtomically(path, changed);
   }
 
-  /** Writes the list as it was last read, if it is gone, as `git clean` leaves it. */
-  async restoreIfGone(): Promise<boolean> {
-    if (fileAt(this.path)?.isFile()) return false;
+  async restore(bytes: Buffer): Promise<void> {
     const folder = dirname(this.path);
     if ((await followLinks(folder)) !== folder) throw new Error(`${folder} has become a link.`);
     mkdirSync(folder, { recursive: true });
-    rmSync(this.path, { force: true });
-    await writeAtomically(this.path, this.#bytes);
-    return true;
+    if (this.isGone) rmSync(this.path, { force: true });
+    await writeAtomically(this.path, bytes);
   }
 
   #itemsOfCopy() {

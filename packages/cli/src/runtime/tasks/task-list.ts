@@ -9,14 +9,11 @@ import { ownChanges } from '../../features/checkpoints/store/history.js';
 import type { Commits } from '../../features/commits/commits.js';
 import type { Verdict } from '../../session/records.js';
 import type { Session } from '../../session/session.js';
-import { mayChangeFiles, type Tool } from '../../tools/tool.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { findItem, type Item } from './checklist.js';
-import { openTask, standingOutcomes, withStatus } from './ledger.js';
+import type { Item } from './checklist.js';
+import { lastEnded, openTask, standingOutcomes, withStatus } from './ledger.js';
 import { bytesWithBox, type TaskFile } from './task-file.js';
 import { briefing, listEnding } from './wording.js';
-
-const HANDS_OFF = 'Longhaul ticks a box when its task is done';
 
 interface Options {
   session: Session;
@@ -33,17 +30,13 @@ type Task = AgentEvent<'task.started'>;
  */
 export class TaskList implements Feature {
   readonly #session: Session;
-  /** The items as they were before the call that is running. */
-  #before?: Item[];
+  #warnedOf?: string;
 
   constructor(
     private readonly file: TaskFile,
     private readonly options: Options,
   ) {
     this.#session = options.session;
-    options.workspace.protections.push((path) =>
-      [file.path, file.copy].includes(path) ? `it is the task list. ${HANDS_OFF}` : undefined,
-    );
   }
 
   async beforeRound(run: RunHandle): Promise<Ending | undefined> {
@@ -52,31 +45,13 @@ export class TaskList implements Feature {
     const verdict = state.latest('list.judged');
     if (task && verdict?.number === task.number) await this.#complete(task, verdict);
 
+    if (run.signal.aborted) return undefined;
     task = openTask(state) ?? (await this.#startNext());
     if (task && !state.messageIds.has(`task-${task.number}`)) this.#brief(task, run);
     if (task) return undefined;
     const ending = listEnding(standingOutcomes(state));
-    this.#session.record({ type: 'list.ended', tasks: state.outcomes.length });
+    this.#session.record({ type: 'list.ended', tasks: lastEnded(state) });
     return ending;
-  }
-
-  async beforeCall(tool: Tool): Promise<void> {
-    if (mayChangeFiles(tool)) this.#before = this.file.read().items;
-  }
-
-  /** A box that a command ticks would lose its task, and one that it clears would repeat it. */
-  async afterCall(): Promise<string | undefined> {
-    const before = this.#before;
-    this.#before = undefined;
-    if (!before) return undefined;
-    const wasGone = await this.file.restoreIfGone();
-    const { items } = this.file.read();
-    const flipped = before.filter((item) => findItem(items, item)?.isTicked === !item.isTicked);
-    for (const item of flipped) await this.file.setBox(item, item.isTicked);
-    if (!wasGone && flipped.length === 0) return undefined;
-    const what = wasGone ? 'The task list was removed' : 'Boxes of the task list changed';
-    this.#session.notice('warning', `${what} during a command. That has been undone.`);
-    return `${what}, and that has been undone. ${HANDS_OFF}.`;
   }
 
   /** An ending of the task becomes its verdict. One of the endpoint, or of a budget, stands. */
@@ -86,6 +61,10 @@ export class TaskList implements Feature {
     const task = openTask(session.state);
     if (!task || !(outOfSteps || ['done', 'blocked', 'idle', 'loop'].includes(reason)))
       return ending;
+    // The model was asked to stop. Its work is kept for a resume, and no other task would fare better.
+    if (reason === 'blocked' && session.state.latest('budget.told')?.isLast) {
+      return { reason: 'limit', message: `The budget is nearly spent. ${message}` };
+    }
 
     // The next task knows nothing of them, and they could write after a rollback.
     await workspace.endProcesses();
@@ -115,7 +94,7 @@ export class TaskList implements Feature {
     const title =
       this.#items().find(({ status }) => status === 'pending')?.title ??
       (message && oneLine(message.text, 120));
-    const number = state.outcomes.length + 1;
+    const number = lastEnded(state) + 1;
     if (title) session.record({ type: 'task.started', step: state.step, number, title });
     this.#publish();
     return openTask(state);
@@ -165,6 +144,7 @@ export class TaskList implements Feature {
       );
       if (skipped.length > 0)
         session.notice('warning', `Too large to roll back: ${skipped.join(', ')}`);
+      await commits.unstage(changes);
       // The agent may have committed a part of its attempt.
       const undone = changes.map((change) => ({ ...change, after: change.before }));
       if ((await commits.made()).length > 0)
@@ -190,6 +170,8 @@ export class TaskList implements Feature {
 
   #publish(): void {
     const session = this.#session;
+    const { doubt } = this.file.read();
+    if (doubt && doubt !== this.#warnedOf) session.notice('warning', (this.#warnedOf = doubt));
     const tasks = this.#items().map(({ title, status }) => ({ title, status }));
     const before = session.state.latest('tasks.updated')?.tasks ?? [];
     if (isDeepStrictEqual(tasks, before)) return;
