@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { listen } from '@longhaul/testkit';
 import { createModel } from '../../packages/cli/src/model/client.js';
 import { resolveEndpoint } from '../../packages/cli/src/model/endpoint.js';
-import { parseJson } from '../../packages/cli/src/model/json.js';
+import { parseJson } from '../../packages/cli/src/base/json.js';
 import type { Completion } from '../../packages/cli/src/model/model.js';
 import type { Api } from '../../packages/cli/src/model/providers.js';
 

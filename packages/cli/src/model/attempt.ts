@@ -4,7 +4,7 @@ import { formatDuration } from '../base/format.js';
 import { classifyError, classifyThrown } from './errors/classify.js';
 import type { Fault } from './errors/fault.js';
 import type { Connection } from './http/connection.js';
-import type { Fields } from './json.js';
+import type { Fields } from '../base/json.js';
 import type { ModelRequest } from './model.js';
 import type { Protocol, Reading } from './protocol.js';
 import { readReply } from './stream/read-reply.js';

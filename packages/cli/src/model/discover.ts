@@ -4,7 +4,7 @@ import { entriesOf, findEntry, idOf, traitsIn, windowIn } from './discovery/list
 import { PROBES, type Finding } from './discovery/local-servers.js';
 import type { Endpoint } from './endpoint.js';
 import { failureOf, isFault, type Fault } from './errors/fault.js';
-import { fieldsOf, textOf, type Fields } from './json.js';
+import { fieldsOf, textOf, type Fields } from '../base/json.js';
 import type { Traits } from './model.js';
 import { PROVIDERS } from './providers.js';
 

@@ -1,7 +1,7 @@
 import type OpenAI from 'openai';
 import type { AssistantMessage } from '../base/messages.js';
 import type { Fault } from './errors/fault.js';
-import type { Fields } from './json.js';
+import type { Fields } from '../base/json.js';
 import type { Listeners, ModelRequest, Reply, Traits } from './model.js';
 import type { Quirks, Remedy } from './quirks.js';
 

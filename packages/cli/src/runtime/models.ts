@@ -3,7 +3,7 @@ import type { Config } from '../config/schema.js';
 import { createModel } from '../model/client.js';
 import { describeModel, expectedTraits } from '../model/discover.js';
 import { protocolNotice, resolveEndpoint } from '../model/endpoint.js';
-import { defined } from '../model/json.js';
+import { defined } from '../base/json.js';
 import type { Model, Price, Rates, Traits } from '../model/model.js';
 import type { Clock } from '../base/clock.js';
 import { parseDuration } from '../base/duration.js';

@@ -1,25 +1,12 @@
 // Fits a model's arguments to a tool's JSON Schema, by the table in habits.ts. It changes only what
 // has one plain reading. The rest is left as it came, for the tool to refuse.
 import { isDeepStrictEqual } from 'node:util';
-import { ARGUMENT_NAMES, DEFAULTS, isObject, REMARKS, VALUE_NAMES, type Args } from './habits.js';
-
-/** The part of JSON Schema that matters here. Another program's may hold anything. */
-interface Schema {
-  type?: unknown;
-  enum?: unknown;
-  anyOf?: unknown;
-  oneOf?: unknown;
-  items?: unknown;
-  properties?: unknown;
-  required?: unknown;
-  additionalProperties?: unknown;
-  patternProperties?: unknown;
-}
+import { fieldsOf, isFields, parseIfJson, referredTo, type Fields } from '../base/json.js';
+import { ARGUMENT_NAMES, DEFAULTS, REMARKS, VALUE_NAMES } from './habits.js';
 
 /** Where an object stands for the JSON text of a file or a message. */
 const TAKES_JSON = /^(contents?|text|body)$/;
 
-const objectOf = (value: unknown): Args => (isObject(value) ? value : {});
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** A name without its case and separators. A flag such as `-C` is not `-c`. */
@@ -38,14 +25,14 @@ export function meantName(given: string, names: string[], groups: string[][]): s
 /** The arguments as one object: they may come as JSON text, or as the one value that is needed. */
 export function asArguments(args: unknown, schema: unknown): unknown {
   const parsed = parseIfJson(args ?? {});
-  const [only, ...others] = listOf(objectOf(schema).required);
-  if (isObject(parsed)) return parsed;
+  const [only, ...others] = listOf(fieldsOf(schema).required);
+  if (isFields(parsed)) return parsed;
   return typeof only === 'string' && others.length === 0 ? { [only]: args } : args;
 }
 
 export const hasRequired = (args: unknown, schema: unknown) =>
-  listOf(objectOf(schema).required).every(
-    (name) => typeof name !== 'string' || name in objectOf(args),
+  listOf(fieldsOf(schema).required).every(
+    (name) => typeof name !== 'string' || name in fieldsOf(args),
   );
 
 /** `root` is the whole schema, in which a `$ref` is looked up. */
@@ -61,7 +48,7 @@ export function conform(value: unknown, given: unknown, key = '', root = given):
     (types.includes('integer') && Number.isInteger(it));
   const typed = takes(value) ? value : (readingsOf(value, key).find(takes) ?? value);
   if (Array.isArray(typed)) return typed.map((item) => conform(item, schema.items, '', root));
-  return isObject(typed) && isObject(schema.properties)
+  return isFields(typed) && isFields(schema.properties)
     ? conformObject(typed, schema, root)
     : typed;
 }
@@ -74,7 +61,7 @@ function readingsOf(value: unknown, key: string): unknown[] {
     if (typeof parsed === 'number' && Math.abs(parsed) > Number.MAX_SAFE_INTEGER) return [[value]];
     return value.trimStart().startsWith('[')
       ? [parsed]
-      : [parsed, [isObject(parsed) ? parsed : value]];
+      : [parsed, [isFields(parsed) ? parsed : value]];
   }
   if (value === null) return [];
   if (typeof value !== 'object') return [String(value), [value]];
@@ -86,8 +73,8 @@ function readingsOf(value: unknown, key: string): unknown[] {
   ];
 }
 
-function conformObject(given: Args, schema: Schema, root: unknown): Args {
-  const properties = objectOf(schema.properties);
+function conformObject(given: Fields, schema: Fields, root: unknown): Fields {
+  const properties = fieldsOf(schema.properties);
   const names = Object.keys(properties);
   // Such a schema gives a meaning to names that it does not list.
   const isOpen = Boolean(schema.additionalProperties || schema.patternProperties) || !names.length;
@@ -106,7 +93,7 @@ function conformObject(given: Args, schema: Schema, root: unknown): Args {
   // One item of a list, given at the top level.
   for (const name of names.filter((it) => !args.has(it) && listOf(schema.required).includes(it))) {
     const item = soleForm(soleForm(properties[name], root).items, root);
-    const fields = Object.keys(objectOf(item.properties));
+    const fields = Object.keys(fieldsOf(item.properties));
     const keys = unknown().filter((key) => meantName(key, fields, ARGUMENT_NAMES));
     if (keys.length > 0) args.set(name, [Object.fromEntries(keys.map((it) => [it, args.get(it)]))]);
     for (const key of keys) args.delete(key);
@@ -122,33 +109,18 @@ function isIdle(key: string, value: unknown): boolean {
   return name !== undefined && plainName(String(value)) === plainName(String(DEFAULTS[name]));
 }
 
-const formsOf = (schema: Schema): Schema[] => listOf(schema.anyOf ?? schema.oneOf).map(objectOf);
+const formsOf = (schema: Fields): Fields[] => listOf(schema.anyOf ?? schema.oneOf).map(fieldsOf);
 
 /** "This or null", as Python's servers write an optional value, is just this. */
-function soleForm(given: unknown, root: unknown): Schema {
+function soleForm(given: unknown, root: unknown): Fields {
   const schema = referredTo(given, root);
   const forms = formsOf(schema).filter(({ type }) => type !== 'null');
   return forms.length === 1 ? referredTo(forms[0], root) : schema;
 }
 
-function referredTo(given: unknown, root: unknown): Schema {
-  const [start, ...path] = String(objectOf(given).$ref).split('/');
-  return objectOf(
-    start === '#' ? path.reduce((within, key) => objectOf(within)[key], root) : given,
-  );
-}
-
 function takesNull(given: unknown): boolean {
-  const schema: Schema = objectOf(given);
+  const schema = fieldsOf(given);
   const forms = formsOf(schema);
   if (forms.length > 0) return forms.some(takesNull);
   return schema.type === undefined || [schema.type].flat().includes('null');
-}
-
-export function parseIfJson(value: unknown): unknown {
-  try {
-    return typeof value === 'string' ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
 }

@@ -1,16 +1,14 @@
 // The one table of what models send from habit, having been trained on other agents' tools.
 // Names are compared without case and separators, so `oldText` and `Bash` need no entry.
 import { isAbsolute, join } from 'node:path';
+import { shellWord } from '../base/format.js';
+import { isFields, type Fields } from '../base/json.js';
 import { withPatchPaths } from '../workspace/editing/patch.js';
 
-export type Args = Record<string, unknown>;
 export interface Call {
   name: string;
-  args: Args;
+  args: Fields;
 }
-
-export const isObject = (value: unknown): value is Args =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const words = (list: string) => list.split(' ');
 
@@ -69,7 +67,7 @@ export const REMARKS = words(
 );
 
 /** Arguments that can go when they ask for just what would happen anyway. */
-export const DEFAULTS: Args = {
+export const DEFAULTS: Fields = {
   append: false,
   dry_run: false,
   recursive: false,
@@ -91,17 +89,17 @@ const EDITOR_COMMANDS: Record<string, string> = {
   create: 'write_file',
   str_replace: 'edit_file',
 };
-const editor = ({ command, ...args }: Args) => {
+const editor = ({ command, ...args }: Fields) => {
   const name = EDITOR_COMMANDS[String(command)];
   return name === undefined ? undefined : { name, args };
 };
-const processAction = (action: string) => (args: Args) => ({
+const processAction = (action: string) => (args: Fields) => ({
   name: 'process',
   args: { action, ...args },
 });
 
 /** Tools of other agents that are one of ours with an argument or two moved. */
-export const OTHER_TOOLS: Record<string, (args: Args) => Call | undefined> = {
+export const OTHER_TOOLS: Record<string, (args: Fields) => Call | undefined> = {
   str_replace_editor: editor,
   str_replace_based_edit_tool: editor,
   bash_output: processAction('output'),
@@ -111,7 +109,7 @@ export const OTHER_TOOLS: Record<string, (args: Args) => Call | undefined> = {
 };
 
 /** What takes more than a new name. Each gets a call that already has our names where it can. */
-export const SHAPES: Record<string, (args: Args) => Call> = {
+export const SHAPES: Record<string, (args: Fields) => Call> = {
   read_file: (args) => ({ name: 'read_file', args: withLineRange(args) }),
   grep: (args) => ({ name: 'grep', args: withGrepFlags(args) }),
   process: (args) => ({ name: 'process', args: withSeconds(args) }),
@@ -125,7 +123,7 @@ export const SHAPES: Record<string, (args: Args) => Call> = {
   },
 };
 
-function withLineRange(args: Args): Args {
+function withLineRange(args: Fields): Fields {
   const { view_range, end_line, endLine, head, tail, ...rest } = args;
   const forms = [view_range, end_line ?? endLine, head, tail].filter((form) => form !== undefined);
   const hasOwnStart = 'offset' in rest && (view_range ?? head ?? tail) !== undefined;
@@ -137,7 +135,7 @@ function withLineRange(args: Args): Args {
   return last >= first ? { ...rest, offset: first, limit: last - Math.max(1, first) + 1 } : args;
 }
 
-function withGrepFlags(args: Args): Args {
+function withGrepFlags(args: Fields): Fields {
   const { '-A': after = 0, '-B': before = 0, case_sensitive, ...rest } = args;
   const context = Math.max(Number(after), Number(before), Number(rest.context ?? 0));
   if (rest.output_mode === 'files_with_matches') {
@@ -148,14 +146,14 @@ function withGrepFlags(args: Args): Args {
   return { ...rest, ...(context > 0 && { context }), ...(isCaseless && { ignore_case: true }) };
 }
 
-function withBareSteps(args: Args): Args {
+function withBareSteps(args: Fields): Fields {
   if (!Array.isArray(args.plan)) return args;
-  const bare = ({ id, priority, activeForm, ...step }: Args) => step;
-  return { ...args, plan: args.plan.map((step: unknown) => (isObject(step) ? bare(step) : step)) };
+  const bare = ({ id, priority, activeForm, ...step }: Fields) => step;
+  return { ...args, plan: args.plan.map((step: unknown) => (isFields(step) ? bare(step) : step)) };
 }
 
 /** A bare `timeout` is in milliseconds for some agents, and in seconds for others. */
-function withSeconds(args: Args): Args {
+function withSeconds(args: Fields): Fields {
   const { timeout, timeout_ms, timeoutMs, ...rest } = args;
   const amount = Number(timeout_ms ?? timeoutMs ?? timeout);
   if (!(amount > 0) || 'timeout_seconds' in rest) return args;
@@ -171,16 +169,14 @@ function scriptOf(argv: string[]): string | undefined {
   const [program = '', flag = '', script] = argv;
   if (argv.length === 1) return program;
   if (argv.length === 3 && /(^|\/)(ba|z)?sh$/.test(program) && /^-l?c$/.test(flag)) return script;
-  const quote = (word: string) =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-  return /\s/.test(program) ? undefined : argv.map(quote).join(' ');
+  return /\s/.test(program) ? undefined : argv.map(shellWord).join(' ');
 }
 
 const PATCH_COMMAND =
   /^\s*(?:cd\s+(?:'([^'\n]+)'|"([^"$`\\\n]+)"|([\w./~-]+))\s*&&\s*)?apply_?patch\s*<<-?\s*(['"]?)(\w+)\4[ \t]*\r?\n([^]*?)\r?\n\s*\5\s*$/;
 
 /** The patch, if applying it is all that a command does. Its paths are from the working folder. */
-function patchIn({ command, cwd = '' }: Args): string | undefined {
+function patchIn({ command, cwd = '' }: Fields): string | undefined {
   const isArgv =
     isWords(command) && command.length === 2 && /^apply_?patch$/.test(command[0] ?? '');
   const script = isWords(command) ? scriptOf(command) : command;

@@ -1,9 +1,9 @@
+import { isFields } from '../base/json.js';
 import { respell } from '../workspace/lookalike.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { applyPatchTool } from './apply-patch.js';
 import { bashTool } from './bash.js';
 import { editFileTool } from './edit-file.js';
-import { isObject } from './habits.js';
 import { listFilesTool } from './list-files.js';
 import { processTool } from './process.js';
 import { readFileTool } from './read-file.js';
@@ -48,7 +48,7 @@ export function contained(tool: Tool, workspace: Workspace): Tool {
 }
 
 function withRespelledPath(args: unknown, workspace: Workspace): unknown {
-  if (!isObject(args) || typeof args.path !== 'string') return args;
+  if (!isFields(args) || typeof args.path !== 'string') return args;
   const given = workspace.resolve(args.path);
   const found = respell(given);
   return found === given ? args : { ...args, path: workspace.nameOf(found) };

@@ -1,7 +1,7 @@
 import { createContext, runInContext } from 'node:vm';
 import * as z from 'zod';
 import { sleep } from '../base/clock.js';
-import { formatDuration, plural } from '../base/format.js';
+import { formatDuration, plural, shellWord } from '../base/format.js';
 import { oneLine } from '../base/printable.js';
 import type { BackgroundProcess } from '../workspace/background.js';
 import { DEFAULT_COMMAND_SECONDS, MAX_COMMAND_SECONDS } from '../workspace/limits.js';
@@ -65,8 +65,7 @@ export function processTool(workspace: Workspace): Tool {
       const { action, id = 0, text = '' } = schema.safeParse(args).data ?? {};
       const command = action === 'input' && workspace.background.get(id)?.shell.command;
       if (!command) return undefined;
-      const quoted = `'${text.replaceAll("'", `'\\''`)}'`;
-      return IS_SHELL.test(command) ? text : `echo ${quoted} | {\n${command}\n}`;
+      return IS_SHELL.test(command) ? text : `echo ${shellWord(text)} | {\n${command}\n}`;
     },
   };
 }

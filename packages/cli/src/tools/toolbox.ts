@@ -1,9 +1,10 @@
 import { messageOf } from '../base/errors.js';
+import { isFields } from '../base/json.js';
 import type { ToolCall, ToolDefinition } from '../base/messages.js';
 import { oneLine } from '../base/printable.js';
 import { asArguments, conform, hasRequired, meantName, plainName } from './conform.js';
 import { failure } from './define.js';
-import { isObject, OTHER_TOOLS, SHAPES, TOOL_NAMES } from './habits.js';
+import { OTHER_TOOLS, SHAPES, TOOL_NAMES } from './habits.js';
 import type { Tool, ToolOutcome } from './tool.js';
 
 /** Far above any tool's needs, and far below what overflows the stack when a call is logged. */
@@ -66,12 +67,12 @@ export class Toolbox {
     const tool = name === undefined ? undefined : this.get(name);
     if (!name || !tool) {
       const translate = OTHER_TOOLS[meantName(bare, Object.keys(OTHER_TOOLS), []) ?? ''];
-      const call = isObject(givenArgs) ? translate?.(givenArgs) : undefined;
+      const call = isFields(givenArgs) ? translate?.(givenArgs) : undefined;
       return call && this.#understand(call.name, call.args);
     }
     const schema = tool.accepts?.() ?? tool.definition.function.parameters;
     const named = conform(asArguments(givenArgs, schema), schema);
-    const call = isObject(named) && Object.hasOwn(SHAPES, name) ? SHAPES[name]?.(named) : undefined;
+    const call = isFields(named) && Object.hasOwn(SHAPES, name) ? SHAPES[name]?.(named) : undefined;
     if (call && call.name !== name) return this.#understand(call.name, call.args);
     const args = call ? conform(call.args, schema) : named;
     // Another name with other arguments too is more likely another tool.

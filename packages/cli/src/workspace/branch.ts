@@ -1,19 +1,14 @@
-import { readFileSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { projectRoot } from '../base/project.js';
+import { gitFolders } from '../base/repository.js';
 
 // Read from git's own files: no process starts, and nothing of the project's runs.
 
-/** The folder that has the checkout's `HEAD`. In a worktree, `.git` is a file that names it. */
+/** The folder that has the checkout's `HEAD`. */
 export function gitFolderOf(cwd: string): string | undefined {
   const root = projectRoot(cwd);
-  const dotGit = join(root, '.git');
-  try {
-    if (statSync(dotGit).isDirectory()) return dotGit;
-    return resolve(root, readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim());
-  } catch {
-    return undefined;
-  }
+  return existsSync(join(root, '.git')) ? gitFolders(root).own : undefined;
 }
 
 /** The branch that is checked out, or else the start of the commit's id. */

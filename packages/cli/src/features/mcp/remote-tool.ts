@@ -1,14 +1,12 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import { messageOf } from '../../base/errors.js';
+import { isFields, parseIfJson } from '../../base/json.js';
 import type { Image } from '../../base/messages.js';
 import { oneLine } from '../../base/printable.js';
-import { parseIfJson } from '../../tools/conform.js';
 import { failure, SUMMARY_WIDTH } from '../../tools/define.js';
-import { isObject } from '../../tools/habits.js';
 import { describeImage, imageIn } from '../../tools/image.js';
 import type { Tool } from '../../tools/tool.js';
 import type { RemoteTool } from './requests.js';
-import { plainSchema } from './schema.js';
 import type { Server } from './server.js';
 
 /** A server's tool as one of the agent's own. The server checks the arguments. */
@@ -22,12 +20,12 @@ export function adoptTool(
   return {
     definition: {
       type: 'function',
-      function: { name, description, parameters: plainSchema(remote.inputSchema) },
+      function: { name, description, parameters: remote.inputSchema },
     },
     claimsReadOnly: remote.annotations?.readOnlyHint,
     async run(given, context) {
       const args = given ?? {};
-      if (!isObject(args)) {
+      if (!isFields(args)) {
         return failure(`Bad arguments for ${name}: expected an object.`);
       }
       try {
@@ -71,7 +69,7 @@ function textOf(
 /** Whether the text says the same: as JSON, or as the one value that a server has wrapped. */
 function repeats(content: ContentBlock[], structured: unknown): boolean {
   const texts = content.flatMap((block) => (block.type === 'text' ? block.text : []));
-  const values = isObject(structured) ? Object.values(structured) : [];
+  const values = isFields(structured) ? Object.values(structured) : [];
   const parsed = texts.map(parseIfJson);
   const readings = [...texts, ...parsed, ...(texts.length > 0 ? [texts, parsed] : [])];
   return [structured, ...(values.length === 1 ? values : [])].some((value) =>

@@ -5,8 +5,8 @@ import {
   type Client,
 } from '@modelcontextprotocol/client';
 import * as z from 'zod';
+import { fieldsOf, textOf, type Fields } from '../../base/json.js';
 import { oneLine } from '../../base/printable.js';
-import { isObject, type Args } from '../../tools/habits.js';
 import type { ToolContext } from '../../tools/tool.js';
 import { MAX_COMMAND_SECONDS } from '../../workspace/limits.js';
 
@@ -26,7 +26,7 @@ export type RemoteTool = z.output<typeof remoteTool>;
 export function callTool(
   client: Client,
   { name, inputSchema }: RemoteTool,
-  args: Args,
+  args: Fields,
   timeout: number,
   { signal, onOutput }: ToolContext,
 ): Promise<CallToolResult> {
@@ -61,8 +61,7 @@ export async function listTools(
   } while (cursor);
   return listed.flatMap((tool) => {
     const { data } = remoteTool.safeParse(tool);
-    const name = isObject(tool) && typeof tool.name === 'string' && oneLine(tool.name, 80);
-    if (!data) onFaulty(name || 'a tool');
+    if (!data) onFaulty(oneLine(textOf(fieldsOf(tool).name), 80) || 'a tool');
     return data ?? [];
   });
 }

@@ -9,8 +9,8 @@ import {
 import type { Clock } from '../../base/clock.js';
 import { messageOf } from '../../base/errors.js';
 import { formatDuration } from '../../base/format.js';
+import type { Fields } from '../../base/json.js';
 import { oneLine } from '../../base/printable.js';
-import type { Args } from '../../tools/habits.js';
 import type { ToolContext } from '../../tools/tool.js';
 import { Link, type ServerConfig, type Surroundings } from './link.js';
 import { callTool, listTools, within, type RemoteTool } from './requests.js';
@@ -69,7 +69,7 @@ export class Server {
   }
 
   /** A call that the server dies in is not sent again, as it may have taken effect. */
-  async call(tool: RemoteTool, args: Args, context: ToolContext): Promise<CallToolResult> {
+  async call(tool: RemoteTool, args: Fields, context: ToolContext): Promise<CallToolResult> {
     if (this.#state === 'closed') throw new Error('it is closed');
     const refusal = this.#client ? undefined : this.#whyNoRestart();
     if (refusal) throw new Error(`${this.#link.ending ?? 'it is down'}. ${refusal}`);

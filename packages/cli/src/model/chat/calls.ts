@@ -1,4 +1,4 @@
-import { fieldsOf, isFields, textOf, type Fields } from '../json.js';
+import { fieldsOf, isFields, textOf, type Fields } from '../../base/json.js';
 import type { Listeners } from '../model.js';
 import { isWhole, type DraftCall } from '../stream/output.js';
 

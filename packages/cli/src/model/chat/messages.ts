@@ -1,6 +1,6 @@
 import type OpenAI from 'openai';
 import type { AssistantMessage, Message, ToolCall } from '../../base/messages.js';
-import type { Fields } from '../json.js';
+import type { Fields } from '../../base/json.js';
 import { partsOf, placeImages, type Turn } from '../prompt/images.js';
 import type { Prefix } from '../prompt/prefix.js';
 import { wireFunction, wireId } from '../prompt/tools.js';

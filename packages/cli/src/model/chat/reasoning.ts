@@ -1,4 +1,4 @@
-import { itemsOf, textOf, type Fields } from '../json.js';
+import { itemsOf, textOf, type Fields } from '../../base/json.js';
 
 /** The fields of an assistant message that keep reasoning, each as its provider wants it back. */
 export interface ReasoningFields {

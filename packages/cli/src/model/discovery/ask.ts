@@ -2,7 +2,7 @@ import type { Endpoint } from '../endpoint.js';
 import { classifyError, classifyThrown } from '../errors/classify.js';
 import { isFault, type Fault } from '../errors/fault.js';
 import { send } from '../http/send.js';
-import { parseJson } from '../json.js';
+import { parseJson } from '../../base/json.js';
 
 const TIMEOUT_MS = 4000;
 const MAX_BYTES = 16 * 2 ** 20;

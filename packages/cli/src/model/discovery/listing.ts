@@ -1,4 +1,4 @@
-import { amountOf, defined, fieldsOf, itemsOf, textOf, type Fields } from '../json.js';
+import { amountOf, defined, fieldsOf, itemsOf, textOf, type Fields } from '../../base/json.js';
 import type { EffortLevel, Price, Traits } from '../model.js';
 
 /** The entries of an answer to /models. */

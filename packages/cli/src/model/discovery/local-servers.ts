@@ -1,4 +1,4 @@
-import { fieldsOf, itemsOf, textOf } from '../json.js';
+import { fieldsOf, itemsOf, textOf } from '../../base/json.js';
 import type { ProviderName } from '../providers.js';
 import type { Ask } from './ask.js';
 import { firstWindow } from './listing.js';

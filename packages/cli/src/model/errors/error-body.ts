@@ -1,5 +1,5 @@
 import { parseDuration } from '../../base/duration.js';
-import { fieldsOf, isFields, itemsOf, parseJson, textOf, type Fields } from '../json.js';
+import { fieldsOf, isFields, itemsOf, parseJson, textOf, type Fields } from '../../base/json.js';
 
 export interface ServerError {
   message: string;

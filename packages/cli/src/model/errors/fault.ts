@@ -1,6 +1,6 @@
 import { oneLine } from '../../base/printable.js';
 import type { Endpoint } from '../endpoint.js';
-import { parseJson } from '../json.js';
+import { parseJson } from '../../base/json.js';
 import type { Failure } from '../model.js';
 
 /** Why one attempt failed. The client decides whether it becomes a retry or a `Failure`. */

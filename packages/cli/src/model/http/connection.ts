@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import OpenAI, { APIError } from 'openai';
 import type { Endpoint } from '../endpoint.js';
-import { wellFormedJson } from '../json.js';
+import { wellFormedJson } from '../../base/json.js';
 import { LONGEST_TIMER_MS } from '../retry.js';
 import { send } from './send.js';
 

@@ -1,6 +1,14 @@
 import { classifyStop } from '../errors/classify.js';
 import { CUT, EMPTY, type Fault } from '../errors/fault.js';
-import { amountOf, defined, fieldsOf, itemsOf, parseJson, textOf, type Fields } from '../json.js';
+import {
+  amountOf,
+  defined,
+  fieldsOf,
+  itemsOf,
+  parseJson,
+  textOf,
+  type Fields,
+} from '../../base/json.js';
 import type { BilledUsage, Listeners } from '../model.js';
 import type { Draft, Reading } from '../protocol.js';
 import { Output } from '../stream/output.js';

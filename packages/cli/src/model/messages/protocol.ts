@@ -1,5 +1,5 @@
 import type { AssistantMessage, ContentPart, Message, ToolCall } from '../../base/messages.js';
-import { amountOf, fieldsOf, parseJson, type Fields } from '../json.js';
+import { amountOf, fieldsOf, parseJson, type Fields } from '../../base/json.js';
 import type { EffortLevel, ModelRequest } from '../model.js';
 import { CACHE_REMEDIES, markLast, withCacheMarkers } from '../prompt/cache.js';
 import { EFFORT_REMEDIES, levelFor, outputLimit } from '../prompt/effort.js';

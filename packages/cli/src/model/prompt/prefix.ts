@@ -1,6 +1,6 @@
 import { createHash, type Hash } from 'node:crypto';
 import type { AssistantMessage, Message } from '../../base/messages.js';
-import type { Fields } from '../json.js';
+import type { Fields } from '../../base/json.js';
 import type { Dialect } from '../protocol.js';
 import type { Remedy } from '../quirks.js';
 

@@ -1,18 +1,10 @@
 // Tool definitions and calls, in the forms that every server takes. One that a server refuses would
 // make it refuse every request of the session.
 import { createHash } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
+import { isFields, parseJson, wellFormedJson } from '../../base/json.js';
 import type { Message, ToolCall, ToolDefinition } from '../../base/messages.js';
-import {
-  fieldsOf,
-  isFields,
-  itemsOf,
-  parseJson,
-  textOf,
-  wellFormedJson,
-  type Fields,
-} from '../json.js';
 import type { Quirks, Remedy } from '../quirks.js';
+import { plainSchema } from './schema.js';
 
 const FEW_TOOLS = 128;
 
@@ -60,46 +52,7 @@ export function wireTools(tools: readonly ToolDefinition[] = [], quirks: Quirks)
     .map(({ function: tool }) => ({ ...tool, parameters: wireSchema(tool.parameters) }));
 }
 
-/** An object at the top, with no choice of shapes there, and `items` in every array. */
-const wireSchema = once((schema: Fields): Fields => {
-  const { oneOf, anyOf, allOf, ...rest } = schema;
-  const shapes = (list: unknown) => itemsOf(list).map((shape) => resolve(shape, schema));
-  const binding = [rest, ...shapes(allOf)];
-  const offered = [...shapes(oneOf), ...shapes(anyOf), ...binding];
-  const required = new Set(binding.flatMap((shape) => shape.required ?? []));
-  const flat = {
-    // OpenAI insists on `properties`, and llama.cpp then allows no others unless it is told to.
-    ...(!offered.some(({ properties }) => properties) && { additionalProperties: true }),
-    ...rest,
-    type: 'object',
-    properties: mergeProperties(offered),
-    ...(required.size > 0 && { required: [...required] }),
-  };
-  const withItems = (_: string, value: unknown) =>
-    isFields(value) && [value.type].flat().includes('array')
-      ? { ...value, items: value.items ?? {} }
-      : value;
-  return fieldsOf(parseJson(JSON.stringify(flat, withItems)));
-});
-
-function resolve(shape: Fields, root: Fields): Fields {
-  const [start, ...path] = textOf(shape.$ref).split('/');
-  return start === '#' ? path.reduce((within, key) => fieldsOf(within[key]), root) : shape;
-}
-
-/** A property that the shapes define differently, such as the one that tells them apart, is any of those. */
-function mergeProperties(shapes: Fields[]): Fields {
-  const forms = new Map<string, unknown[]>();
-  for (const [name, form] of shapes.flatMap(({ properties }) =>
-    Object.entries(fieldsOf(properties)),
-  )) {
-    const known = forms.get(name) ?? [];
-    if (!known.some((other) => isDeepStrictEqual(other, form))) forms.set(name, [...known, form]);
-  }
-  return Object.fromEntries(
-    [...forms].map(([name, anyOf]) => [name, anyOf.length > 1 ? { anyOf } : anyOf[0]]),
-  );
-}
+const wireSchema = once(plainSchema);
 
 /** A name of the usual letters, and arguments that are a JSON object. */
 export const wireFunction = once(({ name, arguments: text }: ToolCall['function']) => {

@@ -1,6 +1,6 @@
 import { classifyStop } from '../errors/classify.js';
 import { CUT, EMPTY, type Fault } from '../errors/fault.js';
-import { amountOf, defined, fieldsOf, itemsOf, textOf, type Fields } from '../json.js';
+import { amountOf, defined, fieldsOf, itemsOf, textOf, type Fields } from '../../base/json.js';
 import type { BilledUsage, Listeners } from '../model.js';
 import type { Draft, Reading } from '../protocol.js';
 import { isWhole, Output, type DraftCall } from '../stream/output.js';

@@ -1,6 +1,6 @@
 import type OpenAI from 'openai';
 import type { AssistantMessage, ContentPart, ToolCall } from '../../base/messages.js';
-import { fieldsOf, type Fields } from '../json.js';
+import { fieldsOf, type Fields } from '../../base/json.js';
 import type { ModelRequest } from '../model.js';
 import { CACHE_REMEDIES } from '../prompt/cache.js';
 import { EFFORT_REMEDIES, levelFor, outputLimit } from '../prompt/effort.js';

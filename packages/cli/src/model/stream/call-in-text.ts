@@ -1,5 +1,5 @@
 // A server whose template does not fit its model leaves the model's calls in the text of the reply.
-import { fieldsOf, parseJson, textOf } from '../json.js';
+import { fieldsOf, parseJson, textOf } from '../../base/json.js';
 
 /** How the common chat templates open a call. */
 const OPENING =

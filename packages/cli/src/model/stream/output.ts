@@ -1,5 +1,5 @@
 import type { AssistantMessage, ToolCall } from '../../base/messages.js';
-import { parseJson, type Fields } from '../json.js';
+import { parseJson, type Fields } from '../../base/json.js';
 import type { ModelRequest } from '../model.js';
 
 const [OPEN, CLOSE] = ['<think>', '</think>'];

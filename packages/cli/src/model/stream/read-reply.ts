@@ -1,6 +1,6 @@
 import { classifyError } from '../errors/classify.js';
 import { CUT, type Fault } from '../errors/fault.js';
-import { fieldsOf, itemsOf, parseJson } from '../json.js';
+import { fieldsOf, itemsOf, parseJson } from '../../base/json.js';
 import type { Draft, Reading } from '../protocol.js';
 import { FrameSplitter, type Frame } from './frames.js';
 

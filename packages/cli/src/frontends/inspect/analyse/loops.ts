@@ -1,5 +1,5 @@
 import { DoomLoopDetector, type LoopVerdict } from '@longhaul/loopguard';
-import { parseJson } from '../../../model/json.js';
+import { parseJson } from '../../../base/json.js';
 import { isPrompt, plainText, type Transcript } from '../transcript.js';
 import { byResult, type Call } from './calls.js';
 

@@ -1,5 +1,5 @@
 import { plural } from '../../../base/format.js';
-import type { Fields } from '../../../model/json.js';
+import type { Fields } from '../../../base/json.js';
 
 /**
  * The records that lead to the last one. A parent of null is the start. Where a record names no

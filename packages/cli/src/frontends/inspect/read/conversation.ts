@@ -1,6 +1,6 @@
 import type { JSONPath } from 'jsonc-parser';
 import { plural } from '../../../base/format.js';
-import { fieldsOf, isFields, type Fields } from '../../../model/json.js';
+import { fieldsOf, isFields, type Fields } from '../../../base/json.js';
 import { checkLength, plainText, Unreadable, type Entry, type Transcript } from '../transcript.js';
 import type { Format, Saved } from './format.js';
 import { chat } from './formats/chat.js';

@@ -1,5 +1,5 @@
 /** The pieces from which the readers build a conversation. */
-import { fieldsOf, itemsOf, textOf, type Fields } from '../../../model/json.js';
+import { fieldsOf, itemsOf, textOf, type Fields } from '../../../base/json.js';
 import type { Entry } from '../transcript.js';
 
 type Part = Exclude<Entry['content'], string | null | undefined>[number];

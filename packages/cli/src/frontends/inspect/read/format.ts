@@ -1,4 +1,4 @@
-import type { Fields } from '../../../model/json.js';
+import type { Fields } from '../../../base/json.js';
 import type { Entry, Transcript } from '../transcript.js';
 
 /** A file's JSON, whatever its format. */

@@ -7,7 +7,7 @@ import {
   type JSONPath,
 } from 'jsonc-parser';
 import { oneLine } from '../../../base/printable.js';
-import { parseJson } from '../../../model/json.js';
+import { parseJson } from '../../../base/json.js';
 import { LIMITS, Unreadable } from '../transcript.js';
 
 /** One of the JSON values that follow each other in a file. */

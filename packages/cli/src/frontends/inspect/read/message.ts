@@ -1,6 +1,6 @@
 import type { Message, Tool } from '@longhaul/compaction';
 import { oneLine } from '../../../base/printable.js';
-import { isFields, itemsOf, type Fields } from '../../../model/json.js';
+import { isFields, itemsOf, type Fields } from '../../../base/json.js';
 import { Unreadable, type Entry } from '../transcript.js';
 
 type Call = NonNullable<Message['tool_calls']>[number];

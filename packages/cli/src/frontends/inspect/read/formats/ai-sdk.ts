@@ -1,5 +1,5 @@
 /** What a program saves of the AI SDK, from version 4 on. It differs from what a provider is sent. */
-import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../model/json.js';
+import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../base/json.js';
 import type { Entry } from '../../transcript.js';
 import {
   asText,

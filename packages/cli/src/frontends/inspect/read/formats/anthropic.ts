@@ -1,5 +1,5 @@
 import { toChatMessages, toChatTools } from '@longhaul/compaction/formats';
-import { itemsOf } from '../../../../model/json.js';
+import { itemsOf } from '../../../../base/json.js';
 import { hasPart } from '../entries.js';
 import type { Format } from '../format.js';
 

@@ -1,5 +1,5 @@
 /** The Agent Trajectory Interchange Format, which Harbor and others write. */
-import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../model/json.js';
+import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../base/json.js';
 import type { Entry } from '../../transcript.js';
 import { callOf, contentOf, injected, lastModel, resultOf } from '../entries.js';
 import type { Format } from '../format.js';

@@ -1,4 +1,4 @@
-import { itemsOf } from '../../../../model/json.js';
+import { itemsOf } from '../../../../base/json.js';
 import type { Entry } from '../../transcript.js';
 import type { Format, Saved } from '../format.js';
 

@@ -1,5 +1,5 @@
 import { toChatMessages } from '@longhaul/compaction/formats';
-import { fieldsOf, textOf, type Fields } from '../../../../model/json.js';
+import { fieldsOf, textOf, type Fields } from '../../../../base/json.js';
 import { plainText } from '../../transcript.js';
 import { leftOut } from '../branch.js';
 import { contentOf, injected, inRequestOrder, lastModel, ofType } from '../entries.js';

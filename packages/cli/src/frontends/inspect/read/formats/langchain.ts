@@ -1,5 +1,5 @@
 import { toChatMessages } from '@longhaul/compaction/formats';
-import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../model/json.js';
+import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../base/json.js';
 import type { Entry } from '../../transcript.js';
 import { lastModel } from '../entries.js';
 import type { Format } from '../format.js';

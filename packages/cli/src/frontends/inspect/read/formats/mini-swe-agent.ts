@@ -1,5 +1,5 @@
 import { toChatMessages } from '@longhaul/compaction/formats';
-import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../model/json.js';
+import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../base/json.js';
 import { plainText, type Entry } from '../../transcript.js';
 import { callOf, contentOf, injected, resultOf } from '../entries.js';
 import type { Format } from '../format.js';

@@ -1,4 +1,4 @@
-import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../model/json.js';
+import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../base/json.js';
 import type { Entry } from '../../transcript.js';
 import { leftOut } from '../branch.js';
 import {

@@ -1,4 +1,4 @@
-import { fieldsOf, textOf, type Fields } from '../../../../model/json.js';
+import { fieldsOf, textOf, type Fields } from '../../../../base/json.js';
 import type { Entry } from '../../transcript.js';
 import { lastBranch, leftOut } from '../branch.js';
 import {

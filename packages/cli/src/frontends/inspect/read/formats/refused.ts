@@ -1,4 +1,4 @@
-import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../model/json.js';
+import { fieldsOf, itemsOf, textOf, type Fields } from '../../../../base/json.js';
 import type { Saved } from '../format.js';
 
 const typed = (pattern: RegExp) => (item: Fields) => pattern.test(textOf(item.type));

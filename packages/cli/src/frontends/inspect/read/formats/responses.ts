@@ -1,5 +1,5 @@
 import { toChatMessages, toChatTools } from '@longhaul/compaction/formats';
-import { itemsOf, textOf, type Fields } from '../../../../model/json.js';
+import { itemsOf, textOf, type Fields } from '../../../../base/json.js';
 import { Unreadable } from '../../transcript.js';
 import { hasPart } from '../entries.js';
 import type { Format } from '../format.js';

@@ -1,4 +1,4 @@
-// Servers send what they like, so their JSON is read through these rather than trusted to a type.
+// Servers and models send what they like, so their JSON is read through these, not trusted to a type.
 
 export type Fields = Record<string, unknown>;
 
@@ -30,6 +30,20 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** The value of JSON text. Anything else stays as it is. */
+export function parseIfJson(value: unknown): unknown {
+  const parsed = typeof value === 'string' ? parseJson(value) : undefined;
+  return parsed === undefined ? value : parsed;
+}
+
+/** What a part of a JSON Schema stands for: itself, or what its `$ref` names in the `root`. */
+export function referredTo(schema: unknown, root: unknown): Fields {
+  const [start, ...path] = textOf(fieldsOf(schema).$ref).split('/');
+  return fieldsOf(
+    start === '#' ? path.reduce((within, key) => fieldsOf(within)[key], root) : schema,
+  );
 }
 
 /** Puts U+FFFD for half a surrogate pair, which `JSON.stringify` escapes only if it stands alone. */
