@@ -24,8 +24,11 @@ const { metafile } = await build({
   external: ['blessed', 'tiktoken'],
   // The siblings' chunks import each other for the sake of order alone.
   logOverride: { 'ignored-bare-import': 'silent' },
-  // Its `main` file loads the others in a way that a bundler cannot follow.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  alias: {
+    // Its `main` file loads the others in a way that a bundler cannot follow.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    '@modelcontextprotocol/client/_shims': './src/features/mcp/sdk-shims.ts',
+  },
   supported: { 'dynamic-import': false },
   // Names stay, for stack traces.
   minifyWhitespace: true,
