@@ -24,6 +24,14 @@ describe('a call written as text', () => {
     `Let me look.\n${JSON_CALL}`,
     `\`\`\`json\n${JSON_CALL}\n\`\`\``,
     `[{"type": "function", "function": ${JSON_CALL}}]`,
+    '<|tool_call>call:bash{command:<|"|>ls<|"|>}<tool_call|>',
+    '<tool_use>\n<name>bash</name>\n</tool_use>',
+    '<function name="bash"><param name="command">ls</param></function>',
+    'Listing.\n<bash>\n<command>ls</command>\n</bash>',
+    '[bash(command="ls")]',
+    '```tool_code\nprint(default_api.bash(command="ls"))\n```',
+    '{"tool_name": "Bash", "tool_input": {"command": "ls"}}',
+    `I'll list the files:\n\n\`\`\`json\n${JSON_CALL}\n\`\`\``,
   ])('is seen in %j', (text) => expect(isCallInText(text, ['bash'])).toBe(true));
 
   test.each([
@@ -34,6 +42,9 @@ describe('a call written as text', () => {
     'bash(command) now takes a timeout (in seconds)',
     '{"name": "my-package", "version": "1.0.0"}',
     '{"name": "bash", "description": "Runs a command.", "parameters": {}}',
+    `A call looks like this:\n\n\`\`\`json\n${JSON_CALL}\n\`\`\``,
+    'Call it as bash(command="ls")',
+    '<project>\n<name>bash</name>\n</project>',
   ])('is not seen in %j', (text) => expect(isCallInText(text, ['bash'])).toBe(false));
 
   test.each([
@@ -62,6 +73,10 @@ describe('<think>', () => {
     ['<think>Cut of', 'Cut of', ''],
     ['Strip <think>…</think> from it.', '', 'Strip <think>…</think> from it.'],
     ['<th', '', '<th'],
+    ['<thought>Hm.</thought>Yes.', 'Hm.', 'Yes.'],
+    ['[THINK]a[0][/THINK]Yes.', 'a[0]', 'Yes.'],
+    ['Hm.\n</think>\n\nYes.', 'Hm.\n', 'Yes.'],
+    ['It ends in:\n```\n</think>\n```', '', 'It ends in:\n```\n</think>\n```'],
   ])('%j is read alike in one piece and by character', async (text, reasoning, content) => {
     for (const pieces of [[text], [...text]]) {
       const chunks = pieces.map((piece) => chunk({ content: piece }));

@@ -2,7 +2,10 @@ import type { AssistantMessage, ToolCall } from '../../base/messages.js';
 import { parseJson, type Fields } from '../../base/json.js';
 import type { ModelRequest } from '../model.js';
 
-const [OPEN, CLOSE] = ['<think>', '</think>'];
+/** How models open their reasoning. Each closes it with the same tag and a slash. */
+const TAGS = ['<think>', '<thinking>', '<thought>', '<seed:think>', '[THINK]'];
+/** Some templates put the opening tag in the prompt, so that a reply has only the closing one. */
+const LONE_CLOSE = /^<\/think>$\s*/m;
 
 /** A call as far as it has arrived. */
 export interface DraftCall {
@@ -13,7 +16,7 @@ export interface DraftCall {
   extraContent?: Fields;
 }
 
-/** The words of a reply, passed on as they arrive. Text that opens with `<think>` is reasoning. */
+/** The words of a reply, passed on as they arrive. Text that opens with `<think>` or its like is reasoning. */
 export class Output {
   text = '';
   reasoning = '';
@@ -23,6 +26,7 @@ export class Output {
   #place: 'start' | 'in-tags' | 'after-tags' | 'text' = 'start';
   /** What may yet turn out to be a tag. */
   #held = '';
+  #close = '';
 
   constructor(onDelta?: ModelRequest['onDelta']) {
     this.#onDelta = onDelta;
@@ -45,7 +49,7 @@ export class Output {
   finish(drafts: DraftCall[]): AssistantMessage {
     this.#pass(this.#held);
     this.#held = '';
-    const text = this.text.toWellFormed();
+    const text = this.#withoutUnopened().toWellFormed();
     if (drafts.length === 0) return { role: 'assistant', content: text };
 
     const taken = new Set<string>();
@@ -66,25 +70,37 @@ export class Output {
     return { role: 'assistant', content: text || null, tool_calls: calls };
   }
 
+  /** The text, less any reasoning that only its closing tag has shown to be that. */
+  #withoutUnopened(): string {
+    const close = LONE_CLOSE.exec(this.text);
+    const thought = this.text.slice(0, close?.index ?? 0);
+    if (!close || this.reasoning || /<think>|```/.test(thought)) return this.text;
+    this.reasoning = this.tagged = thought;
+    return this.text.slice(close.index + close[0].length);
+  }
+
   #readStart(text: string): void {
     const start = text.trimStart();
-    if (start.startsWith(OPEN)) {
+    const tag = TAGS.find((it) => start.startsWith(it));
+    if (tag) {
+      this.#close = tag.replace(/^./, '$&/');
       this.#place = 'in-tags';
-      this.#readInTags(start.slice(OPEN.length));
-    } else if (OPEN.startsWith(start)) this.#held = text;
+      this.#readInTags(start.slice(tag.length));
+    } else if (TAGS.some((it) => it.startsWith(start))) this.#held = text;
     else this.#pass(text);
   }
 
   #readInTags(text: string): void {
-    const end = text.indexOf(CLOSE);
+    const end = text.indexOf(this.#close);
     if (end >= 0) {
       this.#pass(text.slice(0, end));
       this.#place = 'after-tags';
-      this.addText(text.slice(end + CLOSE.length));
+      this.addText(text.slice(end + this.#close.length));
       return;
     }
-    const bracket = text.lastIndexOf('<');
-    if (bracket >= 0 && CLOSE.startsWith(text.slice(bracket))) this.#held = text.slice(bracket);
+    const bracket = text.lastIndexOf(this.#close.charAt(0));
+    if (bracket >= 0 && this.#close.startsWith(text.slice(bracket)))
+      this.#held = text.slice(bracket);
     this.#pass(text.slice(0, text.length - this.#held.length));
   }
 
