@@ -3,19 +3,25 @@ import { CANNED_SUMMARY } from '@longhaul/testkit';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { project } from '../support/in-process.js';
-import { bash, promptOf } from '../support/project.js';
+import { bash, call, promptOf } from '../support/project.js';
 import { APIS, MODELS, noticesOf, on, stepsOf } from './protocols.js';
 
 const TASK = 'Audit every shard.';
-/** Prints about 1,500 tokens that differ with its argument. */
-const REPORT = `for i in $(seq 107); do echo "shard $1 row $i holds $(( $1 * 7919 + i * 31 )) items today"; done`;
+/** About 1,500 tokens. Reading a file starts no process and takes no checkpoint, which is faster. */
+const shard = (i) =>
+  Array.from(
+    { length: 100 },
+    (_, row) => `shard ${i} row ${row} holds ${i * 7919 + row * 31} items today`,
+  ).join('\n');
+const shards = (count, textOf = shard) =>
+  Object.fromEntries(Array.from({ length: count }, (_, i) => [`shard-${i}`, textOf(i)]));
+const read = (i) => call('read_file', { path: `shard-${i}` });
 
 const think = (i, more) => ({ reasoning: `Shard ${i} is next.`, ...more });
 const audit = (count, more = {}) => ({
-  files: { 'report.sh': REPORT },
+  files: shards(count),
   contextWindow: 32_000,
-  script: (_, i) =>
-    think(i, i < count ? { ...bash(`sh report.sh ${i}`), ...more } : { text: 'Done.' }),
+  script: (_, i) => think(i, i < count ? { ...read(i), ...more } : { text: 'Done.' }),
 });
 const total = (requests, field) => requests.reduce((sum, request) => sum + request[field], 0);
 const reasoningSeen = (server) => stepsOf(server).map(({ validReasoning }) => validReasoning);
@@ -30,6 +36,7 @@ describe.each(APIS)('on %s', (api) => {
 
     expect([run.code, refused, noticesOf(run)]).toEqual([0, [], []]);
     expect(run.events('context.compacted').length).toBeGreaterThan(3);
+    expect(requests[2].promptTokens - requests[1].promptTokens).toBeGreaterThan(1500);
     expect(total(requests, 'voidedReasoning')).toBe(0);
     expect(cached / prompt).toBeGreaterThanOrEqual(0.8);
     expect(withReasoning.length / requests.length).toBeGreaterThanOrEqual(0.8);
@@ -45,8 +52,9 @@ describe.each(APIS)('on %s', (api) => {
   test('the summaries of a talkative run read the cache', async () => {
     const notes = (i) => Array.from({ length: 400 }, (_, n) => (i + 2) * n * n).join(' ');
     const p = await project({
+      files: shards(36, String),
       contextWindow: 32_000,
-      script: (_, i) => think(i, { text: notes(i), ...bash(`echo ${i}`) }),
+      script: (_, i) => think(i, { text: notes(i), ...read(i) }),
     });
     await p.run(TASK, ...on(api), '--max-steps', '36');
 
