@@ -25,7 +25,7 @@ function explain(issue: z.core.$ZodIssue, where: (key: string) => string): strin
 function keyHint(path: string[], key: string): string {
   if (key === 'api_key') return ' Keys stay out of files: name a variable in api_key_env.';
   const siblings = keysAt(path);
-  const home = [[], ['behavior'], ['permissions'], ['sandbox']].find((other) =>
+  const home = [[], ['behavior'], ['permissions'], ['sandbox'], ['hooks']].find((other) =>
     keysAt(other).includes(key),
   );
   if (home) return ` It belongs ${home[0] ? `under [${home[0]}]` : 'at the top, above any table'}.`;
