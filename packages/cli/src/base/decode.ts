@@ -37,6 +37,7 @@ export function encodingOf(bytes: Buffer): string {
 
 /** Other encodings seldom spell a valid sequence by chance. */
 function isDamagedUtf8(bytes: Buffer): boolean {
+  if (bytes.toString('utf8', 0, 3) === '\ufeff') return true;
   const beyondAscii = bytes.toString().replace(/[^\x80-\uffff]+/g, '');
   return beyondAscii.replaceAll('\ufffd', '').length >= beyondAscii.length / 3;
 }

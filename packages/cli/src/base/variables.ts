@@ -1,4 +1,5 @@
-const REFERENCE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
+/** Editors write `${env:NAME}` in their lists of MCP servers. */
+const REFERENCE = /\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
 /** Fills `${NAME}` and `${NAME:-fallback}` into each value. `onUnset` stands in where neither serves. */
 export function fillVariables(

@@ -51,6 +51,8 @@ export function bashTool(workspace: Workspace): Tool {
       const hints = mayHaveMeant
         .filter(({ shell, ending }) => !ending && !shell.isClosed)
         .map((it) => `${labelOf(it)} is running. Wait for it, or stop it, with the process tool.`);
+      const left = workspace.background.running.find((it) => !earlier.includes(it));
+      if (left) hints.push(`What it left running is process ${left.id}, for the process tool.`);
       if (/apply_?patch: (command )?not found/.test(outcome.output)) {
         hints.push('A patch must be a whole command, with no other before or after it.');
       }
@@ -122,15 +124,17 @@ export async function runShell(
   }
 }
 
+interface Following {
+  signal: AbortSignal;
+  timeoutMs: number;
+  onText: Shell['onText'];
+}
+
 /** Waits for the exit code, or ends the command. What its `&` left becomes a background process. */
 async function follow(
   { clock, background }: Workspace,
   shell: Shell,
-  {
-    signal,
-    timeoutMs,
-    onText,
-  }: { signal: AbortSignal; timeoutMs: number; onText: Shell['onText'] },
+  { signal, timeoutMs, onText }: Following,
 ): Promise<number | Cut> {
   let cut: (reason: Cut) => void = () => {};
   const wasCut = new Promise<Cut>((resolve) => (cut = resolve));

@@ -18,8 +18,12 @@ export function meantName(given: string, names: string[], groups: string[][]): s
   if (names.includes(given)) return given;
   const among = (spellings: string[]) =>
     names.filter((name) => spellings.map(plainName).includes(plainName(name)));
-  const synonyms = groups.filter((group) => group.map(plainName).includes(plainName(given)));
-  return [among([given]), among(synonyms.flat())].find((found) => found.length === 1)?.[0];
+  // Two other names for one of ours, such as `file` and `folder`, need not mean the same.
+  const isGiven = (name: string) => plainName(name) === plainName(given);
+  const synonyms = groups.flatMap(([ours = '', ...others]) =>
+    isGiven(ours) ? others : others.some(isGiven) ? ours : [],
+  );
+  return [among([given]), among(synonyms)].find((found) => found.length === 1)?.[0];
 }
 
 /** The arguments as one object: they may come as JSON text, or as the one value that is needed. */

@@ -1,8 +1,9 @@
 // The one table of what models send from habit, having been trained on other agents' tools.
 // Names are compared without case and separators, so `oldText` and `Bash` need no entry.
 import { isAbsolute, join } from 'node:path';
+import { parseDuration } from '../base/duration.js';
 import { shellWord } from '../base/format.js';
-import { isFields, type Fields } from '../base/json.js';
+import { isFields, parseIfJson, textOf, type Fields } from '../base/json.js';
 import { withPatchPaths } from '../workspace/editing/patch.js';
 
 export interface Call {
@@ -28,19 +29,20 @@ export const TOOL_NAMES: Record<string, string[]> = {
   update_plan: words('todo_write write_todos'),
 };
 
-/** Names for one thing. An argument that a tool does not know takes the name that it does. */
+/** Each of our names, and then others for the same thing. An MCP tool may use any of them. */
 export const ARGUMENT_NAMES = [
   'path file_path file filename absolute_path relative_path target_file dir dir_path directory folder target_directory',
-  'content contents text file_text',
-  'old_text old_string old_str old search',
-  'new_text new_string new_str new replace replacement',
+  'content contents text file_text file_content data',
+  'old_text old_string old_str old_content old search find',
+  'new_text new_string new_str new_content new replace replacement',
   'replace_all allow_multiple all',
   'input patch patch_text diff',
   'command cmd script',
   'cwd workdir working_dir working_directory dir dir_path directory',
+  'timeout_seconds timeout_secs timeout_sec timeout_s',
   'background run_in_background is_background',
   'pattern query regex glob_pattern until wait_for',
-  'glob include include_pattern file_pattern',
+  'glob include includes include_pattern file_pattern',
   'ignore_case case_insensitive -i',
   'literal fixed_strings',
   'context context_lines -C',
@@ -74,6 +76,11 @@ export const DEFAULTS: Fields = {
   multiline: false,
   tty: false,
   is_input: false,
+  restart: false,
+  shell: 'bash',
+  should_read_entire_file: true,
+  ignore: [],
+  exclude: [],
   with_escalated_permissions: false,
   dangerously_disable_sandbox: false,
   sandbox_permissions: 'use_default',
@@ -84,13 +91,13 @@ export const DEFAULTS: Fields = {
   encoding: 'utf-8',
 };
 
-const EDITOR_COMMANDS: Record<string, string> = {
-  view: 'read_file',
-  create: 'write_file',
-  str_replace: 'edit_file',
-};
+const EDITOR_COMMANDS = new Map<unknown, string>([
+  ['view', 'read_file'],
+  ['create', 'write_file'],
+  ['str_replace', 'edit_file'],
+]);
 const editor = ({ command, ...args }: Fields) => {
-  const name = EDITOR_COMMANDS[String(command)];
+  const name = EDITOR_COMMANDS.get(command);
   return name === undefined ? undefined : { name, args };
 };
 const processAction = (action: string) => (args: Fields) => ({
@@ -111,6 +118,7 @@ export const OTHER_TOOLS: Record<string, (args: Fields) => Call | undefined> = {
 /** What takes more than a new name. Each gets a call that already has our names where it can. */
 export const SHAPES: Record<string, (args: Fields) => Call> = {
   read_file: (args) => ({ name: 'read_file', args: withLineRange(args) }),
+  edit_file: (args) => ({ name: 'edit_file', args: withOnePath(args) }),
   grep: (args) => ({ name: 'grep', args: withGrepFlags(args) }),
   process: (args) => ({ name: 'process', args: withSeconds(args) }),
   update_plan: (args) => ({ name: 'update_plan', args: withBareSteps(args) }),
@@ -129,19 +137,32 @@ function withLineRange(args: Fields): Fields {
   const hasOwnStart = 'offset' in rest && (view_range ?? head ?? tail) !== undefined;
   if (forms.length !== 1 || 'limit' in rest || hasOwnStart) return args;
   if (tail !== undefined) return { ...rest, offset: -Number(tail) };
-  const range = Array.isArray(view_range) ? view_range : [rest.offset ?? 1, forms[0]];
+  const pair = parseIfJson(view_range);
+  const range = Array.isArray(pair) ? pair : [rest.offset ?? 1, forms[0]];
   const [first = NaN, last = NaN] = range.map(Number);
   if (last === -1) return { ...rest, offset: first };
   return last >= first ? { ...rest, offset: first, limit: last - Math.max(1, first) + 1 } : args;
 }
 
+/** Each edit may name its file, so long as all name the same. */
+function withOnePath(args: Fields): Fields {
+  const { edits } = args;
+  if (!Array.isArray(edits) || !edits.every(isFields)) return args;
+  const named = [args.path, ...edits.flatMap(({ path, file_path }) => [path, file_path])];
+  const [path, ...others] = new Set(named.filter((it) => it !== undefined));
+  if (path === undefined || others.length > 0) return args;
+  return { ...args, path, edits: edits.map(({ path, file_path, ...edit }) => edit) };
+}
+
 function withGrepFlags(args: Fields): Fields {
-  const { '-A': after = 0, '-B': before = 0, case_sensitive, ...rest } = args;
+  const { '-A': after = 0, '-B': before = 0, case_sensitive, isRegexp, ...rest } = args;
   const context = Math.max(Number(after), Number(before), Number(rest.context ?? 0));
   if (rest.output_mode === 'files_with_matches') {
     delete rest.output_mode;
     rest.files_only = true;
   }
+  if (String(isRegexp) === 'false') rest.literal = true;
+  if (isWords(rest.glob)) rest.glob = rest.glob.length > 1 ? `{${rest.glob.join()}}` : rest.glob[0];
   const isCaseless = String(case_sensitive) === 'false';
   return { ...rest, ...(context > 0 && { context }), ...(isCaseless && { ignore_case: true }) };
 }
@@ -155,7 +176,7 @@ function withBareSteps(args: Fields): Fields {
 /** A bare `timeout` is in milliseconds for some agents, and in seconds for others. */
 function withSeconds(args: Fields): Fields {
   const { timeout, timeout_ms, timeoutMs, ...rest } = args;
-  const amount = Number(timeout_ms ?? timeoutMs ?? timeout);
+  const amount = Number(timeout_ms ?? timeoutMs ?? timeout) || parseDuration(textOf(timeout));
   if (!(amount > 0) || 'timeout_seconds' in rest) return args;
   const isInSeconds = amount === Number(timeout) && amount <= 3600 && amount % 1000 !== 0;
   return { ...rest, timeout_seconds: isInSeconds ? amount : amount / 1000 };

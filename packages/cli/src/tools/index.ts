@@ -40,7 +40,8 @@ export function contained(tool: Tool, workspace: Workspace): Tool {
         output: await workspace.fit(output.toWellFormed()),
         summary: redact(summary),
       };
-      workspace.seen.noteText(outcome.output, tool.definition.function.name === 'read_file');
+      const source = tool.definition.function.name === 'read_file' ? 'page' : 'result';
+      workspace.seen.noteText(outcome.output, source);
       return diff ? { ...outcome, diff: redact(diff) } : outcome;
     },
     ...(preview && { preview: (args) => preview(args).then((diff) => diff && redact(diff)) }),

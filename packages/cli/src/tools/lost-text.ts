@@ -5,18 +5,11 @@ import { oneLine } from '../base/printable.js';
 import type { Target } from '../workspace/file-change.js';
 import { splitLines } from '../workspace/text-file.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { isElision } from './elision.js';
 
 /** What the tools and compaction put in the place of text that they leave out. */
 const CLIP_MARK =
   /… \[[\d,]+ more characters?\]|\[… [\d,]+ characters clipped[^\]\n]*\]|\[Middle left out\. The whole \(\d[^\]\n]*\]|\[Output set aside: recall id \d[^\]\n]*\]|\[Lines \d+ to \d+, without their numbers[^\]\n]*\]|\[Lines \d+-\d+ of \d+\. Go on with offset \d+\.\]|(?<=\S.{200}) \[\.\.\. (?:omitted end of long line|\d+ more match(?:es)?)\]/g;
-
-const COMMENT =
-  /^(?:\/\/+|#+|--|;+|%+|\{?\/\*+|<!--|\(\*|[[(<])\s*(.*?)\s*(?:\*\/\}?|-->|\*\)|[\])>])?$/;
-const DOTS = /^(?:\.{3}|…)|(?:\.{3}|…)$/;
-const KEPT =
-  /\b(?:rest|remain\w*|unchanged|existing|previous|same|others?|original|omitted|before|keep)\b/i;
-const SAYS_KEPT =
-  /^\(?(?:(?:the )?(?:rest|remainder)(?: of (?:the )?\w+)?|(?:keep )?(?:all |the )?(?:existing|previous|original|remaining|other|unchanged) (?:code|content|lines|methods|functions|implementation)|everything else|(?!returns?\b)(?:\w+ ){1,4}(?=unchanged|omitted|as before)|(?=unchanged|same as before))(?: ?\b(?:is|are|stays?|remains?|goes|here|unchanged|omitted|(?:the )?same|as before|as is|for brevity))*[.)]*$/i;
 
 /** An edit that drops fewer lines than this has not summed them up in a comment. */
 const MIN_ELIDED_LINES = 3;
@@ -48,7 +41,14 @@ export function assertNotEchoed(workspace: Workspace, written: string, old = '')
 
 /** A table may well count its rows. What gives a copy away is that its lines are known without. */
 function isNumberedCopy({ seen }: Workspace, written: string, old: string): boolean {
-  const lines = splitLines(written).filter((line) => line.trim());
+  // A model may retype the tab after a number as spaces, a colon or a bar.
+  const withTab = (line: string, index: number) =>
+    line.replace(/^ *(\d+)[ :|]/, (start, number) =>
+      +number === index + 1 ? `${number}\t` : start,
+    );
+  const lines = splitLines(written)
+    .map(withTab)
+    .filter((line) => line.trim());
   const numbered = lines.filter((line) => /^ *\d+[\t→]/.test(line));
   if (numbered.length === 0 || numbered.length < lines.length / 2) return false;
   const own = new Set(splitLines(old).map((line) => line.trim()));
@@ -77,16 +77,6 @@ export function assertNotElided(before: string, after: string): void {
 
 const trimmedLines = (text: string) => splitLines(text).flatMap((line) => line.trim() || []);
 
-function isElision(line: string): boolean {
-  if (line.length > 120) return false;
-  const comment = COMMENT.exec(line.replace(/^.*\s(?=(?:\/\/|#|\/\*) ?(?:\.{3}|…) ?\w)/, ''))?.[1];
-  if (comment === undefined) return /^(?:\.{3}\s|…)/.test(line) && KEPT.test(line);
-  if (!DOTS.test(comment)) return comment !== '' && SAYS_KEPT.test(comment);
-  // In brackets, dots and a name are a spread: [...rest].
-  if (/^[[(]\.{3}[\w.]+[\])]$/.test(line)) return false;
-  return KEPT.test(comment) || !/\w/.test(comment);
-}
-
 /** Throws if the file has changed since the model last looked at it. */
 export function assertNotStale({ seen, redact }: Workspace, { path, old }: Target): void {
   if (!old || seen.of(path, old.bytes) !== 'stale') return;
@@ -100,7 +90,7 @@ export function assertNotStale({ seen, redact }: Workspace, { path, old }: Targe
 
 /**
  * Throws if replacing the whole file would drop text that the model has not seen. A few lines of a
- * file that it never opened do not stop it: they are returned, as a note to go with the result.
+ * file that it never looked at do not stop it: they are returned, as a note to go with the result.
  */
 export function checkOverwrite(workspace: Workspace, target: Target, content: string) {
   const { seen, redact } = workspace;
@@ -120,7 +110,11 @@ export function checkOverwrite(workspace: Workspace, target: Target, content: st
   if (lost.length === 0) return undefined;
   const quote = lost.join('\n');
   const isShort = lost.length <= MAX_QUOTED_LINES && quote.length <= MAX_QUOTED_CHARACTERS;
-  if (known === 'never' && isShort && workspace.mayRead(path)) {
+  // If a command has shown a part of it, the model takes that part for the whole.
+  const printed = seen.lines('result');
+  const isUnopened =
+    known === 'never' && !lines.some((line) => /[\p{L}\d]/u.test(line) && printed.has(line.trim()));
+  if (isUnopened && isShort && workspace.mayRead(path)) {
     return `You had not read it. These lines of it are gone:\n${quote}`;
   }
   throw new Error(

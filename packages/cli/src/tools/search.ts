@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { plural } from '../base/format.js';
 import { assertRegular, attempt } from '../workspace/file-errors.js';
 import { MAX_SEARCH_SECONDS } from '../workspace/limits.js';
+import { lookOf } from '../workspace/lookalike.js';
 import { ripgrep, walkFiles, type SearchEnd } from '../workspace/ripgrep.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { count, defineTool, plainText } from './define.js';
@@ -63,6 +64,8 @@ const schema = z.object({
   context: count.optional().describe('Lines around each match'),
   literal: z.boolean().optional(),
   files_only: z.boolean().optional(),
+  /** One of ripgrep's, such as `py`. */
+  type: plainText.optional(),
   limit,
 });
 
@@ -71,7 +74,7 @@ export function grepTool(workspace: Workspace): Tool {
     name: 'grep',
     description: 'Search file contents for a regular expression (ripgrep). Honours .gitignore.',
     schema,
-    unlisted: ['literal', 'files_only', 'limit'],
+    unlisted: ['literal', 'files_only', 'type', 'limit'],
     access: 'read',
     run: (args, { signal }) => grep(workspace, args, signal),
   });
@@ -84,9 +87,11 @@ async function grep(
 ): Promise<ToolOutcome> {
   const { root, isFile } = await searchRoot(workspace, path);
   const isWanted = glob && !isFile ? await globFilter(workspace, root, glob) : () => true;
-  const { ignore_case, literal, files_only, context = 0 } = options;
+  const { ignore_case, literal, files_only, type, context = 0 } = options;
   const extent = files_only ? '--max-count=1' : `--context=${context}`;
-  const flags = [extent, ignore_case && '-i', literal && '-F'].flatMap((flag) => flag || []);
+  const flags = [extent, ignore_case && '-i', literal && '-F', type && `--type=${type}`].flatMap(
+    (flag) => flag || [],
+  );
   const args = [...FORMAT, ...flags, '-e', pattern];
 
   const page = new Page(workspace.outputLimit());
@@ -155,16 +160,17 @@ function searchRoot(workspace: Workspace, path: string) {
 async function globFilter(workspace: Workspace, root: string, glob: string) {
   const { default: picomatch } = await import('picomatch');
   const isNegated = /^!(?!\()/.test(glob);
-  const pattern = isNegated ? glob.slice(1) : glob;
+  const pattern = lookOf(isNegated ? glob.slice(1) : glob);
   // Brackets may be part of a name, as in app/[slug]/(auth): in the folders alone, or throughout.
   const literally = (brackets: RegExp) => pattern.replace(brackets, '\\$&');
   const readings = [pattern, literally(/(?<!\\)[[\]()](?=.*\/)/g), literally(/(?<!\\)[[\]()]/g)];
-  const matches = picomatch([...new Set(readings)], { dot: true, posix: true });
+  const listed = pattern.includes('{') ? [] : pattern.split(/, ?/).filter(Boolean);
+  const matches = picomatch([...new Set([...readings, ...listed])], { dot: true, posix: true });
   const formsOf = (path: string) => {
     if (!glob.includes('/')) return [basename(path)];
     return isAbsolute(glob) ? [path] : [relative(root, path), workspace.nameOf(path)];
   };
-  return (path: string) => formsOf(path).some((form) => matches(form)) !== isNegated;
+  return (path: string) => formsOf(path).some((form) => matches(lookOf(form))) !== isNegated;
 }
 
 function noteOn(end: SearchEnd): string | undefined {

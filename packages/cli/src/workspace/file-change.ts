@@ -97,6 +97,6 @@ function noteAsSeen({ seen }: Workspace, { path, old, next }: FileChange): void 
   const before = new Set(splitLines(old?.text ?? ''));
   const isOwn = (line: string) => !before.has(line) && line.length <= MAX_LINE_CHARACTERS;
   const known = old ? seen.of(path, old.bytes) : next.mode === undefined ? 'whole' : 'never';
-  if (known !== 'whole') seen.noteText(splitLines(next.text).filter(isOwn).join('\n'));
+  if (known !== 'whole') seen.noteText(splitLines(next.text).filter(isOwn).join('\n'), 'own');
   if (known === 'whole' || known === 'part') seen.noteVersion(path, next.bytes, known === 'whole');
 }

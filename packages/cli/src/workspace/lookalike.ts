@@ -7,7 +7,7 @@ import { withPlainPunctuation } from './text-file.js';
 
 const MAX_PATH = 1024;
 
-const lookOf = (name: string) => withPlainPunctuation(name).replace(/\s/g, ' ');
+export const lookOf = (name: string) => withPlainPunctuation(name).replace(/\s/g, ' ');
 
 /** The absolute path, with each missing part replaced by the one entry that looks just like it. */
 export function respell(path: string): string {

@@ -2,14 +2,15 @@ import { printable } from '../base/printable.js';
 
 /** How far back a program can still redraw. */
 const HELD_CHARACTERS = 8192;
-/** Back to the start of the line, or up some lines. */
+/** Back to the start of the line, back some characters, or up some lines. */
 // eslint-disable-next-line no-control-regex
-const MOVE = /(\r|\x1b\[[01]?G|\x1b\[\d*[AF])/;
+const MOVE = /(\r|\x08+|\x1b\[[01]?G|\x1b\[\d*[ADF])/;
 
 /** Output as a terminal would have left it: of a progress bar, only the last drawing. */
 export class Screen {
   #held = '';
-  #isAtLineStart = false;
+  /** How far the cursor is from the end of the line. What is drawn next replaces that much. */
+  #back = 0;
 
   constructor(private readonly redact: (text: string) => string) {}
 
@@ -42,14 +43,18 @@ export class Screen {
     // A key may have had a colour code in the middle of it.
     const text = this.redact(printable(raw));
     if (!text) return;
-    if (this.#isAtLineStart && !text.startsWith('\n')) this.#erase(0);
-    this.#isAtLineStart = false;
+    if (this.#back > 0 && !text.startsWith('\n')) {
+      const lineStart = this.#held.lastIndexOf('\n') + 1;
+      this.#held = this.#held.slice(0, Math.max(lineStart, this.#held.length - this.#back));
+    }
+    this.#back = 0;
     this.#held += text;
   }
 
   #move(code: string): void {
-    if (/[AF]$/.test(code)) this.#erase(Number(code.slice(2, -1)) || 1);
-    else this.#isAtLineStart = true;
+    const count = code.startsWith('\b') ? code.length : Number(code.slice(2, -1)) || 1;
+    if (/[AF]$/.test(code)) this.#erase(count);
+    else this.#back += /[\rG]$/.test(code) ? Infinity : count;
   }
 
   /** Takes back the current line, and as many before it. */

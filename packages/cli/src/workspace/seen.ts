@@ -5,6 +5,9 @@ import { splitLines } from './text-file.js';
 /** About as much as a large window holds. What was shown before that is forgotten by the model too. */
 const RECENT_CHARACTERS = 2_000_000;
 
+/** Text is a page of `read_file`, another tool's result, or what the model wrote. */
+type Source = 'page' | 'result' | 'own';
+
 interface Version {
   hash: string;
   /** The model was shown, or wrote, every line of it. */
@@ -15,7 +18,7 @@ interface Version {
 export class Seen {
   readonly #journal: string;
   #versions: Map<string, Version> | undefined;
-  readonly #recent: { text: string; isNumbered: boolean }[] = [];
+  readonly #recent: { text: string; source: Source }[] = [];
   #recentLength = 0;
 
   /** The journal carries the versions over a resume. */
@@ -42,9 +45,8 @@ export class Seen {
     }
   }
 
-  /** Text that the model was given or wrote, by any tool. */
-  noteText(text: string, isNumbered = false): void {
-    this.#recent.push({ text, isNumbered });
+  noteText(text: string, source: Source): void {
+    this.#recent.push({ text, source });
     this.#recentLength += text.length;
     while (this.#recentLength > RECENT_CHARACTERS)
       this.#recentLength -= this.#recent.shift()?.text.length ?? 0;
@@ -56,10 +58,12 @@ export class Seen {
   }
 
   /** The recent lines, trimmed. Those of `read_file` are there with and without their numbers. */
-  lines(): Set<string> {
-    const texts = this.#recent.flatMap(({ text, isNumbered }) =>
-      isNumbered ? [text, text.replace(/^\d+\t/gm, '')] : [text],
-    );
+  lines(only?: Source): Set<string> {
+    const texts = this.#recent
+      .filter(({ source }) => source === (only ?? source))
+      .flatMap(({ text, source }) =>
+        source === 'page' ? [text, text.replace(/^\d+\t/gm, '')] : [text],
+      );
     return new Set(texts.flatMap(splitLines).map((line) => line.trim()));
   }
 

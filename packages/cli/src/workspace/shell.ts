@@ -16,7 +16,7 @@ const FLOOD_PAUSE_MS = 3;
 
 const NONCE = randomUUID();
 const EXIT_MARK = new RegExp(`\x1e${NONCE} (\\d+)\n`);
-const AMPERSAND = /(?<![&|<>\\])&(?=[\s)]|$)/;
+const AMPERSAND = /(?<![&|<>\\])&(?=[\s)]|$)| &(?![&>])/;
 
 /** The command is in no process's arguments, so `pkill -f` or `pgrep -f` in it cannot find itself. */
 const EVALUATE = '__script=$LONGHAUL_SCRIPT; unset LONGHAUL_SCRIPT; eval " $__script"';
@@ -27,7 +27,9 @@ const EVALUATE = '__script=$LONGHAUL_SCRIPT; unset LONGHAUL_SCRIPT; eval " $__sc
  * while a server that it started holds the pipe open. Both outlast SIGTERM, to pass on last words.
  * Without `--norc`, bash takes a socket on its input for a remote login, and runs `~/.bashrc`.
  */
-const launcher = (redirections: string) => `shell=sh; command -v bash >/dev/null && shell='bash --norc'
+const launcher = (
+  redirections: string,
+) => `shell=sh; command -v bash >/dev/null && shell='bash --norc'
 trap '' TERM
 { trap : TERM; $shell -c '${EVALUATE}' ${redirections}; printf '\\036${NONCE} %d\\n' $?; } | cat`;
 

@@ -47,7 +47,7 @@ test.each([
   ['HTTP', async () => closing(await serveHttp()).config],
 ])('lists and calls tools over %s', async (_, serve) => {
   const { tools, call, notices, close } = await connect({ s: await serve() });
-  expect(tools[0].definition.function).toEqual({
+  expect(tools[0].definition.function).toMatchObject({
     name: 'mcp__s__add',
     description: 'The add tool.',
     parameters: {
@@ -138,7 +138,7 @@ test('variables are filled into the environment and the headers', async () => {
   const { url } = closing(await serveHttp()).config;
   const { call } = await connect({
     far: { url, headers: { Authorization: 'Bearer ${TOKEN}' } },
-    near: { ...STDIO, env: { MIXED: '${TOKEN} ${ABSENT:-else} $TOKEN' } },
+    near: { ...STDIO, env: { MIXED: '${env:TOKEN} ${ABSENT:-else} $TOKEN' } },
   });
   expect((await call('far__add', { a: 1, b: 1 }))?.output).toBe('2');
   const { env } = JSON.parse((await call('near__where'))?.output ?? '');

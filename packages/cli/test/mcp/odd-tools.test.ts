@@ -43,12 +43,11 @@ test('odd definitions are mended, and a hopeless one costs only itself', async (
     ],
     [call('mcp__s__any', { value: 1 }), call('mcp__s__list'), 'Done.'],
   );
-  expect(offered.map(({ parameters }) => parameters)).toEqual(
-    [{ value: {}, list: { type: 'array', items: {} } }, {}, {}].map((properties) => ({
-      type: 'object',
-      properties,
-    })),
-  );
+  expect(offered.map(({ parameters }) => parameters)).toEqual([
+    { type: 'object', properties: { value: {}, list: { type: 'array', items: {} } } },
+    { type: 'object', properties: {} },
+    { type: 'object', properties: {}, additionalProperties: true },
+  ]);
   expect(outputs).toEqual(['{"value":1}', '{}']);
   expect(notices).toEqual([expect.stringMatching(/definition for hopeless, which is left out/)]);
 });

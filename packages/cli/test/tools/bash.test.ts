@@ -27,6 +27,7 @@ test.each([
     'b',
   ],
   ['a spinner', String.raw`printf 'top\n|\033[2K\033[1G/\033[2K\033[1Gdone'`, 'top\ndone'],
+  ['backspaces', String.raw`printf 'get  1%%\b\b\b50%%\033[3D99%%\b\n'`, 'get 99%'],
   ['lines drawn over', String.raw`printf 'top\na 1\nb 1\n\033[2Aa 2\nb 2\n'`, 'top\na 2\nb 2'],
   ['rg, where the system has none', 'echo "a b" | PATH=${PATH##*:} rg -o b', 'b'],
   ['a character in two writes', String.raw`printf '\303'; sleep 0.05; printf '\251'`, 'é'],
@@ -104,10 +105,10 @@ test('a background server outlives its call, may go on printing, and ends with t
   const { output } = await call('bash', { command: `(${server}) & echo $!` });
   write('go', '');
   await waitFor(() => existsSync(at('printed')));
-  expect(isRunning(Number(output))).toBe(true);
+  expect(isRunning(parseInt(output))).toBe(true);
 
   await workspace.endProcesses();
-  expect(isRunning(Number(output))).toBe(false);
+  expect(isRunning(parseInt(output))).toBe(false);
   expect((await call('bash', { command: 'echo again' })).output).toBe('again');
 });
 

@@ -106,6 +106,11 @@ test('in any encoding, and among any stray bytes, a change touches only its own 
   );
 });
 
+test('a byte order mark outweighs any number of stray bytes', async () => {
+  const { call } = scratch({ a: Buffer.concat([Buffer.from('\ufeffé'), Buffer.alloc(9, 0x92)]) });
+  expect((await call('read_file', { path: 'a' })).output).toMatch(/^1\té\ufffd{9}\n/);
+});
+
 test('UTF-8 with a stray byte reads right, takes UTF-8, and keeps the byte', async () => {
   const saved = (text) =>
     Buffer.from(Buffer.from(text).toString('latin1').replace('^', '\x92'), 'latin1');

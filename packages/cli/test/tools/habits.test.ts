@@ -26,6 +26,11 @@ test.each([
   ['write_file', { path: 'a', file_path: 'a', content: '{"b":1}' }, 'write_file', { path: 'a', content: '{"b":1}' }],
   ['Grep', { pattern: 'x', include: '*.ts', '-i': true, '-n': true, '-A': 2 }, 'grep', { pattern: 'x', glob: '*.ts', ignore_case: true, context: 2 }],
   ['Grep', { pattern: 'x', output_mode: 'files_with_matches', head_limit: 5 }, 'grep', { pattern: 'x', files_only: true, limit: 5 }],
+  ['grep_search', { query: 'f(', isRegexp: false, includePattern: ['*.a', '*.b'] }, 'grep', { pattern: 'f(', literal: true, glob: '{*.a,*.b}' }],
+  ['bash', { command: 'ls', timeout: '2m', restart: false }, 'bash', { command: 'ls', timeout_seconds: 120 }],
+  ['view', { path: 'a', view_range: '[2, 3]' }, 'read_file', { path: 'a', offset: 2, limit: 2 }],
+  ['edit_file', { edits: [{ file_path: 'a', old_content: 'x', new_content: 'y' }] }, 'edit_file', EDIT],
+  ['LS', { path: 'src', ignore: [] }, 'list_files', { path: 'src' }],
   ['list_directory', { dir_path: 'src' }, 'list_files', { path: 'src' }],
   ['apply_patch', { patchText: PATCH }, 'apply_patch', { input: PATCH }],
   ['shell', { command: ['apply_patch', PATCH] }, 'apply_patch', { input: PATCH }],
@@ -44,6 +49,8 @@ test.each([
   ['edit_file', { ...EDIT, dryRun: true }, /"dryRun"/],
   ['replace', { path: 'a', old: 'x', new: 'y', expected_replacements: 2 }, /"expected_repl/],
   ['str_replace_editor', { command: 'insert', path: 'a' }, /Unknown tool/],
+  ['str_replace_editor', { command: 'constructor' }, /Unknown tool/],
+  ['edit_file', { path: 'a', edits: [{ path: 'b', old_text: 'x', new_text: 'y' }] }, /"path"/],
   ['grep', { pattern: 'x', '-v': true }, /"-v"/],
   ['grep', { pattern: 'x', '-c': true }, /"-c"/],
   ['read_file', { path: 'a', tail: 1, offset: 1 }, /"tail"/],
@@ -85,6 +92,14 @@ test.each([
   expect(toolbox.resolve({ name: 'search', arguments: JSON.stringify(given) }).args).toEqual(args);
 });
 
+test('two other names for one of ours are not taken for each other', () => {
+  const toolbox = foreign('t', {
+    properties: { folder: {}, task_id: {}, how: { enum: ['send'] } },
+  });
+  const args = { file: 'a', session_id: 1, how: 'write' };
+  expect(toolbox.resolve({ name: 't', arguments: JSON.stringify(args) }).args).toEqual(args);
+});
+
 test('no schema and no arguments make it throw', () => {
   const { resolve, tools } = scratch();
   const keys = 'type enum anyOf items properties required path command edits tail plan'.split(' ');
@@ -110,6 +125,7 @@ test('a name that only looks the same is found, and a near one suggested', async
   const shot = 'Cafe\u0301/At 9.41\u202fPM.txt';
   const { call, resolve } = scratch({ [shot]: 'x', 'config.yaml': '' });
   expect(resolve('read_file', { path: 'Café/At 9.41 PM.txt' }).args).toEqual({ path: shot });
+  expect((await call('glob', { pattern: 'Café/* PM.txt' })).output).toBe(shot);
   expect((await call('read_file', { path: 'config.yml' })).output).toMatch(/has config\.yaml/);
 });
 
@@ -118,6 +134,8 @@ test.each([
   ['glob', { pattern: 'app/[slug]/**/*.[jt]sx' }, 'app/[slug]/(auth)/page.tsx'],
   ['glob', { pattern: '[...id].ts' }, 'app/[...id].ts'],
   ['grep', { pattern: 'f(', literal: true, files_only: true, limit: 9 }, 'app/[...id].ts'],
+  ['grep', { pattern: 'end', type: 'ts' }, 'app/[...id].ts:3:end'],
+  ['glob', { pattern: '*.py, *.ts' }, 'app/[...id].ts'],
   ['read_file', { path: 'app/[...id].ts', offset: -2 }, '2\tf(2)\n3\tend'],
 ])('%s %j finds what it names', async (name, args, output) => {
   const { call } = scratch({

@@ -79,6 +79,13 @@ test('a file that was never read is handed back if it is short, and else kept', 
   expect((await put('new\n')).output).toMatch(/^Created/);
 });
 
+test('a line that was added since a command showed the file stops a write', async () => {
+  const { call, write, refuses } = project('one\ntwo\n');
+  await call('bash', { command: 'cat a' });
+  write('a', 'one\ntwo\nmine\n');
+  await refuses('ONE\ntwo\n', /1 line that you have not seen whole/);
+});
+
 test('pages add up to the whole file', async () => {
   const { look, refuses, takes } = project(SIXTY);
   await look({ limit: 40 });
@@ -120,6 +127,8 @@ test('numbered output is not written back, or to another file, but a table is', 
   const { look, refuses, put, call } = project('one\ntwo\nthree\n');
   const numbered = await look();
   await refuses(numbered.replace('two', '2nd'), /line numbers/);
+  for (const gap of ['    ', ': ', '| '])
+    await refuses(numbered.replaceAll('\t', gap), /line numbers/);
   expect((await put(numbered, 'copy')).output).toMatch(/line numbers/);
   await call('bash', { command: String.raw`printf '1\tAda\n2\tBo\n'` });
   expect((await put('1\tAda\n2\tBo\n', 'people.tsv')).output).toMatch(/^Created/);
@@ -138,6 +147,17 @@ test.each([
   'let a = 1; // ... rest unchanged',
   '// ...',
   '... (rest of the code)',
+  '// [rest of code here]',
+  '// TODO: rest of your code',
+  '/* ...snip... */',
+  '// … 58 more lines …',
+  '// no changes below',
+  '"""... existing methods ..."""',
+  '# previous imports remain',
+  'REM ... rest unchanged ...',
+  '// <unchanged>',
+  '// Other routes remain the same as before',
+  '// 其余代码保持不变',
 ])('%j does not stand in for lines, but a new file may have it', async (comment) => {
   const { look, refuses, put, call } = project(SIXTY);
   await look();
@@ -155,6 +175,12 @@ test.each([
   '// Loading more...',
   '[...rest]',
   '...rest,',
+  '(...rest) => keep(rest),',
+  '[...existing, ...others]',
+  '// Other errors are handled here',
+  '// The rest of the string is the port',
+  '# Other changes',
+  '<p>Other fees remain the same</p>',
   '...',
 ])('a shorter file with %j in it is no elision', async (line) => {
   const { look, takes } = project(SIXTY);

@@ -86,7 +86,9 @@ test('a pattern that backtracks without end does not hang the agent', async () =
 test('a job left by & becomes a process, which a kill of its parent points to', async () => {
   const { call, read } = scratch();
   const command = `sh -c 'sleep 600 & echo $! >child; wait' >log 2>&1 & echo $!`;
-  const parent = Number((await call('bash', { command })).output);
+  const { output } = await call('bash', { command });
+  expect(output).toMatch(/^\d+\n\[What it left running is process 1\b/);
+  const parent = parseInt(output);
   const child = await waitFor(() => Number(read('child')));
   expect((await call('bash', { command: `kill ${parent}` })).output).toMatch(
     /\[Process 1 \(sh -c .*\) is running\. .* process tool\.\]$/,

@@ -36,7 +36,7 @@ test.each([
   [{ pattern: '--version' }, expect.stringMatching(/^No matches/)],
   [{ pattern: '^needle$', ignore_case: 'true' }, 'src/deep/é.ts:1:NEEDLE'],
   [{ pattern: '^needle$', ignore_case: 'false' }, expect.stringMatching(/^No matches/)],
-  [{ pattern: 'NEEDLE', glob: '*.ts,*.js' }, expect.stringMatching(/such as src\/deep\/é.ts/)],
+  [{ pattern: 'NEEDLE', glob: '*.{tsx,jsx}' }, expect.stringMatching(/such as src\/deep\/é.ts/)],
   [{ pattern: 'before\\|after' }, expect.stringMatching(/no backslash/)],
   [{ pattern: 'before\\s*\\nconst' }, expect.stringMatching(/cannot span lines/)],
   [{ pattern: 'a(' }, expect.stringMatching(/unclosed group/)],

@@ -45,7 +45,7 @@ test('a kill -9 in the instant after a command is started leaves nothing either'
 test('a server left running neither keeps Longhaul from exiting nor outlives it', async () => {
   const { cwd } = scratch();
   const { output } = JSON.parse(await text(host(cwd, [bash('sleep 600 & echo $!')]).stdout));
-  await waitFor(() => !isRunning(Number(output)));
+  await waitFor(() => !isRunning(parseInt(output)));
 });
 
 test('when the disk takes no more, the old file stays whole and no scrap is left', async () => {
