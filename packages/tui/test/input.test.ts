@@ -104,6 +104,7 @@ describe('commands', () => {
     ['/restart', { type: 'session.restart' }],
     ['/permissions', { type: 'permissions.review' }],
     ['/undo', { type: 'files.undo' }],
+    ['/undo 0', { type: 'files.undo', to: 0 }],
     ['/un', { type: 'files.undo' }],
     ['/redo', { type: 'files.redo' }],
     ['/rewind', { type: 'session.rewind' }],
@@ -121,7 +122,8 @@ describe('commands', () => {
 
   test.each([
     ['/compcat', 'No command /compcat'],
-    ['/undo all', '/undo takes nothing after it'],
+    ['/redo all', '/redo takes nothing after it'],
+    ['/undo all', '/undo takes the number of a step'],
     ['!', 'Type a shell command'],
   ])('%s is refused, and stays in the editor', async (typed, reason) => {
     const { screen, sent } = open();

@@ -42,6 +42,18 @@ test('an answer in `watch` closes the dialog in the other terminal', async () =>
   }
 });
 
+test("/undo in `watch` takes a step, and asks before it overwrites the user's change", async () => {
+  const shop = await project({ files: { a: 'old' }, script: [bash('echo new > a'), 'Finished.'] });
+  await (await dashboard(shop, ['--yes', 'Change it'])).shows('■ Done');
+  shop.write('a', 'mine');
+  const watcher = await dashboard(shop, ['watch']);
+  watcher.enter('/undo 0');
+  await watcher.shows('Overwrite your own changes');
+  watcher.type(down, enter);
+  await watcher.shows('Restored a');
+  expect(shop.read('a')).toBe('old');
+});
+
 test('`watch` does not show a killed run as still at work', async () => {
   const shop = await project({ script: [bash(HOLD)] });
   const run = shop.start(['run', '--yes', '--json', 'Do the work']);

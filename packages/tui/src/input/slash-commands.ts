@@ -16,7 +16,7 @@ export interface SlashCommand {
   about: string;
   /** The values that the argument can have, if they are few. */
   values?: readonly string[];
-  run(argument: string): Submission;
+  run(argument: string): Submission | Mistake;
 }
 
 /** `usage` is the name, and what may follow it. */
@@ -60,7 +60,11 @@ const BUILT_IN: readonly SlashCommand[] = [
   ),
   command('provider', 'Switch to another provider, or add one', { type: 'provider.choose' }),
   command('diff', "Show the session's changes", { type: 'changes' }),
-  command('undo', "Take back the last turn's changes", { type: 'files.undo' }),
+  command('undo [step]', "Take back the last turn's changes, or all after a step", (step) =>
+    /\D/.test(step)
+      ? mistake('/undo takes the number of a step, or 0 for the start')
+      : { type: 'files.undo', ...(step && { to: Number(step) }) },
+  ),
   command('redo', 'Bring back what /undo took', { type: 'files.redo' }),
   command('rewind', 'Go back to an earlier message', { type: 'session.rewind' }),
   command('until [command]', 'Keep working until a command passes', (command) => ({

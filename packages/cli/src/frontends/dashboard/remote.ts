@@ -11,6 +11,7 @@ import { markdownReport } from '../report/report.js';
 import type { Backend } from './backend.js';
 import { Labels } from './labels.js';
 import { Menus } from './menus.js';
+import { confirmOverwrite, type Restore } from './rewind.js';
 
 /** A killed writer leaves no trace to watch for. */
 export const LIVENESS_CHECK_MS = 2000;
@@ -35,6 +36,8 @@ export class Remote implements Backend {
   #labels?: Labels;
   #stop?: () => void;
   #wasLive = true;
+  /** The undo or redo that was asked for here, until it is answered. */
+  #restore?: Restore;
 
   constructor(
     private readonly session: StoredSession,
@@ -46,7 +49,10 @@ export class Remote implements Backend {
 
   async start(): Promise<void> {
     const { session, bus } = this;
-    const unfollow = follow(session, (event) => bus.publish(event));
+    const unfollow = follow(session, (event) => {
+      bus.publish(event);
+      if (event.type === 'files.restored') this.#insist(event.conflicts).catch(this.#menus.fail);
+    });
     const timer = setInterval(() => this.#checkLiveness(), LIVENESS_CHECK_MS);
     this.#labels = new Labels(bus, session, session.header.cwd, this.#task || undefined);
     this.#stop = () => {
@@ -85,12 +91,24 @@ export class Remote implements Backend {
         return menus.showMarkdown(await markdownReport(session, process.env));
       case 'session.rename':
         return this.#labels?.rename(menus, command.name);
+      case 'files.undo':
+      case 'files.redo':
+        this.#restore = command;
+        break;
       case 'run.interrupt': {
         const which = `the run ${session.id}, “${nameOf(session) ?? this.#task}”`;
         if (isLive(session.dir) && !(await confirmEnd(menus, which))) return;
       }
     }
     deliver(session, command, menus);
+  }
+
+  async #insist(conflicts: string[]): Promise<void> {
+    const command = this.#restore;
+    this.#restore = undefined;
+    if (command && conflicts.length > 0 && (await confirmOverwrite(this.#menus, conflicts))) {
+      this.send({ ...command, force: true });
+    }
   }
 
   #checkLiveness(): void {

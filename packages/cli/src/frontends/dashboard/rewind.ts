@@ -11,7 +11,7 @@ import type { StoredSession } from '../../session/store.js';
 import { ago } from '../session-table.js';
 import type { Menus } from './menus.js';
 
-type Restore = Extract<AgentCommand, { type: 'files.undo' | 'files.redo' }>;
+export type Restore = Extract<AgentCommand, { type: 'files.undo' | 'files.redo' }>;
 
 /** A message of the user's, and the last step before it. */
 export interface Turn {
@@ -80,13 +80,15 @@ export async function restoreFiles(
   unsubscribe();
   if (!outcome?.conflicts.length) return outcome?.files;
 
-  const { conflicts } = outcome;
-  const question = `Overwrite your own changes to ${plural(conflicts.length, 'file')}?\n${conflicts.join('\n')}`;
-  const overwrite = await menus.confirm(question, {
-    no: 'Leave all as it is',
-    yes: 'Overwrite them',
-  });
+  const overwrite = await confirmOverwrite(menus, outcome.conflicts);
   return overwrite ? restoreFiles(menus, agent, { ...command, force: true }) : undefined;
+}
+
+export function confirmOverwrite(menus: Menus, files: string[]): Promise<boolean> {
+  return menus.confirm(
+    `Overwrite your own changes to ${plural(files.length, 'file')}?\n${files.join('\n')}`,
+    { no: 'Leave all as it is', yes: 'Overwrite them' },
+  );
 }
 
 function turnsOf({ log }: StoredSession): Turn[] {
