@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 /**
@@ -7,14 +7,16 @@ import { join, resolve } from 'node:path';
  */
 export function gitFolders(checkout: string): { own: string; shared: string } {
   const dotGit = join(checkout, '.git');
-  const own = resolve(checkout, pointerIn(dotGit)?.replace(/^gitdir: /, '') ?? dotGit);
-  return { own, shared: resolve(own, pointerIn(join(own, 'commondir')) ?? '.') };
+  const own = resolve(checkout, textOf(dotGit).replace(/^gitdir: /, '') || dotGit);
+  return { own, shared: resolve(own, textOf(join(own, 'commondir'))) };
 }
 
-function pointerIn(file: string): string | undefined {
+/** A small file's text. Nothing else is opened, since a named pipe would block. */
+export function textOf(path: string): string {
   try {
-    return readFileSync(file, 'utf8').trimEnd();
+    const status = statSync(path);
+    return status.isFile() && status.size < 1e6 ? readFileSync(path, 'utf8').trimEnd() : '';
   } catch {
-    return undefined;
+    return '';
   }
 }

@@ -56,6 +56,13 @@ inSandbox('writing', () => {
     const made = await call('write_file', { path: 'sub/.longhaul.toml', content: '' });
     expect([made.isError, read('.longhaul.toml')]).toEqual([true, '# mine\n']);
   });
+
+  test("a command in a subfolder cannot leave a config that would replace the checkout's", async () => {
+    const files = { '.longhaul.toml': '# mine\n', 'sub/a': '' };
+    const { run, has } = sandboxed({ files, setUp: 'git init -q', folder: 'sub' });
+    expect(await run('touch .longhaul.toml')).toMatch(/must not change in the sandbox/);
+    expect(has('.longhaul.toml')).toBe(false);
+  });
 });
 
 inSandbox('reading', () => {

@@ -59,16 +59,25 @@ inSandbox('processes', () => {
   });
 
   test('npm has a cache and the registry of .npmrc, without its token', async () => {
-    const npmrc = 'registry=http://localhost:4873/\n//localhost:4873/:_authToken=made-up-secret\n';
+    const registries = 'registry=http://localhost:4873/\n@monkey:registry=http://localhost:4874/';
     const { run, has } = sandboxed({
-      home: { '.npmrc': npmrc },
+      home: { 'dotfiles/npmrc': `${registries}\n//localhost:4873/:_authToken=made-up-secret\n` },
+      setUp: 'ln -s dotfiles/npmrc ~/.npmrc',
       files: { 'package.json': '{}', 'dep/package.json': '{"name":"dep","version":"1.0.0"}' },
     });
     const install = 'npm pack -s ./dep && npm i -s --offline ./dep-1.0.0.tgz';
     expect(await run(`${install}; cat $npm_config_userconfig`)).toBe(
-      'dep-1.0.0.tgz\nregistry=http://localhost:4873/',
+      `dep-1.0.0.tgz\n${registries}`,
     );
     expect(has('node_modules/dep/package.json')).toBe(true);
+  });
+
+  test('a cache that `write` names is used, through a link too', async () => {
+    const { run, home } = sandboxed({
+      setUp: 'cd; mkdir disk; ln -s disk .npm',
+      write: ['~/.npm'],
+    });
+    expect(await run('npm config get cache')).toBe(`${home}/.npm`);
   });
 
   test('jest and tsx run', async () => {

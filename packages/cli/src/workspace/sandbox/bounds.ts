@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Verdict } from '../environment.js';
 
 /** With `private`, the sandbox has an empty folder of its own in place of the host's. */
-export type Access = 'write' | 'read' | 'private' | 'none';
+type Access = 'write' | 'read' | 'private' | 'none';
 
 export interface Rule {
   /** Absolute, with links followed. The rule covers all below it that has no rule of its own. */

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Bounds, isWithin, realPath, statusOf } from './bounds.js';
+import type { Network } from './network.js';
 import { allowCommits } from './repository.js';
 
 /** What a sandbox is to allow. Paths are absolute. */
@@ -17,8 +18,7 @@ export interface Policy {
   env: NodeJS.ProcessEnv;
   /** `[sandbox] write`, as the user spelt it. */
   write: readonly string[];
-  /** `[sandbox] network`. */
-  network: readonly string[] | 'all';
+  network: Network;
   /** Longhaul's config and state, and the parts of those that the model is meant to read. */
   own: { hidden: string[]; readable: string[] };
   /** The `read(…)` and `edit(…)` deny rules. */

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { oneLine } from '../../base/printable.js';
 import { isWithin, realPath, type Bounds, type Rule } from './bounds.js';
-import { refusalOf } from './network.js';
+import { refusalOf, REFUSED } from './network.js';
 
 const MAX_REFUSALS = 3;
 const MAX_LINES = 50;
@@ -67,7 +67,7 @@ function explainPorts(complaints: string): string[] {
 }
 
 export const refusalOfPath = (path: string, reason: string) =>
-  `The sandbox refused ${oneLine(path, 200)}: ${reason}.`;
+  `${REFUSED} ${oneLine(path, 200)}: ${reason}.`;
 
 function explainLine(line: string, bounds: Bounds, cwd: string): string | undefined {
   // The last first: a line often begins with the program that complains.

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { textOf } from '../../base/repository.js';
 import { isWithin, realPath, statusOf, type Bounds } from './bounds.js';
 
 export const GITS_OWN =
@@ -131,14 +132,4 @@ function protectHooks(bounds: Bounds, folder: string): void {
     // It is no folder, such as /dev/null, and so holds no hooks.
   }
   freeze(bounds, folder);
-}
-
-/** A small file's text. Nothing else is opened, since a named pipe would block. */
-function textOf(path: string): string {
-  try {
-    const status = statSync(path);
-    return status.isFile() && status.size < 1e6 ? readFileSync(path, 'utf8').trimEnd() : '';
-  } catch {
-    return '';
-  }
 }

@@ -28,7 +28,7 @@ const MAX_NOTES = 5;
 /** File systems stamp a change with a clock that is coarser than ours. */
 const CLOCK_SLACK_MS = 20;
 
-export interface SandboxOptions extends Policy {
+interface SandboxOptions extends Policy {
   /** Connects to a host that the policy allows. */
   connect(host: string, port: number): Promise<Duplex>;
   /** Tells the user what the sandbox refused, or did by itself. */

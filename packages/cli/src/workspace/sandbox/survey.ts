@@ -1,6 +1,6 @@
 import type { Dirent } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
-import { basename, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { Bounds, isWithin, realPath, statusOf } from './bounds.js';
 import type { Policy } from './policy.js';
 import {
@@ -37,6 +37,9 @@ export async function survey(base: Bounds, policy: Policy, git: GitConfig): Prom
   }
 
   const dotGit = nearestDotGit(project);
+  // A new config in a subfolder would take the place of the checkout's, and of its deny rules.
+  if (dotGit && dirname(dotGit) !== project)
+    freeze(bounds, join(project, PROJECT_CONFIG), CONFIGURES);
   const repositories = new Set(dotGit ? Object.values(gitFolders(dotGit)) : []);
   const writable = [...repositories].filter((path) => bounds.isWritable(path));
   for (const top of outermost([project, ...writable])) {

@@ -47,14 +47,15 @@ export function variablesInside(
   // A shared cache would let a command plant code for the user's other projects.
   for (const [name, usual] of Object.entries(CACHES)) {
     const place = env[name] ?? env[name.toUpperCase()] ?? join(home, usual);
-    if (!bounds.isWritable(place.startsWith('/') ? place : '/')) inside[name] = join(tmp, usual);
+    if (!place.startsWith('/') || !bounds.isWritable(realPath(place)))
+      inside[name] = join(tmp, usual);
   }
   let count = Number(env.GIT_CONFIG_COUNT) || 0;
   for (const [key, value] of Object.entries(GIT_SETTINGS)) {
     inside[`GIT_CONFIG_KEY_${count}`] = key;
     inside[`GIT_CONFIG_VALUE_${count++}`] = value;
   }
-  const npmrc = join(home, '.npmrc');
+  const npmrc = realPath(join(home, '.npmrc'));
   // Version managers put links on PATH that live in /run, which is the sandbox's own.
   const unlinked = (folder: string) => (folder.startsWith('/run/') ? realPath(folder) : folder);
   return {
@@ -72,7 +73,8 @@ export function variablesInside(
 export function publicNpmrc(home: string): string {
   const path = realPath(join(home, '.npmrc'));
   if (!statusOf(path)?.isFile()) return '';
-  const isPrivate = /^\s*([#;]|\/\/)|^[^=]*(auth|token|password|key|otp|proxy)|\/\/[^/\s]*@/i;
+  const isPrivate =
+    /^\s*([#;]|\/\/)|^(?![^=]*:registry\s*=)[^=]*(auth|token|password|key|otp|proxy)|\/\/[^/\s]*@/i;
   const lines = readFileSync(path, 'utf8').split('\n');
   return lines.filter((line) => !isPrivate.test(line)).join('\n');
 }
