@@ -15,7 +15,7 @@ import { isEvent, type LogRecord, type PrivateRecord } from './records.js';
 import { SessionState } from './state.js';
 import type { StoredSession } from './store.js';
 
-export interface SessionOptions {
+interface SessionOptions {
   bus: Pick<EventBus, 'publish'>;
   clock: Clock;
   /** Every record passes through it. */

@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
-import { appendFileSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { commitAll } from '../checkpoints/folder.js';
 import { project } from '../support/in-process.js';
 import { bash, call } from '../support/project.js';
 import { headline, logOf, needs, reportOn, section, storeLog } from './support.js';
@@ -43,6 +44,17 @@ test("an earlier run's check does not vouch for later work, and the report cover
   expect(report).toContain('- make a\n- make b');
   expect(report).toContain('- `a` added, +1\n- `b` added, +1');
   expect(report.match(/^\| \d .*\| 2 +\| Done/gm)).toHaveLength(2);
+});
+
+test('what a resumed run reports again is counted once', async () => {
+  const commit = (name) => bash(`echo 1 > ${name}; git add ${name}; git commit -qm ${name}`);
+  const p = await project({ script: [commit('a'), 'Done.', commit('b'), 'Done.'] });
+  commitAll(p.cwd);
+  writeFileSync(join(p.home, '.gitconfig'), '[user]\nname = A\nemail = a@example.com\n');
+  await p.run('make a');
+  await p.run('--continue', 'make b');
+
+  expect(await reportOn(p)).toContain('2 files changed, +2 −0 · 2 commits');
 });
 
 test('a blocked run gives the reason, the failing check, the plan and what was denied', async () => {

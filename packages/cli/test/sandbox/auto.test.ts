@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { listen, scratchDir, waitFor } from '@longhaul/testkit';
 import { inTerminal } from '../dashboard/terminal.js';
+import { needs, reportOn, section } from '../report/support.js';
 import { bash, BIN, call, project, promptOf } from '../support/project.js';
 import { inSandbox } from './available.js';
 import { runningWith, uniqueSleep } from './sandboxed.js';
@@ -52,6 +53,10 @@ inSandbox('--auto', () => {
     expect(outputs(run).slice(0, 2)).toEqual([refusal, refusal]);
     expect(run.events('notice.raised').map(({ message }) => message)).toEqual([refusal, refusal]);
     expect(toolsOf(made.server.requests[0].body)).not.toContain('bash_outside');
+
+    const report = await reportOn(made);
+    expect(needs(report)).toMatch(/1 call denied.*~\/b.*\n.*Warning.*\/a.*\[sandbox\] write`.$/);
+    expect(section(report, '## Denied or put back')).toMatch(/~\/b.*\[sandbox\] write`.$/);
   });
 
   test('ask and deny rules still apply, and what they name is hidden from scripts', async () => {

@@ -13,7 +13,7 @@ export interface UndoRequest {
   force?: boolean;
 }
 
-export interface UndoOutcome {
+interface UndoOutcome {
   files: string[];
   conflicts: string[];
   /** For the user. */

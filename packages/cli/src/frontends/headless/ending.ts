@@ -1,24 +1,13 @@
-import type { AgentEvent, EndReason } from '@longhaul/core';
+import type { AgentEvent } from '@longhaul/core';
 import { formatCost, formatDuration, formatTokens, plural } from '../../base/format.js';
+import { cachedShare, endingName } from '../wording.js';
 
 const FILES_SHOWN = 12;
 
-const HEADINGS: Record<EndReason, string> = {
-  done: 'Done',
-  error: 'Failed',
-  loop: 'Stopped in a loop',
-  limit: 'Stopped at a limit',
-  idle: 'Gave up',
-  blocked: 'Blocked',
-  interrupted: 'Interrupted',
-};
-
 /** Why a run ended, and then what it did. */
 export function reportOf({ reason, message, report }: AgentEvent<'run.completed'>) {
-  const { filesChanged: files, inputTokens, cachedTokens, outputTokens, cost } = report;
+  const { filesChanged: files, inputTokens, outputTokens, cost } = report;
   const more = files.length > FILES_SHOWN ? [`and ${files.length - FILES_SHOWN} more`] : [];
-  const cached =
-    cachedTokens > 0 ? ` (${Math.round((100 * cachedTokens) / inputTokens)}% cached)` : '';
   const work = [
     plural(report.steps, 'step'),
     plural(report.toolCalls, 'tool call'),
@@ -27,12 +16,12 @@ export function reportOf({ reason, message, report }: AgentEvent<'run.completed'
     formatDuration(report.durationMs),
   ];
   const spent = [
-    `${formatTokens(inputTokens)} tokens in${cached}`,
+    `${formatTokens(inputTokens)} tokens in${cachedShare(report)}`,
     `${formatTokens(outputTokens)} out`,
     cost === undefined ? 'cost unknown' : formatCost(cost),
   ];
   return {
-    heading: `${HEADINGS[reason]}. ${message}`,
+    heading: `${endingName(reason)}. ${message}`,
     warnings: [
       report.check?.passed === false &&
         reason !== 'idle' &&

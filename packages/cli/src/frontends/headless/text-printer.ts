@@ -1,10 +1,10 @@
 import type { AgentEvent } from '@longhaul/core';
 import { formatDuration, formatTokens, plural } from '../../base/format.js';
 import { oneLine, printable } from '../../base/printable.js';
-import { pathsInPatch } from '../../workspace/editing/patch.js';
 import { reportOf } from './ending.js';
 import { resumeCommand } from '../job.js';
 import { painterFor, print, type Style } from '../streams.js';
+import { subjectOf } from '../wording.js';
 
 const WIDTH = 160;
 
@@ -137,15 +137,4 @@ function endingLines(event: AgentEvent<'run.completed'>, waiting: number, resume
     ...warnings.map((text): Line => ['yellow', text]),
     ...details.map((text): Line => ['dim', text]),
   ];
-}
-
-/** The argument that says most about a call. */
-export function subjectOf(args: unknown): string {
-  const fields = Object(args) as Record<string, unknown>;
-  const { command, pattern, path, reason, plan, input, action, id } = fields;
-  const patched = typeof input === 'string' ? pathsInPatch(input) : [];
-  if (patched.length > 0) return patched.join(', ');
-  if (typeof action === 'string' && typeof id === 'number') return `${action} ${id}`;
-  const subject = command ?? pattern ?? path ?? reason ?? (plan ? '' : args);
-  return typeof subject === 'string' ? subject : JSON.stringify(subject);
 }

@@ -1,4 +1,4 @@
-import { plural } from '../../base/format.js';
+import { formatCount, plural } from '../../base/format.js';
 import { spansOf, type Block, type Line, type Section } from './document.js';
 
 /** GitHub takes 65,536 characters in a pull request or a comment. */
@@ -45,7 +45,7 @@ function sectionText({ title, blocks, sections = [] }: Section, depth: number, r
   return rest > 0 ? [...parts, more(rest)] : parts;
 }
 
-const more = (count: number) => `… and ${count.toLocaleString('en')} more, which \`--html\` shows.`;
+const more = (count: number) => `… and ${formatCount(count)} more, which \`--html\` shows.`;
 
 function blockText(block: Block, room: Room): string {
   switch (block.kind) {

@@ -16,7 +16,7 @@ const DYING_MS = 1000;
 /** The most that Node reads in one piece. */
 const MAX_RESCUED_BYTES = 2 ** 31 - 1;
 
-export interface WriterOptions extends StoreOptions {
+interface WriterOptions extends StoreOptions {
   /** The folder to keep checkpoints of, with no link in its path. By default, the same as before. */
   root?: string;
   /** Told why a checkpoint holds only what the file tools changed. */
@@ -24,9 +24,9 @@ export interface WriterOptions extends StoreOptions {
   limits?: Partial<Limits>;
 }
 
-export type Moment = Pick<Checkpoint, 'step' | 'opens'> & { by: 'agent' | 'user' };
+type Moment = Pick<Checkpoint, 'step' | 'opens'> & { by: 'agent' | 'user' };
 
-export interface Restoring {
+interface Restoring {
   to: number;
   by: 'undo' | 'redo' | 'rollback';
   /** Chooses the files, whoever changed them. By default, all that the session changed. */

@@ -1,8 +1,9 @@
 import type { FileDiff } from '@longhaul/core';
+import { formatCount } from '../../../base/format.js';
 import { oneLine, printable } from '../../../base/printable.js';
 import type { Block, Section } from '../document.js';
 import type { Changes } from '../read/changes.js';
-import { changeOf, count } from '../write/words.js';
+import { changeOf } from '../write/words.js';
 import { markup, type Html } from './html.js';
 
 /** All the patches of a page share this many characters. */
@@ -32,7 +33,8 @@ export async function drawDiffs(report: Section, { files, checkpoints }: Changes
     const all = diffs ?? (block.range ? [] : files);
     const rows = all.slice(0, MAX_FILES).map(row);
     const rest = all.length - rows.length;
-    if (rest > 0) rows.push(markup`<div class="file row quiet">… and ${count(rest)} more</div>`);
+    if (rest > 0)
+      rows.push(markup`<div class="file row quiet">… and ${formatCount(rest)} more</div>`);
     if (rows.length > 0) drawn.set(block, markup`<div class="files">${rows}</div>`);
   }
   return drawn;

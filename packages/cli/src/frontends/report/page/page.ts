@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { formatCount } from '../../../base/format.js';
 import { safeJson } from '../../streams.js';
 import type { Section } from '../document.js';
 import type { Account } from '../read/account.js';
 import type { Changes } from '../read/changes.js';
 import { compose } from '../write/compose.js';
-import { count } from '../write/words.js';
 import { charts } from './charts.js';
 import { drawDiffs } from './diffs.js';
 import { blockHtml, Html, lineHtml, markup, plainText } from './html.js';
@@ -83,7 +83,7 @@ function timelinePart(account: Account): Part {
 function transcriptPart(id: string, limit: number | undefined): Part {
   const cut =
     limit !== undefined &&
-    markup`<p class="quiet">This session is long, so texts of over ${count(limit)} characters have lost their middle. <code>longhaul sessions export ${id}</code> prints them whole.</p>`;
+    markup`<p class="quiet">This session is long, so texts of over ${formatCount(limit)} characters have lost their middle. <code>longhaul sessions export ${id}</code> prints them whole.</p>`;
   return partOf({ title: ['Transcript'], name: 'Transcript' }, [
     markup`${cut}<noscript><p>The transcript needs JavaScript.</p></noscript>
 <div id="controls"><input type="search" id="query" placeholder="Search the transcript" aria-label="Search the transcript">

@@ -3,9 +3,8 @@ import type { AgentEvent } from '@longhaul/core';
 import { formatDuration, formatTokens, plural } from '../../../base/format.js';
 import { oneLine, printable } from '../../../base/printable.js';
 import type { LogRecord } from '../../../session/records.js';
-import { subjectOf } from '../../headless/text-printer.js';
+import { endingName, subjectOf } from '../../wording.js';
 import { soundRecords } from '../read/records.js';
-import { endingName } from '../write/words.js';
 import type { Entry } from './entry.js';
 
 /** All the texts of a transcript share this many characters, so that any page opens promptly. */

@@ -2,7 +2,8 @@ import type { AgentEvent, Check, Counters, Mode, Phase, PlanItem, TaskItem } fro
 import { oneLine } from '../../../base/printable.js';
 import type { LogRecord } from '../../../session/records.js';
 import type { StoredSession } from '../../../session/store.js';
-import { subjectOf } from '../../headless/text-printer.js';
+import { REFUSED } from '../../../workspace/sandbox/network.js';
+import { subjectOf } from '../../wording.js';
 import { soundRecords } from './records.js';
 import { Runs, type Run } from './runs.js';
 import { tasksOf, type Attempt, type Position, type Task } from './tasks.js';
@@ -62,6 +63,8 @@ export class Account {
   #pass = 0;
   #loops = 0;
   #lastCall?: string;
+  /** The sandbox's warnings since the open calls began. */
+  #refusals: string[] = [];
 
   constructor({ id, log, header, writer }: StoredSession) {
     this.id = id;
@@ -138,6 +141,7 @@ export class Account {
         });
         break;
       case 'tool.started':
+        if (this.calls.size === 0) this.#refusals = [];
         this.calls.set(record.callId, {
           tool: record.tool,
           subject: oneLine(subjectOf(record.args ?? ''), WIDTH),
@@ -213,7 +217,10 @@ export class Account {
     // Version 1 knew no modes, marked no denial, and skipped a call for that or for a loop.
     const wasSkipped = !this.mode && failure?.reason === 'skipped' && !/ a loop$/.test(summary);
     if (failure?.denied || wasSkipped) {
-      this.#note({ kind: 'denied', subject: this.#lastCall, reason: summary });
+      // The sandbox's warning says the same as the result, and has room for the remedy.
+      const refusal = failure?.reason === 'error' ? this.#refusals.shift() : undefined;
+      if (refusal) this.warnings.delete(refusal);
+      this.#note({ kind: 'denied', subject: this.#lastCall, reason: refusal ?? summary });
     }
     // Nor had it an event for a check.
     if (callId.startsWith('until-') && failure?.reason !== 'interrupted') {
@@ -255,13 +262,14 @@ export class Account {
     this.incidents.push({
       ...this.position,
       ...incident,
-      reason: reason && oneLine(reason, WIDTH),
+      reason: reason && oneLine(reason, 2 * WIDTH),
     });
   }
 
   #warn(message: string): void {
     const line = oneLine(message, 2 * WIDTH);
     this.warnings.set(line, (this.warnings.get(line) ?? 0) + 1);
+    if (line.startsWith(REFUSED)) this.#refusals.push(line);
   }
 }
 

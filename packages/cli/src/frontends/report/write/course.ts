@@ -1,8 +1,15 @@
-import { formatCost, formatDuration, formatTokens, plural } from '../../../base/format.js';
+import {
+  formatCost,
+  formatCount,
+  formatDuration,
+  formatTokens,
+  plural,
+} from '../../../base/format.js';
+import { cachedShare } from '../../wording.js';
 import { code, line, list, paragraph, present, strong } from '../document.js';
 import type { Block, Line, Section } from '../document.js';
 import type { Account, Incident } from '../read/account.js';
-import { count, formatTime, runState, sentence } from './words.js';
+import { formatTime, runState, sentence } from './words.js';
 
 const MAX_RUNS = 20;
 const MAX_STEPS = 3;
@@ -61,7 +68,7 @@ function grouped(incidents: Incident[]): Line[] {
 
 function when(steps: number[]): string {
   const distinct = [...new Set(steps)];
-  const times = steps.length > 1 ? `${count(steps.length)} times, ` : '';
+  const times = steps.length > 1 ? `${formatCount(steps.length)} times, ` : '';
   if (distinct.length > MAX_STEPS) return `${times}from step ${steps[0]} to ${steps.at(-1)}`;
   return `${times}at step${distinct.length > 1 ? 's' : ''} ${distinct.join(', ')}`;
 }
@@ -69,15 +76,18 @@ function when(steps: number[]): string {
 export function spending(account: Account): Section | undefined {
   const { counters, position, toolMs, readings, runs } = account;
   if (!counters) return undefined;
-  const { inputTokens, cachedTokens, outputTokens, cost, toolCalls, compactions } = counters;
-  const cached = cachedTokens > 0 && ` (${Math.round((100 * cachedTokens) / inputTokens)}% cached)`;
+  const { inputTokens, outputTokens, cost, toolCalls, compactions } = counters;
   const peak = readings.reduce((a, b) => (b.tokens > a.tokens ? b : a), { tokens: 0, window: 0 });
   const items = present<Line>([
     [
       `Time: ${formatDuration(position.at)}, of which ${formatDuration(toolMs)} in tools and checks`,
     ],
     [`Work: ${plural(position.steps, 'step')}, ${plural(toolCalls, 'tool call')}`],
-    line(`Tokens: ${formatTokens(inputTokens)} in`, cached, `, ${formatTokens(outputTokens)} out`),
+    line(
+      `Tokens: ${formatTokens(inputTokens)} in`,
+      cachedShare(counters),
+      `, ${formatTokens(outputTokens)} out`,
+    ),
     peak.tokens > 0 &&
       line(
         `Context: at most ${formatTokens(peak.tokens)} of ${formatTokens(peak.window)}`,
@@ -98,7 +108,7 @@ function runTable(account: Account): Block {
       String(first + i + 1),
       formatTime(run.start),
       formatDuration(run.end - run.start),
-      count(run.steps),
+      formatCount(run.steps),
       runState(account, run),
     ]);
   return { kind: 'table', rows: [['Run', 'Began', 'Time', 'Steps', 'Ending'], ...rows] };

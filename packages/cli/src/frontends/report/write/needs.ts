@@ -1,12 +1,13 @@
 import type { EndReason } from '@longhaul/core';
 import { plural } from '../../../base/format.js';
 import { oneLine } from '../../../base/printable.js';
+import { endingName } from '../../wording.js';
 import { code, line, list, paragraph, present, strong } from '../document.js';
 import type { Line, Section } from '../document.js';
 import type { Account } from '../read/account.js';
 import type { Changes } from '../read/changes.js';
 import { decisiveCheck, decisiveRun, isChecked, isListRun } from './outcome.js';
-import { endingName, names, openSteps, sentence, splitMessage } from './words.js';
+import { names, openSteps, sentence, splitMessage } from './words.js';
 
 const REMEDIES: Record<Exclude<EndReason, 'done'> | 'killed', string> = {
   blocked: 'Clear what is in the way, then resume',

@@ -1,10 +1,10 @@
-import { formatDuration, plural } from '../../../base/format.js';
+import { formatCount, formatDuration, plural } from '../../../base/format.js';
 import { code, line, paragraph, present, quoted } from '../document.js';
 import type { Block, Line, Section } from '../document.js';
 import type { Account } from '../read/account.js';
 import type { Run } from '../read/runs.js';
 import type { Task } from '../read/tasks.js';
-import { count, formatTime, runState, splitMessage } from './words.js';
+import { formatTime, runState, splitMessage } from './words.js';
 
 /** The run that says how things stand. A resume that found all done and did nothing says nothing. */
 export function decisiveRun({ runs, check }: Account): Run | undefined {
@@ -70,10 +70,10 @@ function ofList(account: Account, run: Run): Section {
   const others = (['given up', 'unfinished', 'not started', 'ticked'] as const).map((state) => {
     const name = state === 'unfinished' && account.current ? 'under way' : state;
     const { length } = inState(state);
-    return length > 0 && `${count(length)} ${state === 'ticked' ? 'ticked by hand' : name}`;
+    return length > 0 && `${formatCount(length)} ${state === 'ticked' ? 'ticked by hand' : name}`;
   });
   const tally = present([
-    `${count(done.length)} of ${plural(tasks.length, 'task')} done`,
+    `${formatCount(done.length)} of ${plural(tasks.length, 'task')} done`,
     ...others,
   ]);
 
@@ -101,7 +101,7 @@ function whoVouches(done: Task[]): Line {
     commands.size === 1 ? code(command) : 'A check',
     unchecked === 0
       ? ' passed after each task that is done.'
-      : ` passed after ${plural(checked.length, 'task')}. For the other ${count(unchecked)}, there is only the model's word.`,
+      : ` passed after ${plural(checked.length, 'task')}. For the other ${formatCount(unchecked)}, there is only the model's word.`,
   );
 }
 

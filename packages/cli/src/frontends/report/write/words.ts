@@ -1,5 +1,7 @@
 import type { EndReason, PlanItem } from '@longhaul/core';
+import { formatCount } from '../../../base/format.js';
 import { oneLine } from '../../../base/printable.js';
+import { endingName } from '../../wording.js';
 import { code, joined, present, type Line } from '../document.js';
 import type { Account } from '../read/account.js';
 import type { Changes } from '../read/changes.js';
@@ -7,24 +9,10 @@ import type { Run } from '../read/runs.js';
 
 const MAX_NAMES = 12;
 
-const ENDINGS: Record<EndReason, string> = {
-  done: 'Done',
-  error: 'Failed',
-  loop: 'Stopped in a loop',
-  limit: 'Stopped at a limit',
-  idle: 'Stopped making progress',
-  blocked: 'Blocked',
-  interrupted: 'Interrupted',
-};
-
-export const endingName = (reason: EndReason) => ENDINGS[reason];
-
 export function runState({ current }: Account, run: Run): string {
   if (run.ending) return endingName(run.ending.reason);
   return run === current ? 'Still working' : 'Killed';
 }
-
-export const count = (number: number) => number.toLocaleString('en');
 
 /** "25 Dec 2030, 23:05 CET", in the reader's own zone. */
 export function formatTime(timestamp: number): string {
@@ -54,7 +42,7 @@ export function splitMessage(reason: EndReason, message: string): [gist: string,
 export function names(all: string[], most = MAX_NAMES): Line {
   const rest = all.length - most;
   const shown = joined(all.slice(0, most).map(code), ', ');
-  return rest > 0 ? [...shown, ` and ${count(rest)} more`] : shown;
+  return rest > 0 ? [...shown, ` and ${formatCount(rest)} more`] : shown;
 }
 
 export const openSteps = (plan: PlanItem[] = []) =>
@@ -64,7 +52,10 @@ export const openSteps = (plan: PlanItem[] = []) =>
 export function changeOf(file: Changes['files'][number]): string {
   if (!file.kind) return '';
   const { kind, added, removed, omitted } = file;
-  const lines = present([added && `+${count(added)}`, removed && `−${count(removed)}`]).join(' ');
+  const lines = present([
+    added && `+${formatCount(added)}`,
+    removed && `−${formatCount(removed)}`,
+  ]).join(' ');
   const note = omitted === 'uncovered' ? 'not in the checkpoints' : omitted;
   return present([kind !== 'modified' && kind, lines, note]).join(', ');
 }

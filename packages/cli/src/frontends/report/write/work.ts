@@ -1,13 +1,14 @@
 import type { Commit } from '@longhaul/core';
-import { formatCost, formatDuration, plural } from '../../../base/format.js';
+import { formatCost, formatCount, formatDuration, plural } from '../../../base/format.js';
 import { oneLine } from '../../../base/printable.js';
+import { endingName } from '../../wording.js';
 import { code, facts, line, list, paragraph, present, quoted, strong } from '../document.js';
 import type { Block, Line, Section, Tone } from '../document.js';
 import type { Account } from '../read/account.js';
 import type { Changes } from '../read/changes.js';
 import type { Attempt, Task } from '../read/tasks.js';
 import { decisiveRun, isChecked, isListRun } from './outcome.js';
-import { changeOf, count, endingName, names, openSteps, splitMessage } from './words.js';
+import { changeOf, names, openSteps, splitMessage } from './words.js';
 
 /** What was asked, and what the model said of it at the end. */
 export function exchange(account: Account): Section | undefined {
@@ -107,7 +108,7 @@ const commitLine = ({ id, subject }: Commit): Line => [code(id), ` ${oneLine(sub
 export function changeTotals({ files }: Changes): string {
   if (files.length === 0) return 'No files changed';
   const total = (side: 'added' | 'removed') =>
-    count(files.reduce((sum, file) => sum + (file.kind ? file[side] : 0), 0));
+    formatCount(files.reduce((sum, file) => sum + (file.kind ? file[side] : 0), 0));
   const lines = files[0]?.kind ? `, +${total('added')} −${total('removed')}` : '';
   return `${plural(files.length, 'file')} changed${lines}`;
 }
