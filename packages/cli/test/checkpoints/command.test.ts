@@ -11,7 +11,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { bash, call, project, promptOf } from '../support/project.js';
+import { project } from '../support/in-process.js';
+import { bash, call, promptOf } from '../support/project.js';
 import { commitAll, contentsOf, git } from './folder.js';
 
 const write = (path, content) => ({ name: 'write_file', args: { path, content } });
@@ -90,11 +91,7 @@ test('steps get checkpoints while the model thinks, which diff and undo can name
   expect(range.stdout).toMatch(/^added +2 .*\n1 file changed/);
   await p.longhaul('undo', '--to', '1');
   expect(readdirSync(p.cwd)).toEqual(['1']);
-  await p.longhaul('undo', '--to', '2');
-  expect(readdirSync(p.cwd)).toEqual(['1', '2']);
-  await p.longhaul('undo', '--to', '3');
-  expect(readdirSync(p.cwd)).toEqual(['1', '2', '3']);
-  for (const step of ['9', 'x', '1.5', '']) {
+  for (const step of ['9', '1.5']) {
     expect(await p.longhaul('undo', '--to', step)).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('step'),

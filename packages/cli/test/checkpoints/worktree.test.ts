@@ -3,7 +3,9 @@ import { waitFor } from '@longhaul/testkit';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { execSync } from 'node:child_process';
 import { join } from 'node:path';
-import { bash, project, promptOf } from '../support/project.js';
+import { UsageError } from '../../src/base/errors.js';
+import { project } from '../support/in-process.js';
+import { bash, promptOf } from '../support/project.js';
 import { commitAll, contentsOf, git } from './folder.js';
 
 const reportOf = (run) => run.events('run.completed')[0].report;
@@ -83,13 +85,13 @@ test('a resume goes on in the worktree, even one that was deleted, and in the sa
   await p.run('touch other', '--worktree', 'two');
   await p.run('touch 2', '--continue', '--worktree', 'one');
   rmSync(folder, { recursive: true });
-  const resumed = await p.run('touch 3', '--continue', '--cwd', p.cwd);
+  const resumed = await p.run('touch 3', '--continue');
 
   expect(reportOf(resumed).filesChanged).toEqual(['1', '2', '3']);
   expect(git(p.cwd, 'diff', '--name-only', 'main', 'longhaul/one')).toBe('src/1\nsrc/2\nsrc/3\n');
   expect([p.ids().length, git(p.cwd, 'status', '--porcelain')]).toEqual([2, '']);
   const { id } = resumed.events('session.updated')[0];
-  expect((await p.run('--session', id, '--worktree', 'two')).code).toBe(2);
+  await expect(p.run('--session', id, '--worktree', 'two')).rejects.toThrow(UsageError);
 
   expect((await p.longhaul('undo')).stdout).toMatch(/Removed 3\.\n.*branch still has/);
   expect(existsSync(join(folder, 'src/3'))).toBe(false);
@@ -156,18 +158,19 @@ test('what git cannot add keeps nothing else out, and the work can be discarded'
 
 test('says why it cannot make one, and leaves no session', async () => {
   const p = await project({ script: obedient });
-  const refusal = async (name) => {
-    const { code, stderr } = await p.run('true', `--worktree=${name}`);
-    return `${code} ${stderr}`;
-  };
-  expect(await refusal('night')).toMatch(/^2 .*not a git repository/);
+  const refusal = (name) =>
+    p.run('true', `--worktree=${name}`).catch((it) => it instanceof UsageError && it.message);
+  expect(await p.longhaul('run', 'true', '--worktree=night')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('not a git repository'),
+  });
   git(p.cwd, 'init', '-q');
-  expect(await refusal('night')).toMatch(/^2 .*no commit yet/);
+  expect(await refusal('night')).toMatch(/no commit yet/);
   commitAll(p.cwd);
   for (const name of ['', '../up', '-f', 'x.lock']) {
-    expect(await refusal(name)).toMatch(/^2 .*cannot name a worktree/);
+    expect(await refusal(name)).toMatch(/cannot name a worktree/);
   }
   git(p.cwd, 'checkout', '-qb', 'longhaul/night');
-  expect(await refusal('night')).toMatch(/^2 .*already (checked out|used)/);
+  expect(await refusal('night')).toMatch(/already (checked out|used)/);
   expect(p.ids()).toEqual([]);
 });
