@@ -85,7 +85,7 @@ export interface RunReport extends Usage {
   denied?: number;
   /** After a resume, also those that the session changed before it. */
   filesChanged: string[];
-  /** The commits that were made, oldest first. */
+  /** The commits that were made, oldest first. After a resume, the earlier ones too. */
   commits?: Commit[];
   /** The last run of the `--until` command. Without one, `done` is only the model's word. */
   check?: Check;

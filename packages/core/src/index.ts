@@ -18,7 +18,6 @@ export type {
   MessageSource,
   Mode,
   PermissionChoice,
-  PermissionReply,
   Phase,
   PlanItem,
   RunReport,

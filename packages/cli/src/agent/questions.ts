@@ -1,4 +1,4 @@
-import type { PermissionReply } from '@longhaul/core';
+import type { AgentEvent } from '@longhaul/core';
 import type {
   PermissionAnswer,
   PermissionPromptHandler,
@@ -8,6 +8,8 @@ import { randomUUID } from 'node:crypto';
 import type { Session } from '../session/session.js';
 import type { Toolbox } from '../tools/toolbox.js';
 import type { GuardedCall } from './guard.js';
+
+type PermissionReply = Omit<AgentEvent<'permission.answered'>, 'type' | 'timestamp'>;
 
 /** Publishes the guard's questions, and waits for a `permission.answer` command from anywhere. */
 export class Questions implements PermissionPromptHandler {

@@ -1,10 +1,10 @@
-import type { PermissionReply } from '@longhaul/core';
+import type { AgentEvent } from '@longhaul/core';
 import { fit, gap, restyle, span, type Line } from '../text/line.js';
 import { theme } from '../text/theme.js';
 import { indexAfter } from '../widgets/choice-list.js';
 import type { Request } from './request-rows.js';
 
-export type Decision = Omit<PermissionReply, 'id'>;
+export type Decision = Pick<AgentEvent<'permission.answered'>, 'choice' | 'message' | 'scope'>;
 
 export interface Answer {
   key: string;
