@@ -304,6 +304,14 @@ test('an attempt that the agent committed is rolled back by a commit', async () 
   expect([git(p.cwd, 'status', '-s'), git(p.cwd, 'diff', 'HEAD~2')]).toEqual(['', '']);
 });
 
+test('a protected file that the agent committed is put back in the history too', async () => {
+  const task = 'echo weak > check; git -c user.name=A -c user.email=a@localhost commit -am Weak';
+  const p = await withList(checklist(task), { files: { check: 'strong\n' } });
+  commitAll(p.cwd);
+  await p.run(...LIST, '--commit', '--protect', 'check');
+  expect([git(p.cwd, 'status', '-s'), git(p.cwd, 'show', 'HEAD:check')]).toEqual(['', 'strong\n']);
+});
+
 test('a commit that a hook refuses is reported, and the list goes on', async () => {
   const p = await withList(checklist('touch a', 'touch b'));
   commitAll(p.cwd);

@@ -12,7 +12,7 @@ import { hostGit, withoutRepository } from '../../workspace/git.js';
 import { Runner } from '../../workspace/runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Checkpoints } from '../checkpoints/checkpoints.js';
-import { changedByUser } from '../checkpoints/store/history.js';
+import { changedByUser, revertedSince } from '../checkpoints/store/history.js';
 import { nameList } from '../checkpoints/wording.js';
 import { commitMessage, currentTask } from './message.js';
 import type { OwnCommit } from './own-commit.js';
@@ -125,11 +125,13 @@ export class Commits implements Feature {
       if (reader.root !== projectRoot(reader.root)) throw new Error('Git ignores this folder.');
       const { head, checkpoint: from = reader.history.length } = this.start ?? {};
       const changes = given.changes ?? (this.start ? await reader.changes({ from }) : []);
+      // What the agent committed and then lost again, to a rollback or to `--protect`, is taken back.
+      const reverted = (await this.made()).length > 0 ? revertedSince(reader.history, from) : [];
       const users = changedByUser(reader.history, from);
       const { commitOwn } = await import('./own-commit.js');
       const leftOut = await commitOwn(reader.root, workspace, {
         message: commitMessage(session, title, body),
-        changes: changes.filter(({ path }) => !users.has(path)),
+        changes: [...changes, ...reverted].filter(({ path }) => !users.has(path)),
         content: (version) => reader.content(version),
         head,
         edit: given.edit,

@@ -146,9 +146,7 @@ export class TaskList implements Feature {
         session.notice('warning', `Too large to roll back: ${skipped.join(', ')}`);
       await commits.unstage(changes);
       // The agent may have committed a part of its attempt.
-      const undone = changes.map((change) => ({ ...change, after: change.before }));
-      if ((await commits.made()).length > 0)
-        await commits.commit(`Roll back: ${title}`, message, { changes: undone });
+      await commits.commit(`Roll back: ${title}`, message, { changes: [] });
     }
 
     session.record({

@@ -52,6 +52,14 @@ export function ownChanges(history: History, from: number, to = history.length -
   return sum(history.slice(from + 1, to + 1).filter(({ by }) => by !== 'user'));
 }
 
+/** The files that have changed after this checkpoint, and are again as they were. */
+export function revertedSince(history: History, since: number): Change[] {
+  const later = history.slice(since + 1);
+  const present = new Map(later.flatMap(({ changes }) => changes.map((it) => [it.path, it.after])));
+  for (const { path } of sum(later)) present.delete(path);
+  return [...present].map(([path, version]) => ({ path, before: version, after: version }));
+}
+
 /** The files that hold something which the user wrote after this checkpoint. */
 export function changedByUser(history: History, since: number): Set<string> {
   const isUsers = new Map<string, boolean>();
