@@ -9,6 +9,18 @@ const STATUS_MESSAGE_MS = 4000;
 const MOUSE_TAKEN = 'The dashboard has the mouse again';
 const MOUSE_GIVEN = 'The terminal has the mouse: select as usual, and scroll with PgUp and PgDn';
 const TAB_FOR = { help: 'Help', context: 'Context', changes: 'Changes' } as const;
+const OPEN_A_RUN = 'Open a run first';
+/** These show a run's work or ask about it, which the list of runs has no place for. */
+const NEEDS_OPEN_RUN = new Set<Submission['type']>([
+  'help',
+  'context',
+  'changes',
+  'copy',
+  'session.report',
+  'session.rename',
+  'files.undo',
+  'files.redo',
+]);
 
 export interface Connections {
   terminal: Terminal;
@@ -49,13 +61,12 @@ export class Actions {
 
   submit(submission: Submission): void {
     const { session, tabs, runList } = this.#scene;
+    if (runList.isShown && NEEDS_OPEN_RUN.has(submission.type)) return this.tell(OPEN_A_RUN);
     switch (submission.type) {
       case 'help':
       case 'context':
       case 'changes':
-        return runList.isShown
-          ? this.tell('Open a run first')
-          : tabs.show(TAB_FOR[submission.type]);
+        return tabs.show(TAB_FOR[submission.type]);
       case 'search':
         return this.search(submission.query);
       case 'copy':
@@ -112,7 +123,7 @@ export class Actions {
 
   search(query = ''): void {
     const { session, tabs, dialogs, runList } = this.#scene;
-    if (runList.isShown) return this.tell('Open a run first');
+    if (runList.isShown) return this.tell(OPEN_A_RUN);
     tabs.show('Activity');
     dialogs.openSearch(session.view, query);
   }

@@ -86,6 +86,15 @@ test('the mode, the effort and the goal are under the input, and a long goal giv
   await screen.shows(/─ auto, in a sandbox · effort max · until make.*… ─+ main · s1 ─/);
 });
 
+test('a faulty patch is not named by its text, which shows once it is expanded', async () => {
+  const { screen, publish } = open();
+  publish(e.call('apply_patch', { input: '*** Update File: a.ts\n+first' }));
+  publish(e.call('apply_patch', { input: '*** Begin Patch\n--- b.ts\n+second' }));
+  expect(await screen.shows(/apply_patch a\.ts[^]*apply_patch/)).not.toContain('***');
+  screen.type(KEYS.ctrl('o'));
+  await screen.shows(/\+first[^]*\+second/);
+});
+
 test('a patch is named by its files, and a report is shown from its top', async () => {
   const { screen, publish } = open();
   const input = '*** Begin Patch\n*** Add File: a.ts\n+a\n*** Delete File: b.ts\n*** End Patch';

@@ -166,7 +166,7 @@ describe('completion', () => {
     publish({ type: 'commands.listed', commands });
     screen.type('/git');
     await screen.shows(/git:fix-issue \[text\] +Mine/);
-    screen.type(tab, '12 now', enter, '/undo', enter, '/re', enter);
+    screen.type(enter, '12 now', enter, '/undo', enter, '/re', enter);
     await waitFor(() => sent.length === 3);
     expect(sent).toEqual([
       { type: 'command.run', name: 'git:fix-issue', arguments: '12 now' },

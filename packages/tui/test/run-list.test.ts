@@ -71,6 +71,13 @@ test('all that are under way can be paused and resumed at once', async () => {
   ]);
 });
 
+test('a command whose outcome the list cannot show is not sent to its runs', async () => {
+  const { screen, sent } = await list(e.run('a'), e.run('b'));
+  screen.type(up, '/undo', enter, '/report', enter);
+  await screen.shows('Open a run first');
+  expect(sent).toEqual([]);
+});
+
 test('scrolls through many runs', async () => {
   const { screen } = await list(...Array.from({ length: 40 }, (_, n) => e.run(`${n}`)));
   screen.type(up, up);

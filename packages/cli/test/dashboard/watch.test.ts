@@ -112,15 +112,16 @@ test('several live runs are a list, from which they are opened, written to and p
 
 test('--all has runs of any project as they start, wait and are killed', async () => {
   const plan = ['completed', 'in_progress'].map((status) => ({ step: 'A step', status }));
+  const input = '*** Begin Patch\n*** Add File: a.ts\n+a\n*** End Patch';
   const shop = await project({
-    script: [call('update_plan', { plan }), bash(HOLD), bash('touch a')],
+    script: [call('update_plan', { plan }), bash(HOLD), call('apply_patch', { input })],
   });
   const screen = await dashboard(shop, ['watch', '--all']);
   await screen.shows('No run is live');
   const run = await holding(shop, 'Far away', '--cwd', (await project()).cwd);
   await screen.shows(/▸ Far away .* 1\/2 /);
   await dashboard(shop, ['Needs an answer']);
-  await screen.shows(/Needs an answer +\? Waiting.*\n.*Allow bash touch[^]*▸ Far away/);
+  await screen.shows(/Needs an answer +\? Waiting.*\n.*Allow apply_patch a\.ts\?[^]*▸ Far away/);
   run.child.kill('SIGKILL');
   await screen.shows(/Far away +■ Killed/);
 });

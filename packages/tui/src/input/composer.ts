@@ -145,8 +145,10 @@ export class Composer {
 
   #accept(entered: boolean): void {
     const value = this.#suggestions.current?.value ?? '';
-    const isCommand = this.#completing.startsWith('/');
-    const sends = entered && (isCommand || value === this.#completing);
+    // A built-in command asks for what it lacks. One of the user's own would go without it.
+    const isBuiltIn = allCommands([]).some(({ name }) => `/${name}` === value);
+    const sends =
+      entered && (value === this.#completing || (isBuiltIn && this.#completing.startsWith('/')));
     this.editor.replaceWord(sends || value.endsWith('/') ? value : `${value} `);
     this.#suggest('');
     if (sends) this.submit();

@@ -103,7 +103,8 @@ function changeRows(
 function argumentRows({ start }: Call, width: number): Line[] {
   const all = callArguments(start.args);
   const subject = callSubject(start.args);
-  if (all.length === 1 && subject.length < width / 2 && !subject.includes('\n')) return [];
+  const isShort = subject.length < width / 2 && !subject.includes('\n');
+  if (isShort && all.length === 1 && all.every(([, text]) => subject.endsWith(text))) return [];
   return all.flatMap(([name, text]) =>
     wrapCode([muted(`${name}: `), span(text, theme.teal)], width),
   );

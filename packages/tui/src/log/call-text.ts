@@ -5,6 +5,7 @@ import { theme, type Style } from '../text/theme.js';
 const SUBJECTS = ['command', 'pattern', 'path', 'query', 'url', 'message', 'text', 'reason', 'id'];
 /** A patch names its files inside its text. */
 const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)/gm;
+const PATCH_START = '*** Begin Patch';
 
 const show = (value: unknown): string =>
   typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
@@ -21,8 +22,10 @@ export function callSubject(args: unknown): string {
   const values = new Map(entries);
   const name = SUBJECTS.find((subject) => values.has(subject));
   if (!name) {
-    const all = entries.map(([key, value]) => `${key}=${show(value)}`).join(' ');
-    return patchedFiles(all) || all;
+    const text = entries.map(([, value]) => show(value)).join('\n');
+    const files = patchedFiles(text);
+    if (files || text.startsWith(PATCH_START)) return files;
+    return entries.map(([key, value]) => `${key}=${show(value)}`).join(' ');
   }
   if (name === 'id' && values.has('action'))
     return `${show(values.get('action'))} #${show(values.get(name))}`;

@@ -112,7 +112,7 @@ function gauge({ context, session }: AgentSnapshot, width: number): Line {
   ];
 }
 
-export function meter(fraction: number, cells: number, glyphs: string, style: Style): Line {
+function meter(fraction: number, cells: number, glyphs: string, style: Style): Line {
   const full = clamp(Math.round(fraction * cells), fraction > 0 ? 1 : 0, cells);
   return [span(glyphs.charAt(0).repeat(full), style), muted(glyphs.charAt(1).repeat(cells - full))];
 }

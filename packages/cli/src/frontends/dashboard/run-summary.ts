@@ -3,6 +3,7 @@ import { oneLine } from '../../base/printable.js';
 import { progressOf } from '../../session/outline.js';
 import { taskOf } from '../../session/overview.js';
 import type { StoredSession } from '../../session/store.js';
+import { subjectOf } from '../headless/text-printer.js';
 
 const LONGEST = 200;
 
@@ -52,7 +53,5 @@ export function changesTo(
 }
 
 function aboutCall({ tool, args }: { tool: string; args: unknown }): string {
-  const { command, pattern, path } = Object(args) as Record<string, unknown>;
-  const subject = [command, pattern, path].find((value) => typeof value === 'string');
-  return oneLine(`${tool} ${subject ?? ''}`, LONGEST);
+  return oneLine(`${tool} ${subjectOf(args ?? '')}`, LONGEST);
 }

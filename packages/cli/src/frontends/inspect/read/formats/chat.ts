@@ -3,7 +3,7 @@ import type { Entry } from '../../transcript.js';
 import type { Format, Saved } from '../format.js';
 
 /** Calls in this form settle the matter, whatever else a message has borrowed from other formats. */
-export const hasChatCalls = ({ items }: Saved): boolean =>
+const hasChatCalls = ({ items }: Saved): boolean =>
   items.some((item) => item.role && (itemsOf(item.tool_calls).length > 0 || item.function_call));
 
 /** All other formats are read into this one, so it needs no translation. */
