@@ -22,6 +22,7 @@ export interface ToolResult {
   world?: string | undefined;
 }
 
+const ARGUMENTS = /input|arg|param|payload|command|cmd|path/i;
 const RESULT_FIELDS = ['isError', 'durationMs', 'world'];
 
 /** Arguments under another name would pass every rule unread, and make all calls look alike. */
@@ -31,13 +32,15 @@ export function assertCall(call: unknown): void {
     throw new TypeError('A call is { tool, args }, and its "tool" must be the name of the tool.');
   }
   const keys = Object.keys(call as object);
-  const stray = !keys.includes('args') && keys.find((key) => /input|arg|param|payload/i.test(key));
+  const stray = !keys.includes('args') && keys.find((key) => ARGUMENTS.test(key));
   if (stray) throw new TypeError(`A call is { tool, args }: pass "${stray}" as "args".`);
 }
 
 /** Output under another name would make all results look alike. */
 export function assertResult(result: unknown): void {
-  if (typeof result !== 'object' || result === null || Array.isArray(result)) {
+  // An error, a promise or a response has no fields of its own to give it away.
+  const isRecord = Object.prototype.toString.call(result) === '[object Object]';
+  if (typeof result !== 'object' || result === null || !(isRecord || 'output' in result)) {
     throw new TypeError('A result is { output }: pass what the tool gave back as "output".');
   }
   const stray =

@@ -39,7 +39,8 @@ export function loopGuardMiddleware(options: LoopGuardMiddlewareOptions = {}): A
     let run = runOf(messages);
     if (!run) {
       run = new Run(options, runtime);
-      run.catchUp(pastCalls(messages.slice(0, at)));
+      const request = messages.findLast(({ type }) => type === 'human');
+      run.catchUp(request && wordsOf(request), pastCalls(messages.slice(0, at)));
     }
     const step = { run, step: newStep() };
     if (asked?.type === 'human') step.run.guard.detector.recordUserMessage(wordsOf(asked));

@@ -33,11 +33,12 @@ export class Run<Context> {
 
   /**
    * A framework starts anew after each approval, and perhaps in another process. A guard that has
-   * seen nothing yet is told of the calls since the user last spoke.
+   * seen nothing yet is told what the user last said, and of the calls since.
    */
-  catchUp(past: readonly PastCall[]): void {
+  catchUp(request: string | undefined, past: readonly PastCall[]): void {
     const { detector } = this.guard;
     if (detector.recentCalls().length > 0) return;
+    if (request !== undefined) detector.recordUserMessage(request);
     for (const call of past.slice(-MAX_REPLAYED)) {
       if (typeof call.output === 'string' && isSkip(call.output)) detector.recordSkipped(call);
       else detector.record(call, call);

@@ -143,8 +143,8 @@ test('says which version it needs when it is called as version 5 would', async (
 
 describe('a tool that needs approval', () => {
   /** Approves every request, as a server would: with new tools each time, and messages from JSON. */
-  async function approveAll(server, execute, options = {}) {
-    let messages = [{ role: 'user', content: 'Go' }];
+  async function approveAll(server, execute, options = {}, task = 'Go') {
+    let messages = [{ role: 'user', content: task }];
     let asked = 0;
     for (;;) {
       const settings = setUp(server, execute, options, { needsApproval: true });
@@ -177,6 +177,13 @@ describe('a tool that needs approval', () => {
     const guard = () => new LoopGuard({ prompt: answering('allow') });
     let ran = 0;
     expect([await approveAll(server, () => (ran++, 'x'), { guard }), ran]).toEqual([3, 3]);
+  });
+
+  test('may repeat as often as the user asked', async () => {
+    const server = await serve((step) => (step < 8 ? calling('look') : 'Done'));
+    let ran = 0;
+    await approveAll(server, () => (ran++, 'x'), {}, 'Run it 8 times.');
+    expect(ran).toBe(8);
   });
 
   test('goes on for as long as it gets somewhere', async () => {

@@ -122,7 +122,10 @@ test("a tool's interrupt reaches the caller, and can be resumed", async () => {
   expect(resultsSent(server)).toEqual(['yes']);
 });
 
-test('a loop is caught across the approvals of a human in the loop', async () => {
+test.each([
+  ['Go', 3],
+  ['Run it 5 times.', 7],
+])('after %j, a loop is caught across the approvals of a human in the loop', async (task, runs) => {
   const server = await serve(() => calling('look'));
   let ran = 0;
   const middleware = [
@@ -131,11 +134,11 @@ test('a loop is caught across the approvals of a human in the loop', async () =>
   ];
   const rest = { middleware, checkpointer: new MemorySaver() };
   const agent = agentOf(server, () => (ran++, 'x'), {}, rest);
-  let result = await agent.invoke(say('Go'), thread('a'));
+  let result = await agent.invoke(say(task), thread('a'));
   while (result.__interrupt__ && server.requests.length < 20) {
     const resume = { decisions: [{ type: 'approve' }] };
     result = await agent.invoke(new Command({ resume }), thread('a'));
   }
-  expect([server.requests.length, ran]).toEqual([6, 3]);
+  expect([server.requests.length, ran]).toEqual([runs + 3, runs]);
   expect(result.messages.at(-1).response_metadata.loopGuard.cause).toBe('loop');
 });

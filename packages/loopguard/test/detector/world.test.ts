@@ -103,6 +103,11 @@ describe('a tool that declares what it edits', () => {
     expect(raised(tries, declared())).toEqual([]);
   });
 
+  test('may be called without the argument that names it', () => {
+    const tries = times(6, () => use('set', { value: 1 }, 'Error: doc is required'));
+    expect(replay(tries, declared()).at(-1)).toMatchObject({ status: 'confirmed' });
+  });
+
   test('is caught going back and forth', () => {
     const tries = times(8, (i) => [set('d', i % 2), sh('render', `sample ${i}`)]);
     expect(replay(tries, declared()).at(-2)).toMatchObject({ status: 'confirmed' });

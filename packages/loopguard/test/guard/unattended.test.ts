@@ -123,6 +123,7 @@ test('state that release 0.1.0 stored goes on where it left off', async () => {
 test.each([
   [{ tool: 'bash', input: { command: 'git push' } }, 'pass "input" as "args"'],
   [{ tool: 'bash', arguments: '{}' }, 'pass "arguments" as "args"'],
+  [{ tool: 'bash', command: 'git push' }, 'pass "command" as "args"'],
   [{ name: 'bash', args: {} }, '"tool" must be the name'],
   [undefined, '"tool" must be the name'],
 ])('the call %j is refused by name', async (call, cause) => {
@@ -135,6 +136,8 @@ test.each([
 test.each([
   ['a b', 'as "output"'],
   [undefined, 'as "output"'],
+  [new Error('Offline'), 'as "output"'],
+  [Promise.resolve({ output: 'a b' }), 'as "output"'],
   [{ content: 'a b' }, 'has "content" and no "output"'],
   [{ output: '', world: {} }, '"world" of a result must be a string'],
 ])('the result %j is refused by name', async (result, cause) => {

@@ -82,9 +82,10 @@ export class Runs {
 
   #start(messages: readonly ModelMessage[], context: unknown): Run<unknown> {
     const run = new Run(this.#options, context);
-    const last = messages.at(-1);
-    if (last?.role === 'user') run.guard.detector.recordUserMessage(textOf(last.content));
-    else run.catchUp(pastCalls(messages));
+    const asked = messages.findLast((message) => message.role === 'user');
+    if (asked && asked === messages.at(-1))
+      run.guard.detector.recordUserMessage(textOf(asked.content));
+    else run.catchUp(asked && textOf(asked.content), pastCalls(messages));
     return run;
   }
 

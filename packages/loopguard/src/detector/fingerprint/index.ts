@@ -89,7 +89,9 @@ export function fingerprint(call: ToolCall, result: ToolResult, policy?: ToolPol
   const args = argumentsOf(call, policy);
   const keys = identify(tool, args);
   const asked = textOf(call.args);
-  const change = changeOf(args, keys.action, policy?.edits?.(call.args));
+  // A path that the caller takes from the model's arguments may be missing, or no text.
+  const edited = policy?.edits?.(call.args)?.filter((path) => typeof path === 'string');
+  const change = changeOf(args, keys.action, edited);
   const question = change ? undefined : questionOf(tool, args);
 
   const text = withoutColour(withoutEscapes(withoutNotes(textOf(result.output)))).trim();
