@@ -1,5 +1,6 @@
 import { AIMessage } from '@langchain/core/messages';
 import { expect, test } from '@jest/globals';
+import { toChatMessages, toChatTools } from '../src/formats/index.js';
 import { countRequest, SessionCompactor } from '../src/index.js';
 
 const model = 'gpt-4o';
@@ -16,6 +17,7 @@ test.each([
   ['compaction/responses', { type: 'reasoning', id: 'rs_1', summary: [] }],
   ['compaction/responses', said('assistant', { type: 'output_text', text: 'A' })],
   ['compaction/ai-sdk', said('tool', { type: 'tool-result', toolCallId: 'a', output: {} })],
+  ['compaction/ai-sdk', said('user', { type: 'image', image: 'https://example.com/a.png' })],
   ['compaction/ai-sdk', { id: '1', role: 'user', parts: [{ type: 'text', text: 'A' }] }],
   ['compaction/ai-sdk', { role: 'assistant', content: '', toolInvocations: [{}] }],
   ['compaction/langchain', new AIMessage('A')],
@@ -43,4 +45,9 @@ test.each([
   ['Gemini', { contents: [] }],
 ])('a request for %s is refused by name', (entry, request) => {
   expect(() => countRequest({ model, ...request })).toThrow(naming(entry));
+});
+
+test('a format that has no reader is refused with those that have', () => {
+  expect(() => toChatMessages('gemini', [])).toThrow('anthropic, responses, langchain');
+  expect(() => toChatTools('langchain', [])).toThrow('anthropic, responses.');
 });

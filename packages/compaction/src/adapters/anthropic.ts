@@ -2,7 +2,6 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { countRequest as countChatRequest } from '../count/request.js';
 import { anthropic, toolViews, withLastMarker, withSystem } from '../formats/anthropic.js';
 import { viewsOf } from '../formats/format.js';
-import type { Message } from '../messages.js';
 import {
   recallTool as chatRecallTool,
   runRecallTool as runChatRecallTool,
@@ -164,14 +163,6 @@ export function anthropicSummarizer(
     }, Boolean(prompt.tools));
 }
 
-/** The history as chat messages, each at the id by which stubs and summaries name it. Id 0 is the system prompt. */
-export function toChatMessages(
-  history: readonly MessageParam[],
-  system?: Preamble['system'],
-): Message[] {
-  return viewsOf(anthropic, withSystem(history, { system }));
-}
-
 /** An estimate of a request's prompt tokens: Anthropic's tokeniser is not public. */
 export function countRequest<
   Request extends Preamble & { model: string; messages: readonly MessageParam[] },
@@ -194,5 +185,5 @@ export function runRecallTool(
   input: unknown,
   options?: Parameters<typeof runChatRecallTool>[2],
 ): string {
-  return runChatRecallTool(toChatMessages(history), input, options);
+  return runChatRecallTool(viewsOf(anthropic, withSystem(history, {})), input, options);
 }

@@ -2,7 +2,6 @@ import type OpenAI from 'openai';
 import { countRequest as countChatRequest } from '../count/request.js';
 import { viewsOf } from '../formats/format.js';
 import { responses, toolViews, withInstructions } from '../formats/responses.js';
-import type { Message } from '../messages.js';
 import {
   recallTool as chatRecallTool,
   runRecallTool as runChatRecallTool,
@@ -159,14 +158,6 @@ export function responsesSummarizer(
     });
 }
 
-/** The history as chat messages, each at the id by which stubs and summaries name it. Id 0 is the instructions. */
-export function toChatMessages(
-  history: readonly AnyItem[],
-  instructions?: string | null,
-): Message[] {
-  return viewsOf(responses, withInstructions(history, { instructions }));
-}
-
 /** About the `input_tokens` of a request. What encrypted reasoning takes, only its `usage` tells. */
 export function countRequest<
   Request extends Preamble & { model?: string; input?: string | readonly AnyItem[] },
@@ -192,5 +183,5 @@ export function runRecallTool(
   args: unknown,
   options?: Parameters<typeof runChatRecallTool>[2],
 ): string {
-  return runChatRecallTool(toChatMessages(history), args, options);
+  return runChatRecallTool(viewsOf(responses, withInstructions(history, {})), args, options);
 }

@@ -5,6 +5,12 @@ import { langChain } from './langchain.js';
 import { responses, toolViews as responsesTools } from './responses.js';
 
 const READERS = { anthropic, responses, langchain: langChain };
+const TOOL_READERS = { anthropic: anthropicTools, responses: responsesTools };
+
+function pick<Readers extends object>(readers: Readers, format: keyof Readers & string) {
+  if (Object.hasOwn(readers, format)) return readers[format];
+  throw new RangeError(`format must be one of ${Object.keys(readers).join(', ')}.`);
+}
 
 /**
  * Another format's messages as the chat messages that a compactor sees, to count, search or show.
@@ -14,10 +20,10 @@ export function toChatMessages(
   format: 'anthropic' | 'responses' | 'langchain',
   messages: readonly object[],
 ): (Message & { isError?: true })[] {
-  return viewsOf(READERS[format] as Reader<object, unknown, unknown>, messages);
+  return viewsOf(pick(READERS, format) as Reader<object, unknown, unknown>, messages);
 }
 
 /** The same, for tool definitions. */
 export function toChatTools(format: 'anthropic' | 'responses', tools: readonly object[]): Tool[] {
-  return format === 'anthropic' ? anthropicTools(tools) : responsesTools(tools);
+  return pick(TOOL_READERS, format)(tools);
 }

@@ -47,7 +47,7 @@ function formatOfPart(part: Fields | null): FormatName | undefined {
   const type = String(part?.type);
   if (type === 'image_url') return 'chat';
   if (type === 'tool_use' || type === 'tool_result') return 'anthropic';
-  if (type.startsWith('tool-')) return 'ai-sdk';
+  if (type.startsWith('tool-') || (type === 'image' && part?.image)) return 'ai-sdk';
   return /^(input_(text|image|file)|output_text)$/.test(type) ? 'responses' : undefined;
 }
 

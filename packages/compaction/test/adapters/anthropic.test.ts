@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { MessagesCompactor, toChatMessages } from '../../src/adapters/anthropic.js';
+import { MessagesCompactor, runRecallTool } from '../../src/adapters/anthropic.js';
+import { toChatMessages } from '../../src/formats/index.js';
 import { page, PIXEL, reader, serve, summariesOf, TASK, turnsOf, WINDOW } from './scenario.js';
 import { agentOn, MESSAGES } from './vendors.js';
 
@@ -105,7 +106,7 @@ test('the record does not claim a change whose result is an error', async () => 
   expect(changed.map(([path]) => path)).toEqual(['good.ts']);
 });
 
-test('toChatMessages gives each message at the id that recall takes', () => {
+test('toChatMessages gives each message at the id that recall takes, after a system prompt', () => {
   const history = [
     task,
     { role: 'assistant', content: [use('a'), use('b')] },
@@ -114,9 +115,8 @@ test('toChatMessages gives each message at the id that recall takes', () => {
       content: [result('a', 'A'), result('b', 'B'), { type: 'text', text: 'Go on.' }],
     },
   ];
-  expect(
-    toChatMessages(history, 'Be brief.')
-      .map(({ role }) => role)
-      .join(),
-  ).toBe('system,user,assistant,tool,tool,user');
+  const messages = toChatMessages('anthropic', [{ role: 'system', content: '' }, ...history]);
+  expect(messages.map(({ role }) => role).join()).toBe('system,user,assistant,tool,tool,user');
+  expect(messages[4].content).toBe('B');
+  expect(runRecallTool(history, { id: 4 })).toMatch(/\nB$/);
 });
