@@ -2,9 +2,11 @@ import { hasExactTokenizer } from './count/tokens.js';
 import { checkVocabularies } from './count/vocabulary.js';
 import { refuseForeignTool } from './formats/shapes.js';
 import { Anchor } from './history/anchor.js';
+import { Memo } from './history/snapshot.js';
 import { isListOfObjects, systemLength, type History } from './history/steps.js';
 import type { Message } from './messages.js';
 import { checkNumber, settingsOf, type CompactorOptions, type Settings } from './options.js';
+import type { Knowledge } from './prompt/pieces.js';
 import { EMPTY_PLAN, planFrom, reachOf, type Plan, type Selector } from './prompt/plan.js';
 import { Prompt } from './prompt/prompt.js';
 import type {
@@ -36,6 +38,7 @@ export class SessionCompactor {
   readonly #calibration: Calibration;
   readonly #gauge: Gauge;
   readonly #narrator: Narrator;
+  readonly #knowledge: Knowledge;
   /** Set if the strategy sends only some of the live steps. */
   readonly #slice: Selector | undefined;
   #meter: Meter;
@@ -48,7 +51,7 @@ export class SessionCompactor {
   constructor(options: CompactorOptions) {
     this.#settings = settingsOf(options);
     checkVocabularies();
-    const { model, contextWindow } = this.#settings;
+    const { model, contextWindow, effectsOf } = this.#settings;
     const state = options.state == null ? undefined : parseState(options.state);
     const isSameServer = state?.model === model && state.contextWindow === contextWindow;
     const learnt = isSameServer ? state.learnt : {};
@@ -56,6 +59,7 @@ export class SessionCompactor {
     this.#calibration = new Calibration(contextWindow, hasExactTokenizer(model), learnt);
     this.#gauge = new Gauge(this.#settings, this.#calibration);
     this.#narrator = new Narrator(this.#settings, state?.backoff);
+    this.#knowledge = { effectsOf, outcomes: new Memo(), unnumbered: new Memo() };
     this.#slice = this.#settings.strategy === 'loop-slice' ? slicer(this.#settings) : undefined;
     this.#deferred = state?.deferred;
     if (state?.compacted) {
@@ -191,8 +195,8 @@ export class SessionCompactor {
     const last = this.#prompt;
     const isAlike = !this.#slice && last?.plan === plan && last.meter === meter;
     if (isAlike && last.follow(history)) return last;
-    const { effectsOf } = this.#settings;
-    this.#prompt = new Prompt({ history, plan, meter, effectsOf }, this.#slice?.(history, plan));
+    const source = { ...this.#knowledge, history, plan, meter };
+    this.#prompt = new Prompt(source, this.#slice?.(history, plan));
     return this.#prompt;
   }
 
@@ -236,6 +240,8 @@ export class SessionCompactor {
     if (typeof outcome !== 'object') return this.#send(this.#promptFor(history), options);
 
     const { plan, report } = outcome;
+    this.#knowledge.outcomes?.sweep();
+    this.#knowledge.unnumbered.sweep();
     this.#plan = plan;
     this.#anchor = this.#anchor.extend(history, reachOf(plan));
     const result = this.#send<M>(this.#promptFor(history), options);

@@ -1,19 +1,20 @@
 /** A call together with its result: what was asked, what it touched, and how it ended. */
-import { perMessage } from '../history/snapshot.js';
+import type { Memo } from '../history/snapshot.js';
 import { at, resultsOf, type History, type Step } from '../history/steps.js';
 import { inputOf, nameOf, oneLine, textOf } from '../history/text.js';
 import {
   commandOf,
   conventionalFiles,
   fieldsOf,
+  isText,
   pathOf,
   type CallInfo,
   type EffectsOf,
 } from './effects.js';
 import { verdictOf } from './verdict.js';
 
-export interface Action extends CallInfo {
-  step: Step;
+/** What a call did. It holds none of the call's text, so it is cheap to remember. */
+export interface Outcome {
   /** Both are empty if the call did nothing. */
   reads: string[];
   changes: string[];
@@ -27,10 +28,16 @@ export interface Action extends CallInfo {
   verdict: string;
 }
 
+export interface Action extends CallInfo, Outcome {
+  step: Step;
+}
+
 /** A history, and the caller's knowledge of its tools. */
 export interface Calls {
   history: History;
   effectsOf?: EffectsOf;
+  /** By result. For a caller that reads the same steps many times. */
+  outcomes?: Memo<Outcome>;
 }
 
 /** Commands that print text which is not their own. */
@@ -40,32 +47,28 @@ const QUOTES =
 const NO_CHANGE =
   /^[^\n]{0,200}?(?<![\w./-])(?:not found|no match|no replacement|did not|does not|could not|cannot|failed to)\b/i;
 
-export function actionsOf({ history, effectsOf }: Calls, step: Step): Action[] {
+export function actionsOf({ history, effectsOf, outcomes }: Calls, step: Step): Action[] {
   const results = resultsOf(history, step);
   return (at(history, step.start).tool_calls ?? []).map((call, i) => {
     const id = results[i];
     const [name, input] = [nameOf(call), inputOf(call)];
-    if (id === undefined || effectsOf) {
-      const result = id === undefined ? undefined : { id, text: textOf(at(history, id)) };
-      return actionOf({ name, args: argumentsOf(input), result }, step, effectsOf);
-    }
-    return conventionalAction(at(history, id), id, name, input, step.start, step.end);
+    const result = id === undefined ? undefined : { id, text: textOf(at(history, id)) };
+    const info = { name, args: argumentsOf(input), result };
+    // The caller's `effectsOf` may know more by the next time, so what it says is not remembered.
+    const outcome =
+      outcomes && result && !effectsOf
+        ? outcomes.of(at(history, result.id), [name, input], () => outcomeOf(info))
+        : outcomeOf(info, effectsOf);
+    return { step, ...info, ...outcome };
   });
 }
 
-/** Without `effectsOf`, which may know more by the next time, an action is read only once. */
-const conventionalAction = perMessage(
-  (result, id: number, name: string, input: string, start: number, end: number) =>
-    actionOf(
-      { name, args: argumentsOf(input), result: { id, text: textOf(result) } },
-      { start, end },
-    ),
-);
-
-function actionOf(call: CallInfo, step: Step, effectsOf?: EffectsOf): Action {
+function outcomeOf(call: CallInfo, effectsOf?: EffectsOf): Outcome {
   const declared = effectsOf?.(call) ?? {};
   const found = conventionalFiles(call);
-  const { reads = found.reads, changes = found.changes, plan } = declared;
+  // A path that the caller takes from the model's arguments may be missing, or no text.
+  const reads = (declared.reads ?? found.reads).filter(isText);
+  const changes = (declared.changes ?? found.changes).filter(isText);
   const command = commandOf(call.args);
   const isCommand = command !== undefined;
   const output = call.result?.text ?? '';
@@ -85,11 +88,9 @@ function actionOf(call: CallInfo, step: Step, effectsOf?: EffectsOf): Action {
   const success = isCommand && declared.failed === false && verdict.exitCode === undefined && 'ok';
   const ending = [success, verdict.text || complaint].filter(Boolean).join(': ');
   return {
-    ...call,
-    step,
     reads: failed ? [] : tidy(reads),
     changes: hasRun ? tidy(changes) : [],
-    plan,
+    plan: typeof declared.plan === 'string' ? declared.plan : undefined,
     failed,
     isCommand,
     asked: oneLine(command ?? `${call.name} ${subjectOf(call.args, changes)}`, 120),

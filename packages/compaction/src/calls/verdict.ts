@@ -20,6 +20,7 @@ const OPENS_WITH_ERROR =
 const TALLY = new RegExp(
   [
     String.raw`^\W*(?:[\w ]{1,24}[:.]? +(?:\w+\. )?)?\d+ (?:tests? |examples?, \d+ )?(?:passed|failed|passing|failing|failures?|errors?|problems?|issues?|pass|fail)(?:$|[,.;:]| [(|i\d])`,
+    String.raw`^(?:Passed|Failed)! +- Failed: +\d|^Tests: \d+, Assertions: |^\d+ (?:runs|tests completed), \d`,
     String.raw`^[#ℹ] (?:pass|fail) \d+$`,
     String.raw`^(?:\[\w+\] )?Tests run: \d+|^Ran \d+ tests?\b|^(?:OK|FAILED)(?: \(.*\))?$`,
     String.raw`^(?:ok|FAIL)\s+\S+\s+(?:[\d.]+s|\(cached\)|\[.*\])`,

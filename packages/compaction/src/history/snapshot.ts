@@ -18,27 +18,26 @@ export class Snapshot {
   }
 }
 
-/** What is remembered holds text, which a long history must not keep twice. */
-const MAX_REMEMBERED = 1000;
+type Memories<Result> = WeakMap<Message, { inputs: unknown[]; result: Result }>;
 
-/**
- * Remembers the latest result of costly work on each message, as a compaction comes back to the
- * same ones many times. `work` must depend on nothing but its arguments.
- */
-export function perMessage<Args extends unknown[], Result>(
-  work: (message: Message, ...args: Args) => Result,
-): (message: Message, ...args: Args) => Result {
-  let known = new WeakMap<Message, { inputs: unknown[]; result: Result }>();
-  let count = 0;
-  return (message, ...args) => {
+/** The latest result of costly work on each message, as compactions come back to the same ones. */
+export class Memo<Result> {
+  #recent: Memories<Result> = new WeakMap();
+  #older: Memories<Result> = new WeakMap();
+
+  /** `work` must depend on nothing but the message and `args`. */
+  of(message: Message, args: unknown[], work: () => Result): Result {
     const inputs = [...valuesOf(message), ...args];
-    let entry = known.get(message);
-    if (!entry || !isSameList(entry.inputs, inputs)) {
-      if (++count % MAX_REMEMBERED === 0) known = new WeakMap();
-      known.set(message, (entry = { inputs, result: work(message, ...args) }));
-    }
+    let entry = this.#recent.get(message) ?? this.#older.get(message);
+    if (!entry || !isSameList(entry.inputs, inputs)) entry = { inputs, result: work() };
+    this.#recent.set(message, entry);
     return entry.result;
-  };
+  }
+
+  /** Forgets what nobody has asked for since the last sweep. */
+  sweep(): void {
+    [this.#older, this.#recent] = [this.#recent, new WeakMap()];
+  }
 }
 
 /** The message's fields, and the bulk of each of its parts and calls; of a frozen one, nothing. */

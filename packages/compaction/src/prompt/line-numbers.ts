@@ -1,4 +1,3 @@
-import { perMessage } from '../history/snapshot.js';
 import type { Message } from '../messages.js';
 
 const NUMBER = /^ *(\d+)[→\t]/;
@@ -6,7 +5,7 @@ const NUMBER = /^ *(\d+)[→\t]/;
 const MIN_LINES = 20;
 
 /** A read without the number before each line, which can take a third of its tokens. */
-export const withoutLineNumbers = perMessage((message, id: number): Message => {
+export function withoutLineNumbers(message: Message, id: number): Message {
   const { content } = message;
   const [part, ...others] =
     typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []);
@@ -22,4 +21,4 @@ export const withoutLineNumbers = perMessage((message, id: number): Message => {
     ...message,
     content: typeof content === 'string' ? text : [{ ...part, text }, ...others],
   };
-});
+}

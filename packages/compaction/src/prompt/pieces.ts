@@ -1,10 +1,12 @@
 /** Turns the parts of a history into the pieces of a prompt, by a plan. */
 import { actionsOf, type Action, type Calls } from '../calls/actions.js';
+import type { Memo } from '../history/snapshot.js';
 import { isUsersWords, sourceOf } from '../history/sources.js';
 import { at, hasCalls, indicesOf, resultsOf, type Step } from '../history/steps.js';
 import { partsOf, textOf } from '../history/text.js';
 import type { Message } from '../messages.js';
 import type { Meter } from '../window/meter.js';
+import { withoutLineNumbers } from './line-numbers.js';
 import type { Plan } from './plan.js';
 import { isStub, present, stub } from './present.js';
 
@@ -17,7 +19,12 @@ export interface Piece {
   step: number;
 }
 
-export interface Source extends Calls {
+/** What one compactor knows of its caller's tools, and has worked out about its messages. */
+export interface Knowledge extends Omit<Calls, 'history'> {
+  unnumbered: Memo<Message>;
+}
+
+export interface Source extends Calls, Knowledge {
   plan: Plan;
   meter: Meter;
 }
@@ -86,7 +93,9 @@ export function stepPieces(source: Source, step: Step, usedIds: Set<string>): Pi
       return { kind: 'stubs', message: stub(original, id, plan, actionFor(id)), step: step.start };
     }
     const isRead = id < plan.unnumbered && Boolean(actionFor(id)?.reads.length);
-    const message = present(original, id, plan, meter, isRead);
+    const unnumber = (read: Message) =>
+      source.unnumbered.of(read, [id], () => withoutLineNumbers(read, id));
+    const message = present(original, id, plan, meter, isRead ? unnumber : undefined);
     return { kind: isUsersWords(original) ? 'task' : 'recent', message, step: step.start };
   };
   const isSent = (id: number): boolean => {

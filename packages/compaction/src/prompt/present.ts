@@ -7,7 +7,6 @@ import { isMedia, mediaBytesOf, partsOf, textOf } from '../history/text.js';
 import type { Message, MessageSource } from '../messages.js';
 import type { Meter } from '../window/meter.js';
 import { clipMessage, withParts } from './clip.js';
-import { withoutLineNumbers } from './line-numbers.js';
 import type { Plan } from './plan.js';
 
 /** A shorter output costs little more than its stub would. */
@@ -46,13 +45,13 @@ export function stub(
   return { ...message, content: `[Output set aside: recall id ${id}${line}]${note}` };
 }
 
-/** Any message but a stub. */
+/** Any message but a stub. `unnumber` is for a read that is to lose its line numbers. */
 export function present(
   message: Message,
   id: number,
   plan: Plan,
   meter: Meter,
-  isRead = false,
+  unnumber?: (read: Message) => Message,
 ): Message {
   const isTask = plan.task.includes(id);
   const isPinned = plan.pinned.includes(id);
@@ -61,7 +60,7 @@ export function present(
     shown = withParts(shown, (part) => !isMedia(part), id);
   }
   const { from, before, tokens, taskTokens } = plan.clip;
-  const whole = isRead && id < plan.unnumbered ? withoutLineNumbers(shown, id) : shown;
+  const whole = unnumber?.(shown) ?? shown;
   const limit = isTask ? taskTokens : id >= from && !isPinned ? tokens : undefined;
   const isClipped =
     id < before &&

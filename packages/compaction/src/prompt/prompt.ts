@@ -1,4 +1,3 @@
-import type { EffectsOf } from '../calls/effects.js';
 import { Snapshot } from '../history/snapshot.js';
 import {
   at,
@@ -21,6 +20,7 @@ import {
   openingPieces,
   stepPieces,
   type Kind,
+  type Knowledge,
   type Piece,
   type Source,
 } from './pieces.js';
@@ -35,7 +35,7 @@ const media: Measure = { message: mediaBytesOf, overhead: () => 0 };
 export class Prompt {
   readonly plan: Plan;
   readonly meter: Meter;
-  readonly effectsOf: EffectsOf | undefined;
+  readonly knowledge: Knowledge;
   /** As the model reads it. */
   readonly summary: string | undefined;
   readonly #messages: Message[] = [];
@@ -49,10 +49,10 @@ export class Prompt {
   #length = 0;
 
   constructor(source: Source, steps = liveSteps(source.history, source.plan)) {
-    const { history, plan } = source;
+    const { history, plan, effectsOf, outcomes, unnumbered } = source;
     this.plan = plan;
     this.meter = source.meter;
-    this.effectsOf = source.effectsOf;
+    this.knowledge = { effectsOf, outcomes, unnumbered };
     const system = indicesOf({ start: 0, end: systemLength(history) });
     this.#system = system.length > 0 ? history[0] : undefined;
     const kept = steps.filter(({ start }) => start < plan.folded);
@@ -123,10 +123,10 @@ export class Prompt {
   }
 
   #append(history: History, steps: Step[]): void {
-    const { plan, meter, effectsOf } = this;
+    const source = { ...this.knowledge, history, plan: this.plan, meter: this.meter };
     for (const step of steps) {
       this.#remember(history, indicesOf(step));
-      for (const piece of stepPieces({ history, plan, meter, effectsOf }, step, this.#usedIds)) {
+      for (const piece of stepPieces(source, step, this.#usedIds)) {
         this.#keepUserFirst(piece);
         this.#push(piece);
       }

@@ -92,8 +92,8 @@ function decide(order: Order, gauge: Gauge): Draft | undefined {
     if (sliced.fits) return sliced;
   }
   // A summary must also cover the steps that a slice has left out.
-  const { plan, meter, effectsOf } = prompt;
-  const whole = slice ? new Prompt({ history, plan, meter, effectsOf }) : prompt;
+  const { plan, meter, knowledge } = prompt;
+  const whole = slice ? new Prompt({ ...knowledge, history, plan, meter }) : prompt;
   const draft = new Draft({ ...input, prompt: whole });
   if (keep) carryOver(draft, keep.tokens / gauge.ratio, keep.before);
   else if (reason === 'manual') foldNow(draft);

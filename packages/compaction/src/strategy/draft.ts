@@ -1,9 +1,8 @@
-import type { EffectsOf } from '../calls/effects.js';
 import { splitSummary } from '../history/earlier-summary.js';
 import { taskIndices } from '../history/sources.js';
 import { at, indicesOf, lastReply, type History, type Step } from '../history/steps.js';
 import type { Settings } from '../options.js';
-import { stepPieces } from '../prompt/pieces.js';
+import { stepPieces, type Source } from '../prompt/pieces.js';
 import { isFolded, liveSteps, type Plan, type Selector } from '../prompt/plan.js';
 import { Prompt } from '../prompt/prompt.js';
 import { EMPTY_RECORD } from '../summary/record.js';
@@ -25,10 +24,12 @@ export interface DraftInput {
 }
 
 /** The next plan while it is being made: the moves that a strategy has, and their effect on the size. */
-export class Draft {
+export class Draft implements Source {
   readonly history: History;
   readonly meter: Meter;
-  readonly effectsOf: EffectsOf | undefined;
+  readonly effectsOf: Source['effectsOf'];
+  readonly outcomes: Source['outcomes'];
+  readonly unnumbered: Source['unnumbered'];
   readonly budget: Budget;
   plan: Plan;
   /** Room held for the summary, once there is a new one to write. */
@@ -44,7 +45,9 @@ export class Draft {
     const task = taskIndices(history, prompt.plan.start);
     this.history = history;
     this.meter = prompt.meter;
-    this.effectsOf = prompt.effectsOf;
+    this.effectsOf = prompt.knowledge.effectsOf;
+    this.outcomes = prompt.knowledge.outcomes;
+    this.unnumbered = prompt.knowledge.unnumbered;
     this.budget = budgetOf({ ...input, meter: prompt.meter, task });
     const { limit, taskClip } = this.budget;
     this.plan = {
@@ -88,10 +91,11 @@ export class Draft {
 
   /** What steps take as they would be sent, apart from the task, which is always there. */
   sizeOf(steps: Step[], plan = this.plan): number {
-    const { history, meter, effectsOf } = this;
+    const { history, meter } = this;
+    const source = { ...this.input.prompt.knowledge, history, meter, plan };
     const pieces = steps
       .filter(({ start }) => !plan.task.includes(start))
-      .flatMap((step) => stepPieces({ history, meter, effectsOf, plan }, step, new Set()));
+      .flatMap((step) => stepPieces(source, step, new Set()));
     return sum(pieces.map(({ message }) => meter.message(message)));
   }
 

@@ -54,7 +54,7 @@ function instruction(job: NarrativeJob, end: number): string {
   const endings = liveSteps(history, prompt.plan)
     .filter(({ start }) => start >= end)
     .slice(-MAX_ENDINGS)
-    .flatMap((step) => actionsOf({ history, effectsOf: prompt.effectsOf }, step).map(lineOf))
+    .flatMap((step) => actionsOf({ ...prompt.knowledge, history }, step).map(lineOf))
     .slice(-MAX_ENDINGS);
   return [
     ...(endings.length > 0 ? ['The latest calls are not shown. They were:', ...endings, ''] : []),

@@ -254,3 +254,53 @@ test('an image in a result is counted, and set aside with a way back', async () 
   );
   expect(messages.at(-1).content).toContain(image);
 });
+
+test('a call that lacks the argument that `effectsOf` reads does not end the conversation', async () => {
+  const effectsOf = ({ args }) => ({ reads: [args.page], changes: [args.to], plan: args.plan });
+  const history = [
+    ...session(0),
+    ...did('wiki', { to: 7, plan: 3 }, prose(300)),
+    ...did('wiki', { page: 'Home' }, prose(300)),
+    ...steps(3),
+  ];
+  const { messages } = await at16k({ effectsOf }).compactor.compact(history, {
+    keep: { tokens: 0 },
+  });
+  expect(textOf(messages)).toMatch(/Files read: Home \(5\)\n/);
+  expect(textOf(messages)).not.toMatch(/Files changed|to-do/);
+});
+
+test.each([
+  ['dotnet test', 'Failed! - Failed: 2, Passed: 10, Skipped: 0, Total: 12'],
+  ['phpunit', 'Tests: 12, Assertions: 30, Failures: 2.'],
+  ['rake test', '12 runs, 30 assertions, 2 failures, 0 errors, 0 skips'],
+  ['gradle test', '12 tests completed, 2 failed'],
+])('the stub of %s has its count of failures', async (command, tally) => {
+  const history = [
+    ...session(0),
+    ...did('bash', { command }, `${prose(900)}${tally}\n`),
+    ...steps(6, 900),
+  ];
+  const { messages } = await setUp().compactor.prepare(history);
+  expect(textOf(messages)).toContain(`${command} → ${tally}]`);
+});
+
+test('a frozen message that was folded long ago is not read again', async () => {
+  let reads = 0;
+  const [asked, { content, ...rest }] = step(0);
+  const stored = Object.defineProperty(rest, 'content', {
+    enumerable: true,
+    get: () => (reads++, content),
+  });
+  const history = [...session(0), asked, Object.freeze(stored), ...steps(110, 100, 1)];
+  const { compactor } = setUp();
+  await compactor.compact(history);
+  reads = 0;
+  const results = await play(
+    compactor,
+    history,
+    times(12, (n) => step(200 + n, 900)),
+  );
+  expect(compactions(results)).not.toEqual([]);
+  expect(reads).toBe(0);
+});
