@@ -3,7 +3,7 @@ import { oneLine } from '../../base/printable.js';
 import { progressOf } from '../../session/outline.js';
 import { taskOf } from '../../session/overview.js';
 import type { StoredSession } from '../../session/store.js';
-import { subjectOf } from '../headless/text-printer.js';
+import { subjectOf } from '../wording.js';
 
 const LONGEST = 200;
 
