@@ -1,5 +1,8 @@
 import { expect, test } from '@jest/globals';
-import loopGuard from '../../../examples/pi-extension.js';
+
+// Loaded by its path, as pi loads it.
+const example = new URL('../../../examples/pi-extension.js', import.meta.url);
+const { default: loopGuard } = await import(example.href);
 
 /** Stands in for pi: it raises the events of one call a turn, in pi's order and shapes. */
 function pi() {

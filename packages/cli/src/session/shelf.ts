@@ -39,7 +39,8 @@ export class Shelf {
   #remember(span: Span, message: Message): Message {
     const bytes = bytesOf(message, span);
     if ((this.#youngBytes += bytes) > GENERATION) {
-      [this.#old, this.#young] = [this.#young, new Map()];
+      this.#old = this.#young;
+      this.#young = new Map();
       this.#youngBytes = bytes;
     }
     this.#young.set(span, message);
@@ -49,13 +50,14 @@ export class Shelf {
 
 class Shelved {
   /** One for each field's name, so that V8 gives all such messages a few shapes. */
-  static readonly #getters: Record<string, PropertyDescriptor> = Object.create(null);
+  static readonly #getters = new Map<string, PropertyDescriptor>();
   readonly #load: () => Message;
 
   constructor(message: Message, load: () => Message) {
     this.#load = load;
     for (const [key, value] of Object.entries(message)) {
-      const getter = (Shelved.#getters[key] ??= Shelved.#getterOf(key));
+      const getter = Shelved.#getters.get(key) ?? Shelved.#getterOf(key);
+      Shelved.#getters.set(key, getter);
       Object.defineProperty(this, key, KEPT.includes(key) ? { value, enumerable: true } : getter);
     }
     Object.freeze(this);
