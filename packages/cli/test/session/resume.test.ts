@@ -22,7 +22,7 @@ test("the log is versioned, its owner's alone, and holds no deltas", async () =>
   expect(p.log()[0]).toMatchObject({ type: 'log.opened', version: 1 });
   expect(statSync(p.logFile()).mode & 0o777).toBe(0o600);
   expect(statSync(dirname(p.logFile())).mode & 0o777).toBe(0o700);
-  const lasting = events().filter(({ type }) => type !== 'text.delta' && type !== 'tool.output');
+  const lasting = events().filter(({ type }) => !/\.(delta|output)$/.test(type));
   const logged = p.log().filter(({ type }) => !/^(log|history|guard|compactor)\./.test(type));
   expect(logged).toEqual(lasting);
 });
