@@ -9,7 +9,7 @@ import { isElision } from './elision.js';
 
 /** What the tools and compaction put in the place of text that they leave out. */
 const CLIP_MARK =
-  /… \[[\d,]+ more characters?\]|\[… [\d,]+ characters clipped[^\]\n]*\]|\[Middle left out\. The whole \(\d[^\]\n]*\]|\[Output set aside: recall id \d[^\]\n]*\]|\[Lines \d+ to \d+, without their numbers[^\]\n]*\]|\[Lines \d+-\d+ of \d+\. Go on with offset \d+\.\]|(?<=\S.{200}) \[\.\.\. (?:omitted end of long line|\d+ more match(?:es)?)\]/g;
+  /… \[[\d,]+ more characters?\]|\[… [\d,]+ characters clipped[^\]\n]*\]|\[Middle left out\. The whole \(\d[^\]\n]*\]|\[Output set aside: recall id \d[^\]\n]*\]|\[Lines \d+ to \d+, without their numbers[^\]\n]*\]|\[Lines \d+-\d+ of \d+\. Go on with offset \d+\.\]| \[(?<=\S.{202})\.\.\. (?:omitted end of long line|\d+ more match(?:es)?)\]/g;
 
 /** An edit that drops fewer lines than this has not summed them up in a comment. */
 const MIN_ELIDED_LINES = 3;

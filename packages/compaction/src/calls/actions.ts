@@ -8,6 +8,7 @@ import {
   fieldsOf,
   isText,
   pathOf,
+  type CallEffects,
   type CallInfo,
   type EffectsOf,
 } from './effects.js';
@@ -54,17 +55,18 @@ export function actionsOf({ history, effectsOf, outcomes }: Calls, step: Step): 
     const [name, input] = [nameOf(call), inputOf(call)];
     const result = id === undefined ? undefined : { id, text: textOf(at(history, id)) };
     const info = { name, args: argumentsOf(input), result };
-    // The caller's `effectsOf` may know more by the next time, so what it says is not remembered.
+    // The caller's `effectsOf` may know more by the next time, so it is always asked.
+    const declared = effectsOf?.(info) ?? {};
+    const read = () => outcomeOf(info, declared);
     const outcome =
-      outcomes && result && !effectsOf
-        ? outcomes.of(at(history, result.id), [name, input], () => outcomeOf(info))
-        : outcomeOf(info, effectsOf);
+      outcomes && result
+        ? outcomes.of(at(history, result.id), [name, input, JSON.stringify(declared)], read)
+        : read();
     return { step, ...info, ...outcome };
   });
 }
 
-function outcomeOf(call: CallInfo, effectsOf?: EffectsOf): Outcome {
-  const declared = effectsOf?.(call) ?? {};
+function outcomeOf(call: CallInfo, declared: CallEffects): Outcome {
   const found = conventionalFiles(call);
   // A path that the caller takes from the model's arguments may be missing, or no text.
   const reads = (declared.reads ?? found.reads).filter(isText);
