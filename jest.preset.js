@@ -6,5 +6,6 @@ export default {
   transform: {
     '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023', parser: { syntax: 'typescript' } } }],
   },
+  testEnvironment: '<rootDir>/../../tools/testkit/src/jest-environment.js',
   testTimeout: 60_000,
 };

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { CANNED_SUMMARY, waitFor } from '@longhaul/testkit';
 import { longTask, TASK } from '../support/long-task.js';
-import { project } from '../support/in-process.js';
-import { call, promptOf } from '../support/project.js';
+import { project as inProcess } from '../support/in-process.js';
+import { call, project, promptOf } from '../support/project.js';
 
 const steps = (server) => server.requests.filter(({ isSummary }) => !isSummary);
 const summaries = (server) => server.requests.filter(({ isSummary }) => isSummary);
@@ -150,7 +150,7 @@ test.each(['layered', 'loop-slice'])(
   async (strategy) => {
     const { files, script } = longTask(14);
     const plan = [{ step: 'Audit the shards, then "sign" the report', status: 'in_progress' }];
-    const p = await project({
+    const p = await inProcess({
       files: { ...files, 'a.txt': 'one\n', 'b.txt': 'two\n' },
       contextWindow: 8000,
       config: `[behavior]\ncompaction_strategy = "${strategy}"\n[permissions]\ndeny = ["edit(b.txt)"]`,

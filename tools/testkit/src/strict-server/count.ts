@@ -1,5 +1,7 @@
 /** Counts independently of the product. */
-import { get_encoding, type Tiktoken } from 'tiktoken';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import type { Tiktoken } from 'tiktoken';
 import { Refusal } from './refusal.js';
 import type { ChatPart } from './script.js';
 
@@ -16,10 +18,14 @@ const MAGIC: Record<string, string | undefined> = {
   'image/webp': 'RIFF',
 };
 
+/** Under jest, test files share the encoding, which is large and slow to load. */
+const { requireOnce = createRequire(import.meta.url) } = globalThis as {
+  requireOnce?: NodeJS.Require;
+};
 let encoding: Tiktoken | undefined;
 
 export function countText(text: string): number {
-  encoding ??= get_encoding('o200k_base');
+  encoding ??= requireOnce(fileURLToPath(new URL('encoding.cjs', import.meta.url))) as Tiktoken;
   let tokens = 0;
   for (let start = 0; start < text.length; start += SLICE) {
     tokens += encoding.encode_ordinary(text.slice(start, start + SLICE)).length;

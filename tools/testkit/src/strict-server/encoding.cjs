@@ -1,0 +1,1 @@
+module.exports = require('tiktoken').get_encoding('o200k_base');
