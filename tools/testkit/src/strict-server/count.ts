@@ -1,7 +1,7 @@
 /** Counts independently of the product. */
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
-import type { Tiktoken } from 'tiktoken';
+import type * as Encoding from './encoding.js';
 import { Refusal } from './refusal.js';
 import type { ChatPart } from './script.js';
 
@@ -22,13 +22,14 @@ const MAGIC: Record<string, string | undefined> = {
 const { requireOnce = createRequire(import.meta.url) } = globalThis as {
   requireOnce?: NodeJS.Require;
 };
-let encoding: Tiktoken | undefined;
+const ENCODING = fileURLToPath(new URL('encoding.js', import.meta.url));
+let encoding: typeof Encoding | undefined;
 
 export function countText(text: string): number {
-  encoding ??= requireOnce(fileURLToPath(new URL('encoding.cjs', import.meta.url))) as Tiktoken;
+  encoding ??= requireOnce(ENCODING) as typeof Encoding;
   let tokens = 0;
   for (let start = 0; start < text.length; start += SLICE) {
-    tokens += encoding.encode_ordinary(text.slice(start, start + SLICE)).length;
+    tokens += encoding.o200k.encode_ordinary(text.slice(start, start + SLICE)).length;
   }
   return tokens;
 }

@@ -1,1 +1,0 @@
-module.exports = require('tiktoken').get_encoding('o200k_base');
