@@ -70,6 +70,17 @@ test('setup runs once, is tried again if it failed, and is no part of the sessio
   });
 });
 
+test('a worktree that lacks the installed packages says so, and takes a setup that comes later', async () => {
+  const p = await repository({ '.gitignore': 'node_modules\n', 'node_modules/a.js': '' });
+  const run = () => p.run('true', '--worktree', 'night');
+  expect(notices(await run())).toContain('lacks your node_modules');
+
+  p.configure(`[hooks]\nsetup = 'cp -a "$(git rev-parse --git-common-dir)/../node_modules" .'`);
+  const second = await run();
+  expect(notices(second)).not.toContain('lacks');
+  expect(existsSync(join(reportOf(second).worktree.folder, 'node_modules/a.js'))).toBe(true);
+});
+
 test("a project's setup runs only once its config is trusted", async () => {
   const p = await repository({ '.longhaul.toml': '[hooks]\nsetup = "touch set-up"' });
   const isSetUp = async (name) =>

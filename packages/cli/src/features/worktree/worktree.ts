@@ -1,4 +1,6 @@
 import type { RunReport } from '@longhaul/core';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Feature } from '../../agent/feature.js';
 import { messageOf } from '../../base/errors.js';
 import { shellWord } from '../../base/format.js';
@@ -10,6 +12,8 @@ import { commitMessage, currentTask } from '../commits/message.js';
 import { setStage, stageOf, whilePreparing } from './create.js';
 
 const SETUP_MS = 30 * 60_000;
+/** Where package managers install into a project. */
+const INSTALLED = ['node_modules', '.venv', 'venv', 'vendor'];
 
 interface Options {
   session: Session;
@@ -34,9 +38,22 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
         await runner.git(['reset', '--quiet', '--hard', '--no-recurse-submodules'], { signal });
         setStage(worktree, 'setup');
       }
-      const isDone = !setup || stageOf(worktree) === 'ready' || (await setUp(setup));
-      if (isDone) setStage(worktree, 'ready');
+      if (stageOf(worktree) === 'ready') return;
+      if (setup ? await setUp(setup) : needsNoSetup()) setStage(worktree, 'ready');
     });
+  }
+
+  function needsNoSetup(): boolean {
+    const missing = INSTALLED.find(
+      (name) => existsSync(join(worktree.project, name)) && !existsSync(join(folder, name)),
+    );
+    if (!missing) return true;
+    session.notice(
+      'warning',
+      `The worktree lacks your ${missing}, so builds and tests may fail there. Give a command ` +
+        'that installs or copies it as `[hooks] setup`, and the next run here will use it.',
+    );
+    return false;
   }
 
   async function setUp(command: string): Promise<boolean> {
