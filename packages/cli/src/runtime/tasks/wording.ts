@@ -54,7 +54,8 @@ function describe(outcomes: Outcome[]): string {
       room > ROOM_FOR_OUTCOMES / 2 || !isDone
         ? ` ${oneLine(isDone ? answer : message, ONE_OUTCOME)}${files}`
         : '';
-    const line = `${number}. ${oneLine(title, 120)}: ${isDone ? 'done.' : 'given up, and its changes rolled back.'}${detail}`;
+    const ending = isDone ? 'done.' : 'given up, and its changes rolled back.';
+    const line = `${number}. ${oneLine(title, 120).replace(/\.$/, '')}: ${ending}${detail}`;
     if ((room -= line.length) < 0) break;
     lines.unshift(line);
   }
