@@ -86,12 +86,10 @@ export class Calibration {
       return { expected, truncated: false };
     }
     const sent = (this.#sent = this.#weigh(this.#sent, reported));
-    if (reported < MIN_RATIO * sent.tokens * (sent.rough ? 0.8 : 1)) {
-      return { expected, truncated: sent.tokens >= TELLING_TOKENS };
-    }
     const due = this.tokensOf(sent);
-    if (reported < due && this.#hasStalled(sent, reported)) {
-      return { expected, truncated: reported < 0.7 * due };
+    const isTooLow = reported < MIN_RATIO * sent.tokens * (sent.rough ? 0.8 : 1);
+    if (isTooLow || (reported < due && this.#hasStalled(sent, reported))) {
+      return { expected, truncated: sent.tokens >= TELLING_TOKENS && reported < 0.7 * due };
     }
     this.#believed = { ...sent, reported };
     this.#setRatio(sent, reported);

@@ -171,6 +171,16 @@ test.each([1, 12])('usage corrects the figure for a history of %i steps', async 
   expect(await compactor.prepare(history)).toMatchObject({ tokens: tokens + 200, exact: false });
 });
 
+test('a figure that is low, but close to the expected one, is no sign of a cut prompt', async () => {
+  const { compactor } = setUp({ model: 'local' });
+  const history = session(12);
+  const { tokens } = await compactor.prepare(history);
+  compactor.observeUsage(0.61 * tokens);
+  await compactor.prepare(history);
+  const cut = (share) => compactor.observeUsage(share * tokens).truncated;
+  expect([cut(0.59), cut(0.3)]).toEqual([false, true]);
+});
+
 test.each([1, 4])(
   'a server that counts %i× and cuts prompts is noticed, not believed',
   async (factor) => {
