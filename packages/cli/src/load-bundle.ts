@@ -20,7 +20,8 @@ const caches = [
 ];
 const cache = caches.find((path) => existsSync(path));
 const script = new Script(readFileSync(filename, 'utf8'), {
-  filename,
+  // Bytecode keeps this name for stack traces, so it must not be a path on the builder's machine.
+  filename: 'longhaul/bundle.cjs',
   cachedData: cache === undefined ? undefined : readFileSync(cache),
 });
 

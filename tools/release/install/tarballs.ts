@@ -7,7 +7,7 @@ import { devTool, run } from '../run.js';
 
 const REQUIRED = ['package.json', 'README.md', 'LICENSE'];
 const NOTICES = 'dist/THIRD-PARTY-NOTICES.txt';
-const CODE = /^dist\/.*\.(c?js|css|d\.ts|cache)$/;
+const CODE = /^dist\/.*\.(c?js|css|d\.c?ts|cache)$/;
 
 /** Each tarball passes publint and attw, and holds what is needed and no more. */
 export async function checkTarballs(): Promise<void> {
