@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import preset from './jest.preset.js';
 
 /** All packages in one run, so that no core idles while one package ends. */
 export default {
@@ -7,5 +8,5 @@ export default {
   maxWorkers: Math.min(availableParallelism() + 2, 8),
   // A large worker is slow to fork, and tests start thousands of processes.
   workerIdleMemoryLimit: '300MB',
-  testTimeout: 60_000,
+  testTimeout: preset.testTimeout,
 };

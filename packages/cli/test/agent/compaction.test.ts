@@ -26,7 +26,7 @@ test('150 steps of 2,000 tokens fit 32k, keep the task, and are cheap', async ()
 }, 180_000);
 
 test('at 8k it finishes too, and a summary request reuses the cached prefix', async () => {
-  const p = await project({ ...longTask(60), contextWindow: 8000 });
+  const p = await project({ ...longTask(150), contextWindow: 8000 });
   const { code } = await p.run(TASK);
 
   expect([code, p.server.refused]).toEqual([0, []]);
