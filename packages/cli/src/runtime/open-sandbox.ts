@@ -32,7 +32,7 @@ export function openSandbox(setup: Setup, session: Session, env: NodeJS.ProcessE
     ...setup.config.sandbox,
     project: worktree?.folder ?? cwd,
     cwd,
-    isOwnWorktree: worktree !== undefined,
+    standIn: worktree && join(session.stored.dir, 'stand-in'),
     home: env.HOME || homedir(),
     env,
     denied: deniedIn([cwd, ...twin], setup.config.permissions.deny),

@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { finished, type Command, type Environment } from './environment.js';
 
 export interface Captured {
@@ -7,7 +8,7 @@ export interface Captured {
 }
 
 export interface Capture extends Omit<Command, 'input'> {
-  input?: string | Buffer;
+  input?: string | Buffer | Readable;
   /** Stops the command, and makes the call reject. */
   signal?: AbortSignal;
 }
@@ -17,7 +18,8 @@ export async function capture(environment: Environment, options: Capture): Promi
   const { input, signal, ...command } = options;
   signal?.throwIfAborted();
   const child = environment.spawn({ ...command, input: input !== undefined });
-  child.stdin?.end(input);
+  if (input instanceof Readable && child.stdin) input.pipe(child.stdin);
+  else child.stdin?.end(input);
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
   child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
   child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));

@@ -63,6 +63,19 @@ inSandbox('writing', () => {
     expect(await run('touch .longhaul.toml')).toMatch(/must not change in the sandbox/);
     expect(has('.longhaul.toml')).toBe(false);
   });
+
+  test('nor can one from the top leave it in a subfolder', async () => {
+    const files = { '.longhaul.toml': '# mine\n', 'old/.longhaul.toml': '', 'sub/a': '' };
+    const { run, has, sandbox, told } = sandboxed({ files, setUp: 'git init -q' });
+    await run('touch sub/.longhaul.toml');
+    await sandbox.audit();
+    expect(['sub', 'old', '.'].map((it) => has(`${it}/.longhaul.toml`))).toEqual([
+      false,
+      true,
+      true,
+    ]);
+    expect(told).toEqual([expect.stringMatching(/moved to .*sub\/.longhaul.toml.disarmed/)]);
+  });
 });
 
 inSandbox('reading', () => {

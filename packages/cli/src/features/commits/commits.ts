@@ -168,14 +168,12 @@ export class Commits implements Feature {
   }
 
   async #staged(): Promise<string[]> {
-    const names = await this.#git(
-      'diff',
-      '--cached',
-      '--name-only',
-      '--no-renames',
-      '--no-relative',
-      '-z',
-    );
+    const { workspace } = this.options;
+    if (!isRepository(workspace.cwd)) return [];
+    // Not asked on the host: in a worktree, the sandbox has an index of its own.
+    const names = await new Runner(projectRoot(workspace.cwd), workspace)
+      .git(['diff', '--cached', '--name-only', '--no-renames', '-z'])
+      .catch(() => '');
     return names.split('\0').filter(Boolean);
   }
 

@@ -26,7 +26,8 @@ export interface OwnCommit {
 export async function commitOwn(root: string, workspace: Workspace, work: OwnCommit) {
   const runner = new Runner(root, workspace);
   const gitDir = gitFolders(root).own;
-  if (existsSync(join(gitDir, 'MERGE_HEAD'))) throw new Error('A merge is under way.');
+  const onHost = (path: string) => workspace.environment.hostPath(path);
+  if (existsSync(onHost(join(gitDir, 'MERGE_HEAD')))) throw new Error('A merge is under way.');
   const index = join(gitDir, 'longhaul-index');
   const env = { GIT_INDEX_FILE: index };
   const fields = async (...args: string[]) => (await runner.git(args)).split('\0').filter(Boolean);
@@ -86,7 +87,8 @@ export async function commitOwn(root: string, workspace: Workspace, work: OwnCom
   const paths = [...whole, ...parts.keys()];
   if (paths.length === 0) return leftOut;
 
-  const clear = () => [index, `${index}.lock`].forEach((file) => rmSync(file, { force: true }));
+  const clear = () =>
+    [index, `${index}.lock`].forEach((file) => rmSync(onHost(file), { force: true }));
   try {
     clear();
     // Made from the real index, whose dates spare git from reading every file.

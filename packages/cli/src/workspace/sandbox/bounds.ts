@@ -2,7 +2,7 @@ import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Verdict } from '../environment.js';
 
-/** With `private`, the sandbox has an empty folder of its own in place of the host's. */
+/** With `private`, the sandbox has a folder of its own in place of the host's. */
 type Access = 'write' | 'read' | 'private' | 'none';
 
 export interface Rule {
@@ -11,6 +11,8 @@ export interface Rule {
   access: Access;
   /** Why it allows no more, and which setting would. */
   reason: string;
+  /** The folder of the host's that commands find at the path, if it is another. Linux only. */
+  source?: string;
 }
 
 const ELSEWHERE: Rule = {
@@ -55,9 +57,9 @@ export class Bounds {
     return access === 'write' || access === wanted ? { allowed: true } : { allowed: false, reason };
   }
 
-  set(path: string, access: Access, reason = ELSEWHERE.reason): void {
+  set(path: string, access: Access, reason = ELSEWHERE.reason, source?: string): void {
     const real = realPath(path);
-    this.#rules.set(real, { path: real, access, reason });
+    this.#rules.set(real, { path: real, access, reason, source });
   }
 
   /** Takes away the leave to write the path, if there was any. */

@@ -9,10 +9,13 @@ export const ISOLATION = [
 
 /** Bubblewrap's arguments for these bounds. `scratch` holds `tmp`, and what stands in for files. */
 export function bubblewrapArguments(bounds: Bounds, scratch: string): string[] {
-  const rules = bounds.rules.filter(({ path }) => statusOf(path) ?? isPackedRefs(path));
+  const rules = bounds.rules.filter(
+    (it) => statusOf(it.source ?? it.path) ?? isPackedRefs(it.path),
+  );
   const readOnlyAtLast: string[] = [];
 
-  function mount({ path, access }: Rule): string[] {
+  function mount({ path, access, source }: Rule): string[] {
+    if (source) return [access === 'read' ? '--ro-bind' : '--bind', source, path];
     const status = statusOf(path);
     if (!status) return ['--ro-bind', join(scratch, 'empty'), path];
     if (access === 'write') return ['--bind', path, path];
@@ -80,7 +83,8 @@ export function watchMounts(bounds: Bounds): MountWatch {
   return {
     lost: watch(guards),
     stale: watch(
-      ({ path, access }) => (access === 'write' && statusOf(path)) || isPackedRefs(path),
+      ({ path, access, source }) =>
+        ((access === 'write' || source) && statusOf(path)) || isPackedRefs(path),
     ),
   };
 }

@@ -11,8 +11,8 @@ export interface Policy {
   project: string;
   /** Where commands start. */
   cwd: string;
-  /** Whether the project is a worktree of Longhaul's, whose index is therefore not the user's. */
-  isOwnWorktree?: boolean;
+  /** If the project is a worktree of Longhaul's, where to keep the stand-in for its repository. */
+  standIn?: string;
   home: string;
   /** The environment that commands would have on the host. */
   env: NodeJS.ProcessEnv;
@@ -64,8 +64,9 @@ export function boundsOf(policy: Policy, scratch: string, warn: (text: string) =
     .filter((path) => !isWithin(project, path));
 
   bounds.set(project, 'write');
-  allowCommits(bounds, project, granted.map(realPath));
-  if (process.platform === 'linux') {
+  const hasMounts = process.platform === 'linux';
+  allowCommits(bounds, project, granted.map(realPath), hasMounts ? policy.standIn : undefined);
+  if (hasMounts) {
     const programs = [process.execPath, fileURLToPath(import.meta.url), ...searchPath(env)];
     const used = [scratch, home, ...granted, ...bounds.rules.map(({ path }) => path), ...programs];
     for (const folder of PRIVATE) bounds.set(folder, 'private', HOSTS);

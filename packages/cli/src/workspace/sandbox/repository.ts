@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readlinkSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { textOf } from '../../base/repository.js';
 import { isWithin, realPath, statusOf, type Bounds } from './bounds.js';
 
@@ -12,6 +12,9 @@ const sharedIn = (common: string) =>
 
 /** What git reads from a repository to learn which programs to run. */
 export const CONFIGS = ['config', 'config.worktree'];
+
+/** The stores that a stand-in reads from the real repository, and only adds to in its own. */
+export const BORROWED = ['objects', 'lfs'];
 
 /** Runs the user's git to read or edit a config, which starts no other program. */
 export type GitConfig = (cwd: string, ...args: string[]) => string;
@@ -40,7 +43,12 @@ export function gitFolders(dotGit: string): { own: string; common: string } {
  * Opens as much of the repository as a commit needs, where that lies outside the project. An
  * earlier run may have written the project's `.git`, so what it points to has to point back.
  */
-export function allowCommits(bounds: Bounds, project: string, granted: string[]): void {
+export function allowCommits(
+  bounds: Bounds,
+  project: string,
+  granted: string[],
+  standIn?: string,
+): void {
   const dotGit = nearestDotGit(project);
   if (!dotGit) return;
   const { own, common } = gitFolders(dotGit);
@@ -50,8 +58,7 @@ export function allowCommits(bounds: Bounds, project: string, granted: string[])
   if (own === dotGit || pointsBack(checkout, dirname(dotGit))) return bounds.set(own, 'write');
   if (!pointsBack(textOf(join(own, 'gitdir')), dotGit)) return;
   if (dirname(own) !== join(common, 'worktrees')) return;
-  bounds.set(own, 'write');
-  if (granted.some((folder) => isWithin(folder, common))) return;
+  if (granted.some((folder) => isWithin(folder, common))) return bounds.set(own, 'write');
 
   const shared = sharedIn(common);
   // Git locks packed-refs to delete any ref, so it needs a folder in which to make that lock.
@@ -64,10 +71,24 @@ export function allowCommits(bounds: Bounds, project: string, granted: string[])
   const branches = branch && !statusOf(join(common, 'reftable')) ? [dirname(branch)] : [];
   const refs = branches.flatMap((folder) => [folder, join('logs', folder)]);
   bounds.needed.push(...refs.map((name) => join(common, name)));
-  for (const name of [...refs, 'objects', 'reftable', 'lfs', 'rr-cache', 'packed-refs.lock']) {
-    bounds.set(join(common, name), 'write');
+  const optional = ['reftable', 'rr-cache'].filter((name) => statusOf(join(common, name)));
+  const written = [relative(common, own), ...refs, ...BORROWED, ...optional];
+  if (!standIn) {
+    for (const name of [...written, 'packed-refs.lock']) bounds.set(join(common, name), 'write');
+    return bounds.protect(join(common, 'objects/pack'), shared);
   }
-  bounds.protect(join(common, 'objects/pack'), shared);
+
+  for (const name of written)
+    bounds.set(join(common, name), 'private', shared, join(standIn, name));
+  for (const name of BORROWED) {
+    bounds.set(join(common, 'borrowed', name), 'read', shared, join(common, name));
+  }
+  bounds.set(join(common, 'objects/info'), 'read', shared, join(standIn, 'info'));
+  // A submodule's repository is the worktree's alone, and git on the host has to find it.
+  if (statusOf(join(project, '.gitmodules'))) {
+    bounds.needed.push(join(own, 'modules'));
+    bounds.set(join(own, 'modules'), 'write');
+  }
 }
 
 /**

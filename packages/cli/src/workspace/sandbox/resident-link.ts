@@ -16,6 +16,7 @@ const KILLED = 137;
 const KEPT_STDERR = 2000;
 
 export type Streams = { stdin?: PassThrough; stdout: PassThrough; stderr: PassThrough };
+export type Errand = { stdout?: PassThrough; limitMs?: number };
 
 interface Options {
   host: Environment;
@@ -101,11 +102,11 @@ export class ResidentLink {
     };
   }
 
-  /** Runs a short command of Longhaul's own, for its effect alone. */
-  async run(command: Command): Promise<void> {
-    const [stdout, stderr] = [new PassThrough().resume(), new PassThrough().resume()];
-    const { exited, stop } = this.start(command, { stdout, stderr });
-    const limit = setTimeout(() => void stop(), ERRAND_MS);
+  /** Runs a command of Longhaul's own, for its effect or its output. */
+  async run(command: Command, errand: Errand = {}): Promise<void> {
+    const { stdout = new PassThrough().resume(), limitMs = ERRAND_MS } = errand;
+    const { exited, stop } = this.start(command, { stdout, stderr: new PassThrough().resume() });
+    const limit = setTimeout(() => void stop(), limitMs);
     await exited.catch(() => {}).finally(() => clearTimeout(limit));
   }
 

@@ -17,10 +17,11 @@ import { confinement, findProgram } from './platform.js';
 import { boundsOf, type Policy } from './policy.js';
 import { explainRefusals, refusalOfPath } from './refusals.js';
 import { gitConfig, passOverHidden, protectConfigured, type GitConfig } from './repository.js';
-import { ResidentLink, type Streams } from './resident-link.js';
+import { ResidentLink, type Errand, type Streams } from './resident-link.js';
 import { makeScratch, type Scratch } from './scratch.js';
+import { StandIn } from './stand-in.js';
 import { deniedBy, survey, whyNotByName } from './survey.js';
-import { disarmRepositories, restoreWatched } from './tampering.js';
+import { disarm, restoreWatched } from './tampering.js';
 import { publicNpmrc, variablesInside } from './variables.js';
 
 const WATCH_MS = 500;
@@ -50,7 +51,7 @@ export class Sandbox implements Environment {
   readonly #git: GitConfig;
   /** What the user has been told, and the model not yet. */
   readonly #news = new Set<string>();
-  #ground: { scratch: Scratch; bounds: Bounds } | undefined;
+  #ground: { scratch: Scratch; bounds: Bounds; standIn?: StandIn } | undefined;
   #life: Promise<Life> | undefined;
   #current: Life | undefined;
   /** Settles when the last life has been cleared up after. */
@@ -120,8 +121,10 @@ export class Sandbox implements Environment {
   }
 
   hostPath(path: string): string {
+    const rule = this.#bounds.ruleFor(path);
+    if (rule.source) return rule.source + path.slice(rule.path.length);
     const [, entry, rest = ''] = /^\/tmp(\/[^/]+|$)(.*)/s.exec(path) ?? [];
-    if (entry === undefined || this.#bounds.ruleFor(path).path !== '/tmp') return path;
+    if (entry === undefined || rule.path !== '/tmp') return path;
     const own = join(this.#prepared.scratch.path, 'tmp', entry);
     // What only the host has is refused, rather than quietly taken for another file.
     return statusOf(own) || !statusOf(`/tmp${entry}`) ? own + rest : path;
@@ -131,12 +134,12 @@ export class Sandbox implements Environment {
     return isWithin(this.#prepared.scratch.path, path);
   }
 
-  /** Looks through what commands have left for anything that git would run outside the sandbox. */
+  /** Looks through what commands have left for anything that would take effect outside the sandbox. */
   async audit(): Promise<void> {
     const since = this.#unauditedSince;
     if (since === undefined) return;
     this.#restore();
-    await disarmRepositories(this.#bounds, this.#git, since - CLOCK_SLACK_MS).then(
+    await disarm(this.#bounds, this.#git, since - CLOCK_SLACK_MS).then(
       (reports) => reports.forEach((report) => this.#tell(report)),
       (error) =>
         this.options.tell(`New git repositories could not be checked: ${messageOf(error)}`),
@@ -145,14 +148,14 @@ export class Sandbox implements Environment {
 
   async endProcesses(): Promise<void> {
     const life = await this.#life?.catch(() => undefined);
-    if (life) await this.#passOverHidden(life, false);
+    if (life) await this.#passOverHidden(life, false).then(() => this.#publish(life));
     await (life ? this.#end(life, life.link.close()) : this.#cleared);
   }
 
   /** Ends all processes, and removes the temporary folder. */
   async close(): Promise<void> {
     await this.endProcesses();
-    await this.#ground?.scratch.remove();
+    await Promise.all([this.#ground?.scratch.remove(), this.#ground?.standIn?.close()]);
     this.#ground = this.#current = undefined;
   }
 
@@ -162,7 +165,7 @@ export class Sandbox implements Environment {
     const scratch = makeScratch(publicNpmrc(options.home));
     const bounds = boundsOf(options, scratch.path, options.tell);
     protectConfigured(bounds, options.project, options.home, this.#git);
-    return (this.#ground = { scratch, bounds });
+    return (this.#ground = { scratch, bounds, standIn: StandIn.in(bounds, options) });
   }
 
   get #bounds(): Bounds {
@@ -171,9 +174,30 @@ export class Sandbox implements Environment {
 
   async #start(command: Command, streams: Streams) {
     let life = await this.#live();
-    if (this.#endFor(life.mounts.lost() ?? life.mounts.stale(), life)) life = await this.#live();
+    const moved = (await this.#prepared.standIn?.isOutdated()) ? "the worktree's HEAD" : undefined;
+    if (this.#endFor(moved ?? life.mounts.lost() ?? life.mounts.stale(), life) || life.isEnding) {
+      life = await this.#live();
+    }
     this.#unauditedSince ??= Date.now();
-    return life.link.start({ ...command, env: this.#variables(command.env, life) }, streams);
+    const env = this.#variables(command.env, life);
+    const { exited, stop } = life.link.start({ ...command, env }, streams);
+    return { exited: exited.finally(() => this.#publish(life)), stop };
+  }
+
+  /** What a life that has ended left unpublished, the next one publishes. */
+  async #publish(life: Life): Promise<void> {
+    if (life.isEnding) return;
+    await this.#prepared.standIn
+      ?.publish((argv, errand) => this.#errand(life, argv, errand))
+      .catch((error) => {
+        if (life.isEnding) return;
+        this.#tell(`The latest commits are not in the user's repository. ${messageOf(error)}`);
+      });
+  }
+
+  #errand(life: Life, argv: string[], errand?: Errand): Promise<void> {
+    const { project: cwd, env } = this.options;
+    return life.link.run({ argv, cwd, env: this.#variables(withoutRepository(env), life) }, errand);
   }
 
   #variables(env: NodeJS.ProcessEnv, life: Life): NodeJS.ProcessEnv {
@@ -182,10 +206,9 @@ export class Sandbox implements Environment {
 
   /** It leaves a mark in the index, which is why the user's own checkout has to do without. */
   async #passOverHidden(life: Life, passes: boolean): Promise<void> {
-    const { project, isOwnWorktree, env } = this.options;
-    const argv = isOwnWorktree && passOverHidden(life.bounds, project, passes);
-    if (!argv) return;
-    await life.link.run({ argv, cwd: project, env: this.#variables(withoutRepository(env), life) });
+    const { project, standIn } = this.options;
+    const argv = standIn && passOverHidden(life.bounds, project, passes);
+    if (argv) await this.#errand(life, argv);
   }
 
   #live(): Promise<Life> {
@@ -200,6 +223,7 @@ export class Sandbox implements Environment {
     await this.#cleared;
     const scratch = this.#prepared.scratch.path;
     const bounds = await survey(this.#prepared.bounds, options, this.#git);
+    await this.#prepared.standIn?.renew();
     const mounts = watchMounts(bounds);
     const link = new ResidentLink({
       host: this.#host,
@@ -218,6 +242,7 @@ export class Sandbox implements Environment {
       void this.#end(life, link.close(), 'a command killed its first process');
     });
     await this.#passOverHidden(life, true);
+    await this.#publish(life);
     return life;
   }
 

@@ -13,7 +13,7 @@ import {
   type GitConfig,
 } from './repository.js';
 
-const PROJECT_CONFIG = '.longhaul.toml';
+export const PROJECT_CONFIG = '.longhaul.toml';
 const CONFIGURES = "it is Longhaul's config, and no setting opens it in the sandbox";
 export const deniedBy = (rule: string) => `the rule ${rule} in \`[permissions] deny\` forbids it`;
 
@@ -41,7 +41,9 @@ export async function survey(base: Bounds, policy: Policy, git: GitConfig): Prom
   if (dotGit && dirname(dotGit) !== project)
     freeze(bounds, join(project, PROJECT_CONFIG), CONFIGURES);
   const repositories = new Set(dotGit ? Object.values(gitFolders(dotGit)) : []);
-  const writable = [...repositories].filter((path) => bounds.isWritable(path));
+  const writable = [...repositories]
+    .flatMap((path) => [path, join(path, 'modules')])
+    .filter((path) => bounds.isWritable(path));
   for (const top of outermost([project, ...writable])) {
     await walk(top, (folder, entries) => {
       if (isRepository(entries)) repositories.add(folder);
@@ -77,20 +79,22 @@ export function whyNotByName(path: string, { project, denied }: Policy): string 
   return rule && deniedBy(rule);
 }
 
-/** Every repository's own folder that a `git` started below these folders could come to use. */
-export async function findRepositories(tops: string[]): Promise<Set<string>> {
-  const found = new Set<string>();
+/** Every repository's own folder and config that git or Longhaul, started below these, would use. */
+export async function findSettings(tops: string[]) {
+  const [repositories, configs] = [new Set<string>(), new Set<string>()];
   for (const top of outermost(tops)) {
     await walk(top, (folder, entries) => {
       const leads = [
         ...(isRepository(entries) ? [folder] : []),
         ...(entries.some(({ name }) => name === '.git') ? [join(folder, '.git')] : []),
       ];
-      for (const path of leads.flatMap((lead) => Object.values(gitFolders(lead)))) found.add(path);
+      for (const path of leads.flatMap((lead) => Object.values(gitFolders(lead))))
+        repositories.add(path);
+      if (entries.some(({ name }) => name === PROJECT_CONFIG)) configs.add(folder);
       return entries;
     });
   }
-  return found;
+  return { repositories, configs };
 }
 
 /** `visit` gives back the entries to go into. Links are not followed. */

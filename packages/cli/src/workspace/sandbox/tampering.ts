@@ -1,9 +1,10 @@
 // What mounts cannot prevent, and has to be put right afterwards. Nothing here deletes a file.
 import { copyFileSync, readdirSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { projectFolders } from '../../base/project.js';
 import { realPath, statusOf, type Bounds } from './bounds.js';
 import { CONFIGS, type GitConfig } from './repository.js';
-import { findRepositories } from './survey.js';
+import { findSettings, PROJECT_CONFIG } from './survey.js';
 
 /** What `git init`, `clone`, `submodule` and their like write, and what cannot name a program. */
 const HARMLESS = new RegExp(
@@ -32,13 +33,22 @@ export function restoreWatched({ watched }: Bounds): string[] {
 
 /**
  * A repository that a command makes has hooks and a config that nothing protected, and the user's
- * next `git status` may well read them. This takes out whatever in them could start a program.
+ * next `git status` may well read them. This takes out whatever in them could start a program. And a
+ * new config in a subfolder would take the place of the project's, and so of its deny rules.
  */
-export async function disarmRepositories(bounds: Bounds, git: GitConfig, since: number) {
+export async function disarm(bounds: Bounds, git: GitConfig, since: number) {
   const isNew = (path: string) => (statusOf(path)?.ctimeMs ?? 0) >= since;
   const writable = bounds.rules.filter(({ access }) => access === 'write').map(({ path }) => path);
   const reports: string[] = [];
-  for (const folder of await findRepositories(writable)) {
+  const { repositories, configs } = await findSettings(writable);
+  for (const folder of configs) {
+    const [file, ...above] = projectFolders(folder)
+      .map((it) => join(it, PROJECT_CONFIG))
+      .reverse();
+    if (!file || !bounds.isWritable(file) || !isNew(file) || !above.some(statusOf)) continue;
+    reports.push(`A config that would replace the project's was moved to ${moveAside(file)}.`);
+  }
+  for (const folder of repositories) {
     const exposed = (name: string) => [join(folder, name)].filter((it) => bounds.isWritable(it));
     for (const file of CONFIGS.flatMap(exposed).filter(isNew)) {
       const keys = git('/', '--file', file, '--list', '--name-only').split('\0');

@@ -1,0 +1,130 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { scratchDir } from '@longhaul/testkit';
+import { inSandbox } from './available.js';
+import { INIT, sandboxed } from './sandboxed.js';
+
+const COMMIT = 'echo b > b && git add -A && git commit -qm second';
+const COMMON = '$(git rev-parse --git-common-dir)';
+
+/** A worktree of Longhaul's, beside the branch of another night. */
+function worktree(more = 'true') {
+  const standIn = join(scratchDir(), 'stand-in');
+  const made = sandboxed({
+    files: { 'main/a': 'a\n' },
+    setUp: `cd main; ${INIT}; ${more}; git branch longhaul/other
+      git worktree add -qb longhaul/night ../night`,
+    folder: 'night',
+    standIn,
+  });
+  const inMain = (script) => made.onHost(`cd ../main; ${script}`);
+  return { ...made, standIn, inMain, subjects: () => inMain('git log --format=%s longhaul/night') };
+}
+
+inSandbox("in a worktree of Longhaul's", () => {
+  test('a commit is in the repository as its command ends, and so is an amend or a rebase', async () => {
+    const { run, onHost, inMain, subjects, told, sandbox, standIn } = worktree();
+    await run(COMMIT);
+    expect([subjects(), onHost('git status --porcelain')]).toEqual(['second\nfirst', '']);
+    inMain('echo c > c; git add c; git commit -qm "the user\'s"');
+    await run('git commit -q --amend -m amended && git rebase -q main');
+    expect(subjects()).toBe("amended\nthe user's\nfirst");
+    expect([onHost('git status --porcelain'), told]).toEqual(['', []]);
+    await sandbox.close();
+    expect(existsSync(standIn)).toBe(false);
+    inMain('git fsck --strict; git worktree remove ../night');
+  });
+
+  test.each([
+    ['deleting the objects', `rm -rf ${COMMON}/objects/* ${COMMON}/borrowed`],
+    ['emptying them', `find ${COMMON}/ -type f -exec sh -c 'chmod +w $0; : > $0' {} ';'`],
+    ['moving another branch', `${COMMIT}; git branch -f longhaul/other`],
+    ['deleting another branch', `git branch -D longhaul/other`],
+    [
+      'spoiling the index and HEAD',
+      'cd $(git rev-parse --git-dir); printf %040d 7 | tee HEAD index',
+    ],
+    ['staging a file, and no more', 'echo staged > b; git add b'],
+  ])('%s leaves the repository whole', async (_, command) => {
+    const { run, inMain, sandbox } = worktree();
+    const state = () => inMain('git rev-parse main longhaul/other; git show main:a');
+    const before = state();
+    await run(command);
+    await sandbox.close();
+    inMain('git fsck --strict; git gc -q');
+    expect(state()).toBe(before);
+  });
+
+  test('a commit that git would not accept stays out, and both are told', async () => {
+    const { run, subjects, told } = worktree();
+    const tree = `printf '100644 blob %s\\t.git\\n' $(git rev-parse HEAD:a) | git mktree`;
+    const output = await run(`git update-ref HEAD $(git commit-tree -p HEAD -m odd $(${tree}))`);
+    for (const text of [output, told[0]]) expect(text).toMatch(/not in the user's repository/);
+    expect(subjects()).toBe('first');
+    await run(`git reset -q --soft HEAD~ && ${COMMIT}`);
+    expect(subjects()).toBe('second\nfirst');
+  });
+
+  test('a commit that the user makes there is built upon, and packing is no disturbance', async () => {
+    const { run, onHost, inMain, subjects } = worktree();
+    await run(`${COMMIT}; echo staged > c; git add c`);
+    inMain('git gc -q --prune=now');
+    expect(await run('git diff --cached')).toMatch(/\+staged/);
+    onHost('git add c; git commit -qm "by hand"');
+    expect(await run('git commit -q --allow-empty -m last')).toMatch(/starts anew/);
+    expect(subjects()).toBe('last\nby hand\nsecond\nfirst');
+  });
+
+  test('a rebase that the end of the sandbox cut short goes on in the next', async () => {
+    const { run, inMain, sandbox, subjects } = worktree();
+    inMain('echo theirs > b; git add b; git commit -qm theirs');
+    expect(await run(`${COMMIT}; git rebase main`)).toMatch(/CONFLICT/);
+    await sandbox.close();
+    inMain('git fsck --strict; git gc -q');
+    await run('echo both > b; git add b; GIT_EDITOR=true git rebase --continue');
+    expect(subjects()).toBe('second\ntheirs\nfirst');
+  });
+
+  test('a merge that the user began there can be finished', async () => {
+    const { run, onHost, inMain, subjects } = worktree();
+    inMain('echo theirs > b; git add b; git commit -qm theirs');
+    await run(COMMIT);
+    onHost('git merge main || true');
+    await run('echo both > b; git commit -qam merged');
+    expect(subjects().split('\n').sort()).toEqual(['first', 'merged', 'second', 'theirs']);
+    expect(onHost('git status')).toMatch(/nothing to commit/);
+  });
+
+  test("Git LFS's files come along, but not under another's name", async () => {
+    const { run, checkout } = worktree();
+    const place = (content) => {
+      const id = createHash('sha256').update(content).digest('hex');
+      return `lfs/objects/${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`;
+    };
+    const store = (path, content) => `printf ${content} | install -D /dev/stdin ${COMMON}/${path}`;
+    await run(`${store(place('true'), 'true')}; ${store(place('other'), 'false')}; ${COMMIT}`);
+    const arrived = (content) => existsSync(join(checkout, 'main/.git', place(content)));
+    expect(['true', 'other'].map(arrived)).toEqual([true, false]);
+  });
+
+  const SUBMODULE = 'git -c protocol.file.allow=always submodule -q';
+  const WITH_SUBMODULE = `(mkdir ../lib; cd ../lib; touch l; ${INIT})
+    ${SUBMODULE} add ../lib; git commit -qm lib`;
+
+  test('a submodule that is checked out inside works outside', async () => {
+    const { run, onHost, sandbox } = worktree(WITH_SUBMODULE);
+    await run(`${SUBMODULE} update`);
+    await sandbox.close();
+    expect(onHost('git status --porcelain; git -C lib ls-files')).toBe('l');
+  });
+
+  test('one that is not checked out does not keep the worktree from being removed', async () => {
+    const { run, inMain, sandbox, project } = worktree(WITH_SUBMODULE);
+    await run(COMMIT);
+    await sandbox.close();
+    inMain('git worktree remove ../night');
+    expect(existsSync(project)).toBe(false);
+  });
+});
