@@ -54,7 +54,7 @@ export async function startFeatures(
   const inWorktree =
     worktree && (await enterWorktree(worktree, { session, workspace, signal, setup: setupHook }));
   const [facts, checkpoints] = await Promise.all([
-    opening(session, workspace),
+    opening(session, workspace, worktree !== undefined),
     Checkpoints.start(session, workspace),
   ]);
   // In the dashboard, a message after the list's end is conversation and not one more task.

@@ -57,6 +57,17 @@ inSandbox("in a worktree of Longhaul's", () => {
     expect(state()).toBe(before);
   });
 
+  test.each([
+    ['its objects', `rm -rf ${COMMON}/objects/??`],
+    ['the branch', 'git update-ref -d HEAD'],
+  ])('a commit that is lost with %s can be made again', async (_, destroy) => {
+    const { run, subjects } = worktree();
+    await run(`${COMMIT}; ${destroy}`);
+    expect(await run('git status --porcelain')).toMatch(/\?\? b[^]*destroyed the branch's latest/);
+    await run('git add -A && git commit -qm again');
+    expect(subjects()).toBe('again\nfirst');
+  });
+
   test('a commit that git would not accept stays out, and both are told', async () => {
     const { run, subjects, told } = worktree();
     const tree = `printf '100644 blob %s\\t.git\\n' $(git rev-parse HEAD:a) | git mktree`;

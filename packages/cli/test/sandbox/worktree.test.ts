@@ -78,6 +78,16 @@ inSandbox('--auto with --worktree', () => {
     expect(git(p.cwd, 'diff', '--name-only', 'main', 'longhaul/night')).toBe('src/d.up\n');
   });
 
+  test('a file that needs a filter is no change, to the model or to the user', async () => {
+    const p = await repository({ '.gitattributes': '*.up filter=up', 'a.up': 'text\n' });
+    git(p.cwd, 'config', 'filter.up.smudge', 'sed s/text/longer-text/');
+    git(p.cwd, 'config', 'filter.up.clean', 'sed s/longer-text/text/');
+    const run = await auto(p, 'git status --porcelain; cat a.up').exited;
+    expect(lastOutput(run)).toMatch(/^longer-text/);
+    expect(promptOf(p.server.requests[0])).toContain('on longhaul/night, clean');
+    expect(git(reportOf(run).worktree.folder, 'status', '--porcelain')).toBe('');
+  });
+
   test('a setup that the sandbox stops names the setting, to the user and the model', async () => {
     const p = await repository({}, { config: '[hooks]\nsetup = "touch ~/x"', script: ['Done.'] });
     const remedy = /did not finish[^]*`\[sandbox\] write`/;

@@ -18,12 +18,16 @@ const STATUS =
  * Tells the model the date and git's state. They are kept in the log, so that the provider's cache
  * outlasts a resume, and are taken anew only on another day or in another folder.
  */
-export async function opening(session: Session, workspace: Workspace): Promise<Feature> {
+export async function opening(
+  session: Session,
+  workspace: Workspace,
+  isWorktree: boolean,
+): Promise<Feature> {
   const { cwd } = workspace;
   const date = localDate(session.clock.now());
   const earlier = session.state.latest('history.opening');
   const isCurrent = earlier?.date === date && earlier.cwd === cwd;
-  const git = isCurrent ? earlier.git : await gitState(workspace);
+  const git = isCurrent ? earlier.git : await gitState(workspace, isWorktree);
   if (!isCurrent) session.record({ type: 'history.opening', date, cwd, git });
   return { prompt: () => `Date: ${date}. ${git}` };
 }
@@ -33,21 +37,27 @@ function localDate(time: number): string {
   return new Date(time - offsetMs).toISOString().slice(0, 10);
 }
 
-async function gitState(workspace: Workspace): Promise<string> {
+async function gitState(workspace: Workspace, isWorktree: boolean): Promise<string> {
   if (!gitFolderOf(workspace.cwd)) return 'Not a git repository.';
   const branch = branchOf(workspace.cwd);
-  const changes = await uncommitted(workspace).catch(() => undefined);
+  const changes = await uncommitted(workspace, isWorktree).catch(() => undefined);
   const parts = [branch && `on ${oneLine(branch, WIDTH)}`, changes ?? 'state unknown'];
   return `Git at the start: ${parts.filter(Boolean).join(', ')}.`;
 }
 
 /** Nobody has permitted anything yet, so git may start no program that the repository names. */
-async function uncommitted({ cwd, env }: Workspace): Promise<string | undefined> {
+async function uncommitted({ cwd, env }: Workspace, isWorktree: boolean) {
   const signal = AbortSignal.timeout(MAX_STATUS_MS);
   const options = { cwd, signal, env: { ...withoutRepository(env), GIT_ALLOW_PROTOCOL: '' } };
   const git = (args: string[]) => hostGit(projectRoot(cwd), args, options);
-  const off = withoutFilters(await filtersOf(git));
-  const { exitCode, stdout } = await git([...off, ...STATUS.split(' ')]);
+  const filters = await filtersOf(git);
+  // A worktree's index may never have seen these files, and git cannot compare them unfiltered.
+  const paths = isWorktree ? filters.map((name) => `:(top,exclude,attr:filter=${name})`) : [];
+  const { exitCode, stdout } = await git([
+    ...withoutFilters(filters),
+    ...STATUS.split(' '),
+    ...paths,
+  ]);
   if (exitCode !== 0) return undefined;
   const lines = String(stdout).split('\n').filter(Boolean);
   if (lines.length === 0) return 'clean';

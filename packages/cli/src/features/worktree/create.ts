@@ -94,11 +94,13 @@ export async function createWorktree(
     const off = withoutFilters(filters);
     await demand([...off, 'reset', '--quiet', '--hard', '--no-recurse-submodules'], folder);
 
-    // The files that need a filter are taken out of the index, for the next stage to write again.
+    // The files that need a filter are entered as never written, for the next stage to write.
     const patterns = filters.map((name) => `:(attr:filter=${name})`);
     const files = patterns.length > 0 ? await demand(['ls-files', '-z', ...patterns], folder) : '';
-    if (files)
+    if (files) {
       await demand([...off, 'update-index', '--force-remove', '-z', '--stdin'], folder, files);
+      await demand([...off, 'read-tree', '--reset', '--no-recurse-submodules', 'HEAD'], folder);
+    }
     setStage(worktree, files ? 'filter' : 'setup');
   });
 }

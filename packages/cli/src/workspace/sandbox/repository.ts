@@ -33,7 +33,7 @@ export function nearestDotGit(folder: string): string | undefined {
 }
 
 /** The folder that a `.git` is or points to, and the one that holds its objects and config. */
-export function gitFolders(dotGit: string): { own: string; common: string } {
+export function realGitFolders(dotGit: string): { own: string; common: string } {
   const pointer = /^gitdir: (.+)/.exec(textOf(dotGit))?.[1];
   const own = realPath(pointer ? resolve(dirname(dotGit), pointer) : dotGit);
   return { own, common: realPath(resolve(own, textOf(join(own, 'commondir')))) };
@@ -51,7 +51,7 @@ export function allowCommits(
 ): void {
   const dotGit = nearestDotGit(project);
   if (!dotGit) return;
-  const { own, common } = gitFolders(dotGit);
+  const { own, common } = realGitFolders(dotGit);
   if (isWithin(project, own)) return;
   const pointsBack = (text: string | undefined, to: string) => text && resolve(own, text) === to;
   const checkout = /^\s*worktree = (.+)/m.exec(textOf(join(own, 'config')))?.[1];

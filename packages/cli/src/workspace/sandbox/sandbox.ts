@@ -174,10 +174,9 @@ export class Sandbox implements Environment {
 
   async #start(command: Command, streams: Streams) {
     let life = await this.#live();
-    const moved = (await this.#prepared.standIn?.isOutdated()) ? "the worktree's HEAD" : undefined;
-    if (this.#endFor(moved ?? life.mounts.lost() ?? life.mounts.stale(), life) || life.isEnding) {
-      life = await this.#live();
-    }
+    const outdated = await this.#prepared.standIn?.whyOutdated();
+    this.#endFor(outdated ?? replaced(life.mounts.lost() ?? life.mounts.stale()), life);
+    if (life.isEnding) life = await this.#live();
     this.#unauditedSince ??= Date.now();
     const env = this.#variables(command.env, life);
     const { exited, stop } = life.link.start({ ...command, env }, streams);
@@ -235,7 +234,7 @@ export class Sandbox implements Environment {
     const life = (this.#current = { link, bounds, mounts, proxyPort: await link.ready });
     const watch = setInterval(() => {
       this.#restore();
-      this.#endFor(mounts.lost(), life);
+      this.#endFor(replaced(mounts.lost()), life);
     }, WATCH_MS).unref();
     void link.ended.then(() => {
       clearInterval(watch);
@@ -246,10 +245,8 @@ export class Sandbox implements Environment {
     return life;
   }
 
-  /** Ends this life if there is a `path` that the host has replaced under its mount. */
-  #endFor(path: string | undefined, life: Life): boolean {
-    if (path) void this.#end(life, life.link.kill(), `${path} was replaced from outside`);
-    return path !== undefined;
+  #endFor(cause: string | undefined, life: Life): void {
+    if (cause) void this.#end(life, life.link.kill(), cause);
   }
 
   #end(life: Life, ending: Promise<void>, cause?: string): Promise<void> {
@@ -293,4 +290,5 @@ export class Sandbox implements Environment {
   }
 }
 
+const replaced = (path: string | undefined) => path && `${path} was replaced from outside`;
 const refused = (reason: string): Verdict => ({ allowed: false, reason });

@@ -8,11 +8,17 @@ import { filtersOf, hostGit, withoutFilters, withoutRepository } from '../git.js
 import { statusOf, type Bounds, type Rule } from './bounds.js';
 import { takeLargeFiles } from './large-files.js';
 import type { Policy } from './policy.js';
-import { BORROWED, gitFolders } from './repository.js';
+import { BORROWED, realGitFolders } from './repository.js';
 import type { Errand } from './resident-link.js';
 
 const PACK_MS = 10 * 60_000;
 const UNDER_WAY = /^((MERGE|CHERRY_PICK|REVERT)_HEAD|rebase-\w+)$/;
+const LOST = 'lost';
+const LOSS =
+  "a command destroyed the branch's latest commit: the branch is back at the last one that " +
+  'reached the repository, and the files are as they were';
+/** It prints nothing only if it is killed. */
+const RESOLVE = `git rev-parse --verify --quiet "$1^{commit}" || echo ${LOST}`;
 const PACK = 'printf "%s\\n^%s\\n" "$1" "$2" | git pack-objects --revs --local --stdout --quiet';
 
 /** Runs a command in the sandbox. */
@@ -53,7 +59,7 @@ export class StandIn {
     private readonly copies: Rule[],
     private readonly policy: Policy,
   ) {
-    ({ own: this.#own, common: this.#common } = gitFolders(join(policy.project, '.git')));
+    ({ own: this.#own, common: this.#common } = realGitFolders(join(policy.project, '.git')));
   }
 
   /** Copies it anew, unless the real worktree is where it was. No command may be running. */
@@ -74,9 +80,12 @@ export class StandIn {
     });
   }
 
-  /** Whether someone has committed, merged or switched branches in the real worktree. */
-  isOutdated(): Promise<boolean> {
-    return this.#inTurn(() => this.#isOutdated());
+  /** Why it has to be copied anew, if it has. */
+  whyOutdated(): Promise<string | undefined> {
+    return this.#inTurn(async () => {
+      if (this.#agreed.commit === LOST) return LOSS;
+      return (await this.#isOutdated()) ? "the worktree's HEAD was moved from outside" : undefined;
+    });
   }
 
   /** Brings the real branch to where the stand-in's is. A kill at any point leaves both usable. */
@@ -86,10 +95,11 @@ export class StandIn {
       const stamp = this.#stamp(this.folder);
       if (stamp === this.#stamps.copy || (await this.#isOutdated())) return;
       const stdout = new PassThrough();
-      void inside(['git', 'rev-parse', '--verify', '--quiet', `${ref}^{commit}`], { stdout });
-      const commit = /^[\da-f]{40,64}$/m.exec(await text(stdout))?.[0];
-      if (!commit) throw new Error(`Git in the sandbox finds no commit at ${ref}.`);
-      if (commit !== old) await this.#take(commit, inside);
+      void inside(['sh', '-c', RESOLVE, 'sh', ref], { stdout });
+      const commit = /^([\da-f]{40,64}|lost)$/m.exec(await text(stdout))?.[0];
+      if (!commit) throw new Error('Git in the sandbox did not answer.');
+      if (commit === LOST) this.#agree({ ...this.#agreed, commit });
+      else if (commit !== old) await this.#take(commit, inside);
       this.#stamps.copy = stamp;
     });
   }
@@ -123,6 +133,7 @@ export class StandIn {
   }
 
   async #isOutdated(): Promise<boolean> {
+    if (this.#agreed.commit === LOST) return true;
     const stamp = `${this.#stamp(this.#common)} ${statusOf(this.#own)?.mtimeMs}`;
     if (stamp === this.#stamps.real) return false;
     if (JSON.stringify(await this.#position()) !== JSON.stringify(this.#agreed)) return true;

@@ -5,7 +5,7 @@ import { Bounds, isWithin, realPath, statusOf } from './bounds.js';
 import type { Policy } from './policy.js';
 import {
   freeze,
-  gitFolders,
+  realGitFolders,
   GITS_OWN,
   nearestDotGit,
   protectConfigured,
@@ -40,7 +40,7 @@ export async function survey(base: Bounds, policy: Policy, git: GitConfig): Prom
   // A new config in a subfolder would take the place of the checkout's, and of its deny rules.
   if (dotGit && dirname(dotGit) !== project)
     freeze(bounds, join(project, PROJECT_CONFIG), CONFIGURES);
-  const repositories = new Set(dotGit ? Object.values(gitFolders(dotGit)) : []);
+  const repositories = new Set(dotGit ? Object.values(realGitFolders(dotGit)) : []);
   const writable = [...repositories]
     .flatMap((path) => [path, join(path, 'modules')])
     .filter((path) => bounds.isWritable(path));
@@ -88,7 +88,7 @@ export async function findSettings(tops: string[]) {
         ...(isRepository(entries) ? [folder] : []),
         ...(entries.some(({ name }) => name === '.git') ? [join(folder, '.git')] : []),
       ];
-      for (const path of leads.flatMap((lead) => Object.values(gitFolders(lead))))
+      for (const path of leads.flatMap((lead) => Object.values(realGitFolders(lead))))
         repositories.add(path);
       if (entries.some(({ name }) => name === PROJECT_CONFIG)) configs.add(folder);
       return entries;
