@@ -59,7 +59,7 @@ export class SessionCompactor {
     this.#calibration = new Calibration(contextWindow, hasExactTokenizer(model), learnt);
     this.#gauge = new Gauge(this.#settings, this.#calibration);
     this.#narrator = new Narrator(this.#settings, state?.backoff);
-    this.#knowledge = { effectsOf, outcomes: new Memo(), unnumbered: new Memo() };
+    this.#knowledge = { effectsOf, memo: new Memo() };
     this.#slice = this.#settings.strategy === 'loop-slice' ? slicer(this.#settings) : undefined;
     this.#deferred = state?.deferred;
     if (state?.compacted) {
@@ -240,8 +240,7 @@ export class SessionCompactor {
     if (typeof outcome !== 'object') return this.#send(this.#promptFor(history), options);
 
     const { plan, report } = outcome;
-    this.#knowledge.outcomes?.sweep();
-    this.#knowledge.unnumbered.sweep();
+    this.#knowledge.memo.sweep();
     this.#plan = plan;
     this.#anchor = this.#anchor.extend(history, reachOf(plan));
     const result = this.#send<M>(this.#promptFor(history), options);

@@ -15,7 +15,7 @@ import {
 import { verdictOf } from './verdict.js';
 
 /** What a call did. It holds none of the call's text, so it is cheap to remember. */
-export interface Outcome {
+interface Outcome {
   /** Both are empty if the call did nothing. */
   reads: string[];
   changes: string[];
@@ -37,8 +37,8 @@ export interface Action extends CallInfo, Outcome {
 export interface Calls {
   history: History;
   effectsOf?: EffectsOf;
-  /** By result. For a caller that reads the same steps many times. */
-  outcomes?: Memo<Outcome>;
+  /** For a caller that reads the same steps many times. */
+  memo?: Memo;
 }
 
 /** Commands that print text which is not their own. */
@@ -48,19 +48,24 @@ const QUOTES =
 const NO_CHANGE =
   /^[^\n]{0,200}?(?<![\w./-])(?:not found|no match|no replacement|did not|does not|could not|cannot|failed to)\b/i;
 
-export function actionsOf({ history, effectsOf, outcomes }: Calls, step: Step): Action[] {
+export function actionsOf({ history, effectsOf, memo }: Calls, step: Step): Action[] {
   const results = resultsOf(history, step);
-  return (at(history, step.start).tool_calls ?? []).map((call, i) => {
+  const message = at(history, step.start);
+  const calls = message.tool_calls ?? [];
+  const inputs = calls.map(inputOf);
+  const parse = () => inputs.map(argumentsOf);
+  const args = memo?.of('arguments', message, inputs, parse) ?? parse();
+  return calls.map((call, i) => {
     const id = results[i];
-    const [name, input] = [nameOf(call), inputOf(call)];
+    const [name, input] = [nameOf(call), inputs[i]];
     const result = id === undefined ? undefined : { id, text: textOf(at(history, id)) };
-    const info = { name, args: argumentsOf(input), result };
+    const info = { name, args: args[i], result };
     // The caller's `effectsOf` may know more by the next time, so it is always asked.
     const declared = effectsOf?.(info) ?? {};
     const read = () => outcomeOf(info, declared);
     const outcome =
-      outcomes && result
-        ? outcomes.of(at(history, result.id), [name, input, JSON.stringify(declared)], read)
+      memo && result
+        ? memo.of('outcome', at(history, result.id), [name, input, JSON.stringify(declared)], read)
         : read();
     return { step, ...info, ...outcome };
   });

@@ -30,12 +30,12 @@ export function widthOf(lead: number): number {
 }
 
 /**
- * Gives each of the first `length` bytes of valid UTF-8 the class of its character. The entry
+ * Gives each byte of valid UTF-8 from `start` to `end` the class of its character. The entry
  * after them is 0, which is in no class, so that a scan stops there.
  */
-export function classify(bytes: Uint8Array, length: number, classes: Uint8Array): void {
+export function classify(bytes: Uint8Array, start: number, end: number, classes: Uint8Array): void {
   const table = (byCodePoint ??= expandRuns());
-  for (let at = 0; at < length;) {
+  for (let at = start; at < end;) {
     const lead = bytes[at] ?? 0;
     if (lead < 0x80) {
       classes[at++] = table[lead] ?? SYMBOL;
@@ -44,7 +44,7 @@ export function classify(bytes: Uint8Array, length: number, classes: Uint8Array)
     const width = widthOf(lead);
     let code = lead & (0x7f >> width);
     for (let next = 1; next < width; next++) code = (code << 6) | ((bytes[at + next] ?? 0) & 0x3f);
-    for (const end = at + width; at < end; at++) classes[at] = table[code] ?? SYMBOL;
+    for (const next = at + width; at < next; at++) classes[at] = table[code] ?? SYMBOL;
   }
-  classes[length] = 0;
+  classes[end] = 0;
 }

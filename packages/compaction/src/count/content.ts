@@ -22,6 +22,21 @@ export function countContent(content: Message['content'], model: string): number
   return parts.reduce<number>((sum, part) => sum + countPart(part, model), 0);
 }
 
+/** So that a program which counts its messages and also compacts them pays for each text once. */
+const counted = new WeakMap<Message, { content: string; model: string; tokens: number }>();
+
+export function countContentOf(message: Message, model: string): number {
+  const { content } = message;
+  const known = counted.get(message);
+  if (known && known.content === content && known.model === model) return known.tokens;
+  const tokens = countContent(content, model);
+  // Parts can be edited in place, and a frozen message may keep its text on a disk.
+  if (typeof content === 'string' && !Object.isFrozen(message)) {
+    counted.set(message, { content, model, tokens });
+  }
+  return tokens;
+}
+
 function countPart(part: unknown, model: string): number {
   if (typeof part !== 'object' || part === null) return countTokens(String(part ?? ''), model);
   const { text, refusal, image_url: image, input_audio: audio, file } = part as MediaPart;

@@ -1,11 +1,11 @@
-const SLOTS = 1 << 14;
+const SLOTS = 1 << 16;
 /** A slot is a piece's length, its count, and its bytes. */
 const SLOT_BYTES = 64;
 const HEADER = 2;
 
 /**
- * The counts of recent pieces that are not one token: the names, paths and rulers that a transcript
- * repeats. It is one megabyte for good, and holds copies of bytes, so it keeps no text alive.
+ * The counts of recent pieces and short runs of them: the words, names and rulers that a transcript
+ * repeats. It is four megabytes for good, and holds copies of bytes, so it keeps no text alive.
  */
 export class PieceCache {
   readonly #slots = new Uint8Array(SLOTS * SLOT_BYTES);
@@ -20,11 +20,13 @@ export class PieceCache {
     return this.#slots[slot + 1] ?? 0;
   }
 
-  set(hash: number, piece: Uint8Array, count: number): void {
-    if (piece.length > SLOT_BYTES - HEADER) return;
+  /** Gives `count` back. */
+  set(hash: number, bytes: Uint8Array, start: number, end: number, count: number): number {
+    if (end - start > SLOT_BYTES - HEADER) return count;
     const slot = (hash & (SLOTS - 1)) * SLOT_BYTES;
-    this.#slots[slot] = piece.length;
+    this.#slots[slot] = end - start;
     this.#slots[slot + 1] = count;
-    this.#slots.set(piece, slot + HEADER);
+    for (let at = start, kept = slot + HEADER; at < end; at++) this.#slots[kept++] = bytes[at] ?? 0;
+    return count;
   }
 }

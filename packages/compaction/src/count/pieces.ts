@@ -43,6 +43,18 @@ export const cl100kPieceEnd: PieceScanner = (bytes, classes, start) => {
   return nonWordEnd(bytes, classes, start, false);
 };
 
+/** Two ASCII characters between which both expressions always cut, whatever stands around them. */
+const SEAM = /[a-z][^a-z']|\d\D|\S[ \t]|[^\s\d]\d|\n[^\s/]/i;
+
+/** Holds 1 for each seam, at 256 times its first byte plus its second. */
+export function seamTable(): Uint8Array {
+  const seams = new Uint8Array(1 << 16);
+  for (let pair = 0; pair < 0x8000; pair++) {
+    if (!(pair & 0x80) && SEAM.test(String.fromCharCode(pair >> 8, pair & 0x7f))) seams[pair] = 1;
+  }
+  return seams;
+}
+
 /** `upper* lower+ | upper+ lower*`, where marks and caseless letters are both upper and lower. */
 function casedWordEnd(classes: Uint8Array, start: number): number {
   const upperEnd = skip(classes, start, UPPER | EITHER_CASE);

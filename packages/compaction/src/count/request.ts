@@ -5,7 +5,7 @@ import {
   refuseForeignTool,
 } from '../formats/shapes.js';
 import { countCalls } from './calls.js';
-import { countContent } from './content.js';
+import { countContentOf } from './content.js';
 import { profileOf } from './models.js';
 import { renderResponseFormat, renderTools, type ResponseFormat } from './preamble.js';
 import { countTokens } from './tokens.js';
@@ -46,7 +46,7 @@ export function countRequest<Request extends CountedRequest>(request: Request): 
 }
 
 /** One message with its framing, whatever stands around it. Callers keep the result if they need it again. */
-export function countMessage(message: Message, model: string): number {
+export function countMessage(message: Message, model: string, withReasoning = true): number {
   if (typeof message !== 'object' || message === null) {
     throw new TypeError(`A message must be an object with a role, and one is ${String(message)}.`);
   }
@@ -54,9 +54,9 @@ export function countMessage(message: Message, model: string): number {
   const { role, name, function_call: legacyCall } = message;
   const { refusal, reasoning, reasoning_content } = message as Message & Record<string, unknown>;
 
-  let text = countContent(message.content, model);
+  let text = countContentOf(message, model);
   // OpenAI ignores reasoning that is sent back; other providers put it in the prompt.
-  for (const extra of [refusal, !exact && (reasoning_content ?? reasoning)]) {
+  for (const extra of [refusal, withReasoning && !exact && (reasoning_content ?? reasoning)]) {
     if (typeof extra === 'string') text += countTokens(extra, model);
   }
   const isResult = role === 'tool' || role === 'function';

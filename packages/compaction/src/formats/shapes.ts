@@ -68,12 +68,13 @@ function formatOfRequest(request: Fields): FormatName | undefined {
 
 const refusing =
   (formatOf: (value: Fields) => FormatName | undefined) =>
-  (value: unknown, own: FormatName, place: string): void => {
+  (value: unknown, own: FormatName, place: string | number): void => {
     const format = typeof value === 'object' && value ? formatOf(value as Fields) : undefined;
     if (format === undefined || format === own) return;
     const [name, advice] = FORMATS[format];
+    const subject = typeof place === 'number' ? `history[${place}]` : place;
     throw new TypeError(
-      `${place} is in the format of ${name}, not of ${FORMATS[own][0]}. ${advice}`,
+      `${subject} is in the format of ${name}, not of ${FORMATS[own][0]}. ${advice}`,
     );
   };
 
@@ -86,7 +87,7 @@ export const refuseForeignRequest = refusing(formatOfRequest);
 export function checkHistory(history: unknown, own: 'anthropic' | 'responses'): void {
   if (!Array.isArray(history)) throw new TypeError('history must be an array.');
   for (const [index, item] of (history as (Fields | null)[]).entries()) {
-    refuseForeignMessage(item, own, `history[${index}]`);
+    refuseForeignMessage(item, own, index);
     const { role, content, type, id } = item ?? {};
     const hasContent =
       typeof content === 'string' || (Array.isArray(content) && content.every(Boolean));

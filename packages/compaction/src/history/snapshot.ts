@@ -18,20 +18,23 @@ export class Snapshot {
   }
 }
 
-type Memories<Result> = WeakMap<Message, { inputs: unknown[]; result: Result }>;
+type Results = Record<string, { inputs: unknown[]; result: unknown } | undefined>;
 
-/** The latest result of costly work on each message, as compactions come back to the same ones. */
-export class Memo<Result> {
-  #recent: Memories<Result> = new WeakMap();
-  #older: Memories<Result> = new WeakMap();
+/** The latest results of costly work on each message, as compactions come back to the same ones. */
+export class Memo {
+  #recent = new WeakMap<Message, Results>();
+  #older = new WeakMap<Message, Results>();
 
-  /** `work` must depend on nothing but the message and `args`. */
-  of(message: Message, args: unknown[], work: () => Result): Result {
-    const inputs = [...valuesOf(message), ...args];
-    let entry = this.#recent.get(message) ?? this.#older.get(message);
+  /** `topic` names the `work`, which must depend on nothing but the message and `args`. */
+  of<Result>(topic: string, message: Message, args: unknown[], work: () => Result): Result {
+    const inputs = valuesOf(message);
+    inputs.push(...args);
+    let results = this.#recent.get(message);
+    if (!results) this.#recent.set(message, (results = {}));
+    let entry = results[topic] ?? this.#older.get(message)?.[topic];
     if (!entry || !isSameList(entry.inputs, inputs)) entry = { inputs, result: work() };
-    this.#recent.set(message, entry);
-    return entry.result;
+    results[topic] = entry;
+    return entry.result as Result;
   }
 
   /** Forgets what nobody has asked for since the last sweep. */

@@ -21,7 +21,7 @@ export const hasCalls = (message: Message | undefined): boolean =>
 /** The message at `index`, with a clear error if something else is there. */
 export function at(history: History, index: number): Message {
   const message = history[index];
-  refuseForeignMessage(message, 'chat', `history[${index}]`);
+  refuseForeignMessage(message, 'chat', index);
   if (typeof message?.role !== 'string') {
     throw new TypeError(`history[${index}] is not a chat message: it has no role.`);
   }
@@ -69,8 +69,11 @@ export function stepsBetween(history: History, from: number, to: number): Step[]
   return steps;
 }
 
-export const indicesOf = ({ start, end }: Step): number[] =>
-  Array.from({ length: end - start }, (_, offset) => start + offset);
+export function indicesOf({ start, end }: Step): number[] {
+  const indices: number[] = [];
+  for (let index = start; index < end; index++) indices.push(index);
+  return indices;
+}
 
 /** The index of the last assistant message, or -1. The model has not seen what follows it. */
 export const lastReply = (history: History): number =>

@@ -2,7 +2,7 @@
 import { actionsOf, type Action, type Calls } from '../calls/actions.js';
 import type { Memo } from '../history/snapshot.js';
 import { isUsersWords, sourceOf } from '../history/sources.js';
-import { at, hasCalls, indicesOf, resultsOf, type Step } from '../history/steps.js';
+import { at, hasCalls, indicesOf, resultsOf, type History, type Step } from '../history/steps.js';
 import { partsOf, textOf } from '../history/text.js';
 import type { Message } from '../messages.js';
 import type { Meter } from '../window/meter.js';
@@ -21,10 +21,11 @@ export interface Piece {
 
 /** What one compactor knows of its caller's tools, and has worked out about its messages. */
 export interface Knowledge extends Omit<Calls, 'history'> {
-  unnumbered: Memo<Message>;
+  memo: Memo;
 }
 
-export interface Source extends Calls, Knowledge {
+export interface Source extends Knowledge {
+  history: History;
   plan: Plan;
   meter: Meter;
 }
@@ -90,11 +91,16 @@ export function stepPieces(source: Source, step: Step, usedIds: Set<string>): Pi
   const piece = (id: number): Piece => {
     const original = at(history, id);
     if (isStub(original, id, plan)) {
-      return { kind: 'stubs', message: stub(original, id, plan, actionFor(id)), step: step.start };
+      const action = actionFor(id);
+      const args = [id, plan.outdated.includes(id), action?.asked, action?.verdict];
+      const message = source.memo.of('stub', original, args, () =>
+        stub(original, id, plan, action),
+      );
+      return { kind: 'stubs', message, step: step.start };
     }
     const isRead = id < plan.unnumbered && Boolean(actionFor(id)?.reads.length);
     const unnumber = (read: Message) =>
-      source.unnumbered.of(read, [id], () => withoutLineNumbers(read, id));
+      source.memo.of('unnumbered', read, [id], () => withoutLineNumbers(read, id));
     const message = present(original, id, plan, meter, isRead ? unnumber : undefined);
     return { kind: isUsersWords(original) ? 'task' : 'recent', message, step: step.start };
   };

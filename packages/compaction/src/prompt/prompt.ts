@@ -49,10 +49,10 @@ export class Prompt {
   #length = 0;
 
   constructor(source: Source, steps = liveSteps(source.history, source.plan)) {
-    const { history, plan, effectsOf, outcomes, unnumbered } = source;
+    const { history, plan, effectsOf, memo } = source;
     this.plan = plan;
     this.meter = source.meter;
-    this.knowledge = { effectsOf, outcomes, unnumbered };
+    this.knowledge = { effectsOf, memo };
     const system = indicesOf({ start: 0, end: systemLength(history) });
     this.#system = system.length > 0 ? history[0] : undefined;
     const kept = steps.filter(({ start }) => start < plan.folded);

@@ -28,12 +28,12 @@ export class Draft implements Source {
   readonly history: History;
   readonly meter: Meter;
   readonly effectsOf: Source['effectsOf'];
-  readonly outcomes: Source['outcomes'];
-  readonly unnumbered: Source['unnumbered'];
+  readonly memo: Source['memo'];
   readonly budget: Budget;
   plan: Plan;
   /** Room held for the summary, once there is a new one to write. */
   reserved = 0;
+  #prompt: Prompt | undefined;
 
   /** Starts with nothing clipped but a task that cannot fit, and with answered nudges dropped. */
   constructor(
@@ -46,8 +46,7 @@ export class Draft implements Source {
     this.history = history;
     this.meter = prompt.meter;
     this.effectsOf = prompt.knowledge.effectsOf;
-    this.outcomes = prompt.knowledge.outcomes;
-    this.unnumbered = prompt.knowledge.unnumbered;
+    this.memo = prompt.knowledge.memo;
     this.budget = budgetOf({ ...input, meter: prompt.meter, task });
     const { limit, taskClip } = this.budget;
     this.plan = {
@@ -64,7 +63,8 @@ export class Draft implements Source {
   }
 
   get prompt(): Prompt {
-    return new Prompt(this, this.steps);
+    if (this.#prompt?.plan !== this.plan) this.#prompt = new Prompt(this, this.steps);
+    return this.#prompt;
   }
 
   get size(): number {
@@ -91,8 +91,8 @@ export class Draft implements Source {
 
   /** What steps take as they would be sent, apart from the task, which is always there. */
   sizeOf(steps: Step[], plan = this.plan): number {
-    const { history, meter } = this;
-    const source = { ...this.input.prompt.knowledge, history, meter, plan };
+    const { history, meter, effectsOf, memo } = this;
+    const source = { history, meter, effectsOf, memo, plan };
     const pieces = steps
       .filter(({ start }) => !plan.task.includes(start))
       .flatMap((step) => stepPieces(source, step, new Set()));

@@ -4,7 +4,7 @@ import { isUsersWords } from '../history/sources.js';
 import { at, hasCalls, lastReply, stepAt, type Step } from '../history/steps.js';
 import type { Draft } from './draft.js';
 import type { Item } from './usefulness.js';
-import { demanded, workingSet } from './working-set.js';
+import { demanded, ranked, workingSet } from './working-set.js';
 
 /** A message clipped to fewer tokens than this is of little use. */
 export const USEFUL_CLIP = 200;
@@ -36,11 +36,12 @@ export function makeRoom(draft: Draft, { canWait, isCritical }: Urgency): boolea
     most: Math.max(most - notes, LEAST_KEPT * space),
     other: (isCritical ? OTHER.critical : OTHER.warning) * space,
   };
-  let kept = workingSet(draft, latest, room);
+  const uses = ranked(draft);
+  let kept = workingSet(draft, latest, room, uses);
   if (!kept.isComplete) {
     if (canWait) return false;
     draft.dropLineNumbers();
-    kept = workingSet(draft, latest, room);
+    kept = workingSet(draft, latest, room, uses);
   }
   const { items } = kept;
   draft.setAside(latest, items);

@@ -2,8 +2,9 @@
 import { actionsOf, type Action, type Calls } from '../calls/actions.js';
 import { fieldsOf, isSameFile, isText } from '../calls/effects.js';
 import { isUsersWords } from '../history/sources.js';
-import { at, indicesOf, type Step } from '../history/steps.js';
+import { at, indicesOf, type History, type Step } from '../history/steps.js';
 import { fullTextOf, textOf } from '../history/text.js';
+import type { Knowledge } from '../prompt/pieces.js';
 import { wholeListOf } from '../summary/plans.js';
 
 /** Something that can be kept: a step, with those of its messages that then stay whole. */
@@ -45,11 +46,12 @@ const MENTION_AGE = 3;
 const FILE_NAME = /(?<![\w.-])[\w.-]+\.[a-z]{1,5}\b/g;
 
 /** What `steps` hold, newest first, without what a later read or write has replaced. */
-export function usesIn(calls: Calls, steps: Step[]): Use[] {
-  const { history } = calls;
+export function usesIn(calls: Calls & Knowledge, steps: Step[]): Use[] {
+  const { history, memo } = calls;
   const request = history.findLastIndex(isUsersWords);
   const mentions = new Map<string, number>();
-  const named = namedIn(calls, steps);
+  const actions = steps.map((step) => actionsOf(calls, step));
+  const named = namedIn(history, steps, actions.flat());
   const files: FileUse[] = [];
   const fileAt = (path: string, age: number): FileUse => {
     const known = files.find((file) => isSameFile(file.path, path));
@@ -68,7 +70,8 @@ export function usesIn(calls: Calls, steps: Step[]): Use[] {
 
   return steps.toReversed().flatMap((step, age): Use[] => {
     const message = at(history, step.start);
-    for (const name of fullTextOf(message).match(FILE_NAME) ?? []) {
+    const find = () => new Set(fullTextOf(message).match(FILE_NAME));
+    for (const name of memo.of('mentions', message, [], find)) {
       if (!mentions.has(name)) mentions.set(name, age + MENTION_AGE);
     }
     if (!message.tool_calls?.length) {
@@ -76,36 +79,34 @@ export function usesIn(calls: Calls, steps: Step[]): Use[] {
       const weight = step.end === request ? NAMED_AGEING : OTHER_AGEING;
       return [{ step, ids: indicesOf(step), kind: 'other', age: weight * age }];
     }
-    return actionsOf(calls, step)
-      .reverse()
-      .flatMap((action): Use[] => {
-        // The summary has the latest to-do list, and an earlier one would mislead.
-        if (wholeListOf(action) !== undefined) return [];
-        const ids = action.result ? [step.start, action.result.id] : [step.start];
-        const touched = [...action.changes, ...action.reads].map((path) => fileAt(path, age));
-        if (touched.length === 0) return [{ step, ids, kind: 'other', age: OTHER_AGEING * age }];
-        const [file] = touched.filter((each) => follow(each, action)).sort((a, b) => a.age - b.age);
-        if (!file) return [];
-        const kind = kindOf(action);
-        const waiting = named.has(nameOf(file.path)) ? NAMED_AGEING : UNCHANGED_AGEING;
-        const weight = file.isChanged ? 1 : waiting;
-        // The result of a change only repeats its call.
-        const shown = kind === 'read' ? ids : [step.start];
-        // Its age is halfway between its own and its file's.
-        return [{ step, ids: shown, kind, file, age: (weight * (age + file.age)) / 2 }];
-      });
+    return (actions.at(-1 - age) ?? []).reverse().flatMap((action): Use[] => {
+      // The summary has the latest to-do list, and an earlier one would mislead.
+      if (wholeListOf(action) !== undefined) return [];
+      const ids = action.result ? [step.start, action.result.id] : [step.start];
+      const touched = [...action.changes, ...action.reads].map((path) => fileAt(path, age));
+      if (touched.length === 0) return [{ step, ids, kind: 'other', age: OTHER_AGEING * age }];
+      const [file] = touched.filter((each) => follow(each, action)).sort((a, b) => a.age - b.age);
+      if (!file) return [];
+      const kind = kindOf(action);
+      const waiting = named.has(nameOf(file.path)) ? NAMED_AGEING : UNCHANGED_AGEING;
+      const weight = file.isChanged ? 1 : waiting;
+      // The result of a change only repeats its call.
+      const shown = kind === 'read' ? ids : [step.start];
+      // Its age is halfway between its own and its file's.
+      return [{ step, ids: shown, kind, file, age: (weight * (age + file.age)) / 2 }];
+    });
   });
 }
 
 const nameOf = (path: string): string => path.split(/[\\/]/).at(-1) ?? '';
 
 /** The files that the user's latest words, the agent's own or its to-do lists speak of. */
-function namedIn(calls: Calls, steps: Step[]): Set<string> {
-  const request = calls.history.findLast(isUsersWords);
-  const words = steps.flatMap((step) => [
-    textOf(at(calls.history, step.start)),
-    ...actionsOf(calls, step).flatMap((action) => wholeListOf(action) ?? []),
-  ]);
+function namedIn(history: History, steps: Step[], actions: Action[]): Set<string> {
+  const request = history.findLast(isUsersWords);
+  const words = [
+    ...steps.map((step) => textOf(at(history, step.start))),
+    ...actions.flatMap((action) => wholeListOf(action) ?? []),
+  ];
   return new Set([request ? textOf(request) : '', ...words].join('\n').match(FILE_NAME));
 }
 

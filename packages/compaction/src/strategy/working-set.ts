@@ -40,7 +40,12 @@ const IN_HAND = 2;
 const LOOK_BACK = 200;
 
 /** Of the steps before `latest`: what the caller demands, then the most useful that fit in `room`. */
-export function workingSet(draft: Draft, latest: number, room: Room): WorkingSet {
+export function workingSet(
+  draft: Draft,
+  latest: number,
+  room: Room,
+  uses = ranked(draft),
+): WorkingSet {
   const { items, size } = demanded(draft, draft.stepsBefore(latest), room.most);
   let used = size + draft.sizeOf(draft.steps.filter(({ start }) => start >= latest));
   let { other } = room;
@@ -50,20 +55,20 @@ export function workingSet(draft: Draft, latest: number, room: Room): WorkingSet
   const credit = new Map<FileUse | undefined, number>();
   let isComplete = true;
 
-  for (const { use, isInHand } of ranked(draft)) {
+  for (const { use, isInHand } of uses) {
     const { step, kind, file } = use;
     // An edit never stays without the later ones, which may correct it.
     if (step.start >= latest || (kind === 'edit' && cutShort.has(file))) continue;
-    const cost = costOf(draft, use, items);
     const isCurrent =
       isInHand ||
       use.age <= horizon ||
-      (kind === 'write' && cost <= SHORT_FILE) ||
       (kind === 'edit' &&
         items.some((item) => (item as Use).file === file && item.step.start < step.start));
+    // To find a cost is to count a text, so it is not done for what cannot stay.
+    const cost = isCurrent || kind === 'write' ? costOf(draft, use, items) : Infinity;
     const mayStretch = isInHand || (kind === 'edit' && cost <= (credit.get(file) ?? 0));
     const fits = used + cost <= (mayStretch ? room.most : room.usual) && (file || cost <= other);
-    if (isCurrent && fits) {
+    if ((isCurrent || cost <= SHORT_FILE) && fits) {
       items.push(use);
       used += cost;
       if (!file) other -= cost;
@@ -77,7 +82,7 @@ export function workingSet(draft: Draft, latest: number, room: Room): WorkingSet
 }
 
 /** Best first: the text of the file in hand, then by age and, less, by size. */
-function ranked(draft: Draft): { use: Use; isInHand: boolean }[] {
+export function ranked(draft: Draft): { use: Use; isInHand: boolean }[] {
   const { history, plan } = draft;
   const from = Math.max(plan.restarted, history.length - LOOK_BACK);
   const folded = stepsBetween(history, from, plan.folded).filter(

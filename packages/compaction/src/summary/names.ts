@@ -7,12 +7,15 @@ import type { Meter } from '../window/meter.js';
 /** A name, the id of the message that defines or lists it, and its rank. */
 export type Name = [name: string, id: number, score: number];
 
-const WORD = /[\w][\w./-]{5,99}/g;
+/** Six characters or more, less the marks at its end. */
+const WORD = /\w(?=[\w./-]{5})[\w./-]{0,99}(?<=\w)/g;
 const DEFINITION =
   /\b(?:def|class|function|interface|type|struct|enum|trait|fn|func(?: \([^)\n]{1,60}\))?|export const) +(\w{6,80})/g;
 const SETTING = /\b([A-Z][A-Z\d]*(?:_[A-Z\d]+){1,8}) ?[=:][^=]/g;
-const FILE =
-  /(?<![\w./-])\/?(?:[\w.-]{1,60}\/){0,12}[\w-][\w.-]{0,60}\.(?:[cm]?[jt]sx?|py|r[sb]|go|java|kt|[ch](?:pp)?|cs|php|sh|md|rst|txt|json|ya?ml|toml|cfg|ini|xml|html|css|sql|csv)(?![\w(-])/g;
+const EXTENSION = String.raw`\.(?:[cm]?[jt]sx?|py|r[sb]|go|java|kt|[ch](?:pp)?|cs|php|sh|md|rst|txt|json|ya?ml|toml|cfg|ini|xml|html|css|sql|csv)(?![\w(-])`;
+/** It starts at an extension and looks back: to try a path at every word takes many times as long. */
+const AROUND_EXTENSION = new RegExp(String.raw`${EXTENSION}(?<=([\w./-]*))([\w./-]*\(?)`, 'g');
+const FILE = new RegExp(String.raw`^\/?(?:[\w.-]{1,60}\/){0,12}[\w-][\w.-]{0,60}${EXTENSION}`);
 /** Unlike a word of prose: joined by a mark or a change of case. */
 const IS_NAME = /[_./]|[a-z][A-Z]/;
 const IS_FOREIGN = /node_modules|site-packages|^\/?usr\/|^\.\./;
@@ -31,10 +34,8 @@ function scannedText(message: Message): string {
 
 /** Every word that could be a name, whole and in its parts. */
 function wordsIn(text: string): Set<string> {
-  const words = new Set<string>();
-  for (const match of new Set(text.match(WORD))) {
-    const word = match.replace(/[./-]+$/, '');
-    words.add(word);
+  const words = new Set(text.match(WORD));
+  for (const word of [...words]) {
     if (word.includes('/')) for (const part of word.split('/')) words.add(part);
     if (word.includes('.')) for (const part of word.split('.')) words.add(part);
   }
@@ -44,7 +45,9 @@ function wordsIn(text: string): Set<string> {
 /** A name that a message merely uses, such as a library's, leads nowhere. */
 function namesIn(text: string): Set<string> {
   const defined = [...text.matchAll(DEFINITION), ...text.matchAll(SETTING)].map(([, name]) => name);
-  const files = (text.match(FILE) ?? []).filter((path) => !IS_FOREIGN.test(path));
+  const files = [...text.matchAll(AROUND_EXTENSION)]
+    .flatMap(([, head, tail]) => FILE.exec(`${head}${tail}`) ?? [])
+    .filter((path) => !IS_FOREIGN.test(path));
   const names = [...defined, ...files.map((path) => path.split('/').slice(-2).join('/'))];
   return new Set(names.filter((name): name is string => IS_NAME.test(name ?? '')));
 }

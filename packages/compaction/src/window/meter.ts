@@ -57,11 +57,9 @@ export class Meter implements Measure {
   #count(message: Message): Count {
     let count = this.#counts.get(message);
     if (!count?.snapshot.matches(message)) {
-      const bare = { ...message, reasoning: undefined, reasoning_content: undefined };
-      const visible = countMessage(bare, this.model);
       count = {
         snapshot: new Snapshot(message),
-        visible,
+        visible: countMessage(message, this.model, false),
         reasoning: reasoningOf(message, (text) => this.text(text)),
       };
       this.#counts.set(message, count);

@@ -29,16 +29,15 @@ const NOISY_NUMBER = new RegExp(
   'gi',
 );
 
+const ID_LABEL = String.raw`\b(?:request|req|trace|span|correlation|chunk)[-_ ]?id`;
+
 /** Rarer noise, each kind behind a quick test for a part of it. */
 const NOISY_NAMES: [hint: RegExp, noise: RegExp][] = [
   [/-[\da-f]{4}-[\da-f]{4}-/i, /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi],
   [/tmp/, /\btmp[._]?(?=[a-z_]{0,9}\d)\w{6,10}\b/gi],
   [
-    /id[ \t:=#"']/i,
-    new RegExp(
-      String.raw`\b(?:request|req|trace|span|correlation|chunk)[-_ ]?id${IS}[\w-]{4,64}`,
-      'gi',
-    ),
+    new RegExp(String.raw`id[ \t:=#"'](?<=${ID_LABEL}.)`, 'i'),
+    new RegExp(String.raw`${ID_LABEL}${IS}[\w-]{4,64}`, 'gi'),
   ],
 ];
 
