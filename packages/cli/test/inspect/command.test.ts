@@ -34,7 +34,7 @@ test('--json has the documented shape, from standard input too', async () => {
     'version model exact messages steps calls tokens unpaired loops compaction format prompts',
     'total overhead byRole byTool largest byStep',
     'firstStep lastStep status kind message evidence',
-    'contextWindow atSteps byStep error',
+    'contextWindow atSteps byStep error recorded',
   ]);
 });
 
@@ -52,6 +52,28 @@ test('a session reads the same by its id and as a log on standard input', async 
     compaction: { contextWindow: 20_000 },
   });
   expect(piped.stdout).toBe(byId.stdout);
+});
+
+test("a compacted session's figures are its log's, unless a replay is asked for", async () => {
+  const script = [...times(12, (i) => bash(`seq ${i}000 ${i}999`)), 'Done.'];
+  const { run, longhaul, start, ids, logFile } = await project({ script });
+  await run('Count', '--context-window', '16000');
+  const lines = readFileSync(logFile(), 'utf8').trim().split('\n');
+  const records = (type) => lines.map((line) => JSON.parse(line)).filter((it) => it.type === type);
+  const compactionOf = ({ stdout }) => JSON.parse(stdout).compaction;
+
+  const logged = compactionOf(await longhaul('inspect', ids()[0], '--json'));
+  const { tokens, parts } = records('context.pressure').at(-1);
+  expect(logged.atSteps).toEqual(records('context.compacted').map(({ step }) => step));
+  expect([logged.recorded, logged.byStep.at(-1)]).toEqual([true, tokens - parts.tools]);
+
+  const flags = ['--json', '--context-window', '16000'];
+  const replayed = compactionOf(await longhaul('inspect', ids()[0], ...flags));
+  expect([replayed.recorded, replayed.byStep.length]).toEqual([false, logged.byStep.length]);
+
+  const input = lines.join('\n').replaceAll(/"tokens":\d+/g, '"tokens":"many"');
+  const damaged = compactionOf(await start(['inspect', '-', '--json'], { input }).exited);
+  expect(damaged.byStep.filter(Number.isInteger)).toHaveLength(logged.byStep.length);
 });
 
 test('text from a transcript stays text', async () => {

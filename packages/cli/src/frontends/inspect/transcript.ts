@@ -20,6 +20,15 @@ export interface Transcript {
   model?: string;
   contextWindow?: number;
   warnings?: string[];
+  /** Only from a Longhaul session's log: one for each step. */
+  requests?: LoggedRequest[];
+}
+
+export interface LoggedRequest {
+  /** Without the tool definitions. */
+  tokens?: number;
+  contextWindow?: number;
+  compactedFor?: string;
 }
 
 /** What is wrong with a transcript, and where, if it is in one place. */

@@ -3,7 +3,7 @@ import { knownTraits } from '../../../model/catalogue/lookup.js';
 import { isPrompt, type Transcript } from '../transcript.js';
 import { pairCalls, type Unpaired } from './calls.js';
 import { findLoops, type Loop } from './loops.js';
-import { replayCompaction, type Savings } from './savings.js';
+import { recordedCompaction, replayCompaction, type Savings } from './savings.js';
 import { measureTokens, type Tokens } from './tokens.js';
 
 /** What `--json` prints. Fields may be added; to change or remove one, raise `version`. */
@@ -42,6 +42,10 @@ export async function inspectTranscript(
   const tokens = measureTokens(transcript, calls, model);
   // With room to spare a compactor estimates. With none, it says if it has the model's tokeniser.
   const { exact } = new SessionCompactor({ model, contextWindow: 1 }).describe([]);
+  const isAsItRan = given.model === undefined && given.contextWindow === undefined;
+  const compaction =
+    (isAsItRan && recordedCompaction(transcript, tokens.byStep, contextWindow)) ||
+    (await replayCompaction(transcript, tokens.byStep, { model, contextWindow }));
   return {
     version: 1,
     model,
@@ -52,7 +56,7 @@ export async function inspectTranscript(
     tokens,
     unpaired,
     loops: findLoops(transcript, calls),
-    compaction: await replayCompaction(transcript, tokens.byStep, { model, contextWindow }),
+    compaction,
     format: transcript.format.id,
     prompts: transcript.messages.filter(isPrompt).length,
   };

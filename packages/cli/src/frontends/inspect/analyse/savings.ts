@@ -10,6 +10,33 @@ export interface Savings {
   byStep: number[];
   /** Why a step's request cannot be made to fit. */
   error: string | null;
+  /** True if this is what a session's log says it did, and not a replay. */
+  recorded: boolean;
+}
+
+/**
+ * A session that was compacted only as it filled this window has already done what a replay would,
+ * and with real summaries. Undefined for any other transcript. `whole` is each step uncompacted.
+ */
+export function recordedCompaction(
+  { requests = [] }: Transcript,
+  whole: number[],
+  contextWindow: number,
+): Savings | undefined {
+  const atSteps = whole.flatMap((_, index) => (requests[index]?.compactedFor ? [index + 1] : []));
+  const [first] = atSteps;
+  const isLikeReplay = requests.every(
+    (it) => it.compactedFor !== 'manual' && (it.contextWindow ?? contextWindow) === contextWindow,
+  );
+  if (first === undefined || !isLikeReplay) return undefined;
+  let removed = 0;
+  const byStep = whole.map((size, index) => {
+    // A request that was never made, or whose record is damaged, follows on from the last.
+    const tokens = requests[index]?.tokens;
+    if (tokens && index + 1 >= first) removed = size - tokens;
+    return size - removed;
+  });
+  return { contextWindow, atSteps, byStep, error: null, recorded: true };
 }
 
 /**
@@ -21,12 +48,12 @@ const MAX_FOLDED = 500;
 /** Replays the run through a compactor, a step at a time. No model is asked for a narrative. */
 export async function replayCompaction(
   { messages, tools }: Transcript,
-  recorded: number[],
+  whole: number[],
   options: { model: string; contextWindow: number },
 ): Promise<Savings> {
   const compactor = new SessionCompactor(options);
   const { contextWindow } = options;
-  const savings: Savings = { contextWindow, atSteps: [], byStep: [], error: null };
+  const savings: Savings = { contextWindow, atSteps: [], byStep: [], error: null, recorded: false };
   let history: Message[] = [];
   let added = 0;
   try {
@@ -36,8 +63,8 @@ export async function replayCompaction(
       const { tokens, compaction, messages: prompt } = await compactor.prepare(history, { tools });
       if (compaction) savings.atSteps.push(index + 1);
       if (compaction && history.length > prompt.length + MAX_FOLDED) history = [...prompt];
-      // Until it compacts, the request is the recorded one, which the compactor may only estimate.
-      savings.byStep.push(savings.atSteps.length > 0 ? tokens : (recorded[index] ?? tokens));
+      // Until it compacts, the request is the whole history, which the compactor may only estimate.
+      savings.byStep.push(savings.atSteps.length > 0 ? tokens : (whole[index] ?? tokens));
     }
   } catch (error) {
     if (!(error instanceof ContextOverflowError)) throw error;

@@ -127,7 +127,7 @@ function loopsFound({ loops }: Inspection, view: View): string[] {
 }
 
 function savings({ tokens, compaction }: Inspection, { paint, width }: View): string[] {
-  const { contextWindow, atSteps, byStep, error } = compaction;
+  const { contextWindow, atSteps, byStep, error, recorded } = compaction;
   if (error !== null) return wrap(`It would fail at step ${byStep.length + 1}. ${error}`, width);
   const peak = peakOf(tokens.byStep);
   if (atSteps.length === 0) {
@@ -148,7 +148,12 @@ function savings({ tokens, compaction }: Inspection, { paint, width }: View): st
     row('Largest request', peakOf),
     row('Requests over the window', over),
     row('Input of all requests', sum) + saved,
-    paint('dim', "A model's summaries and prompt caching are not counted."),
+    paint(
+      'dim',
+      recorded
+        ? 'As the session ran. To replay it at another size, give --context-window.'
+        : "A model's summaries and prompt caching are not counted.",
+    ),
   ];
 }
 

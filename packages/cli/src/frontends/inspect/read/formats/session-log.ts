@@ -1,7 +1,13 @@
 import { checkVersion, parseRecord } from '../../../../session/log-reader.js';
 import type { LogRecord } from '../../../../session/records.js';
 import { SessionState } from '../../../../session/state.js';
-import { checkLength, Unreadable, type Entry, type Transcript } from '../../transcript.js';
+import {
+  checkLength,
+  Unreadable,
+  type Entry,
+  type LoggedRequest,
+  type Transcript,
+} from '../../transcript.js';
 import { passedOver } from '../conversation.js';
 import { documentsIn } from '../json.js';
 import { readMessage } from '../message.js';
@@ -14,6 +20,8 @@ export function readSessionLog(lines: Iterable<string>): Transcript {
   const state = new SessionState();
   const messages: Entry[] = [];
   const damaged: number[] = [];
+  const requests: LoggedRequest[] = [];
+  let request: LoggedRequest = {};
   let contextWindow: number | undefined;
   let number = 0;
 
@@ -28,9 +36,18 @@ export function readSessionLog(lines: Iterable<string>): Transcript {
     if (record.type === 'session.created' || record.type === 'session.updated') {
       contextWindow = record.contextWindow ?? contextWindow;
     }
+    if (record.type === 'context.compacted') request.compactedFor = record.reason;
+    if (record.type === 'context.pressure') {
+      request.tokens = record.tokens - record.parts?.tools;
+      request.contextWindow = record.contextWindow;
+    }
     const message = apply(state, record, line, number);
     if (!message) continue;
     messages.push(message);
+    if (message.role === 'assistant') {
+      requests.push(request);
+      request = {};
+    }
     if (record.type === 'tool.completed' || record.type === 'tool.failed') {
       message.isError = record.type === 'tool.failed';
       message.isSkipped = record.type === 'tool.failed' && record.reason === 'skipped';
@@ -49,6 +66,7 @@ export function readSessionLog(lines: Iterable<string>): Transcript {
     model: typeof state.model === 'string' ? state.model : undefined,
     contextWindow: Number(contextWindow) >= 1 ? Number(contextWindow) : undefined,
     warnings: passedOver(damaged),
+    requests: [...requests, request],
   };
 }
 
