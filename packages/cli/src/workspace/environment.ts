@@ -38,6 +38,8 @@ export interface Process {
   stderr: Readable;
   /** Its exit code, or 128 plus the number of the signal that ended it. Output may still follow. */
   exited: Promise<number>;
+  /** Resolves once what it has done so far has taken effect on the host, as it has by `exited`. */
+  settle?(): Promise<void>;
   /** Ends it and all that it started, even after it has exited: by SIGTERM, then by SIGKILL. */
   stop(): Promise<void>;
   /** Lets Longhaul exit while it runs. */

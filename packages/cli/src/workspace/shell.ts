@@ -103,7 +103,8 @@ export class Shell {
     });
     this.closed = ended.catch(() => {}).then(() => {});
     this.exited = new Promise((resolve, reject) => {
-      child.stdout.on('data', (chunk: Buffer) => this.#take(chunk, resolve));
+      const onExit = (code: number) => resolve(child.settle?.().then(() => code) ?? code);
+      child.stdout.on('data', (chunk: Buffer) => this.#take(chunk, onExit));
       ended.then(
         (code) => resolve(code || 1),
         (error: Error) => reject(explain(error)),

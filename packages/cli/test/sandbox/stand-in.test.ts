@@ -37,6 +37,12 @@ inSandbox("in a worktree of Longhaul's", () => {
     inMain('git fsck --strict; git worktree remove ../night');
   });
 
+  test('so is one whose command leaves a server running', async () => {
+    const { run, subjects } = worktree();
+    await run(`${COMMIT}; sleep 600 &`);
+    expect(subjects()).toBe('second\nfirst');
+  });
+
   test.each([
     ['deleting the objects', `rm -rf ${COMMON}/objects/* ${COMMON}/borrowed`],
     ['emptying them', `find ${COMMON}/ -type f -exec sh -c 'chmod +w $0; : > $0' {} ';'`],

@@ -85,6 +85,7 @@ export class Sandbox implements Environment {
       stdout,
       stderr,
       exited: remote.then(({ exited }) => exited).finally(() => this.#restore()),
+      settle: () => remote.then(({ life }) => this.#publish(life)),
       stop: () =>
         remote.then(
           ({ stop }) => stop(),
@@ -180,7 +181,7 @@ export class Sandbox implements Environment {
     this.#unauditedSince ??= Date.now();
     const env = this.#variables(command.env, life);
     const { exited, stop } = life.link.start({ ...command, env }, streams);
-    return { exited: exited.finally(() => this.#publish(life)), stop };
+    return { exited: exited.finally(() => this.#publish(life)), stop, life };
   }
 
   /** What a life that has ended left unpublished, the next one publishes. */
