@@ -32,7 +32,10 @@ export function openSandbox(setup: Setup, session: Session, env: NodeJS.ProcessE
     ...setup.config.sandbox,
     project: worktree?.folder ?? cwd,
     cwd,
-    standIn: worktree && join(session.stored.dir, 'stand-in'),
+    standIn: worktree && {
+      folder: join(session.stored.dir, 'stand-in'),
+      branch: `refs/heads/${worktree.branch}`,
+    },
     home: env.HOME || homedir(),
     env,
     denied: deniedIn([cwd, ...twin], setup.config.permissions.deny),

@@ -7,6 +7,7 @@ import { inSandbox } from './available.js';
 import { INIT, sandboxed } from './sandboxed.js';
 
 const COMMIT = 'echo b > b && git add -A && git commit -qm second';
+const THEIRS = 'echo theirs > b; git add b; git commit -qm theirs';
 const COMMON = '$(git rev-parse --git-common-dir)';
 
 /** A worktree of Longhaul's, beside the branch of another night. */
@@ -17,7 +18,7 @@ function worktree(more = 'true') {
     setUp: `cd main; ${INIT}; ${more}; git branch longhaul/other
       git worktree add -qb longhaul/night ../night`,
     folder: 'night',
-    standIn,
+    standIn: { folder: standIn, branch: 'refs/heads/longhaul/night' },
   });
   const inMain = (script) => made.onHost(`cd ../main; ${script}`);
   return { ...made, standIn, inMain, subjects: () => inMain('git log --format=%s longhaul/night') };
@@ -96,7 +97,7 @@ inSandbox("in a worktree of Longhaul's", () => {
 
   test('a rebase that the end of the sandbox cut short goes on in the next', async () => {
     const { run, inMain, sandbox, subjects } = worktree();
-    inMain('echo theirs > b; git add b; git commit -qm theirs');
+    inMain(THEIRS);
     expect(await run(`${COMMIT}; git rebase main`)).toMatch(/CONFLICT/);
     await sandbox.close();
     inMain('git fsck --strict; git gc -q');
@@ -104,9 +105,85 @@ inSandbox("in a worktree of Longhaul's", () => {
     expect(subjects()).toBe('second\ntheirs\nfirst');
   });
 
+  test.each([
+    ['a merge', 'git merge main', /unmerged paths[^]*git merge --abort/],
+    ['a cherry-pick', 'git cherry-pick main', /currently cherry-picking[^]*both added/],
+    ['a conflict of which git keeps no other note', 'git cherry-pick -n main', /both added/],
+    ['a rebase', 'git rebase main', /(detached|Not currently on any)[^]*both added/],
+    [
+      'another branch',
+      'git checkout -qb longhaul/x; git rm -q a; git commit -qm x',
+      /detached|Not cur/,
+    ],
+    [
+      'staging',
+      `git rm -q --cached a; echo > "$(printf 'é\\377\\n"')"; git add é*; git mv b c`,
+      /to be committed[^]*deleted: +a[^]*b -> c[^]*new file: +"\\303\\251\\377\\n\\""/,
+    ],
+  ])('the user sees %s as the model left it', async (_, command, status) => {
+    const { run, onHost, inMain, sandbox, subjects } = worktree();
+    inMain(THEIRS);
+    await run(`${COMMIT}; ${command}`);
+    const seen = await run('git status --porcelain; git rev-parse HEAD');
+    await sandbox.close();
+    inMain('git gc -q --prune=now; git fsck --strict');
+    expect(onHost('git status')).toMatch(status);
+    expect(seen).toContain(onHost('git status --porcelain; git rev-parse HEAD'));
+    expect(subjects()).toBe('second\nfirst');
+  });
+
+  test('a merge can be finished by a later run, and one that the user gave up stays so', async () => {
+    const { run, onHost, inMain, sandbox } = worktree();
+    inMain(THEIRS);
+    await run(`${COMMIT}; git merge main`);
+    await sandbox.endProcesses();
+    onHost('git reset -q --hard');
+    await run('git commit -q --allow-empty -m third; git merge main');
+    await sandbox.close();
+    await run('echo both > b; git commit -qa --no-edit');
+    expect(onHost('git log --merges --format=%s')).toBe("Merge branch 'main' into longhaul/night");
+  });
+
+  test('a rebase that the user began there can be finished', async () => {
+    const { run, onHost, inMain, sandbox, subjects } = worktree();
+    inMain(THEIRS);
+    await run(COMMIT);
+    await sandbox.close();
+    onHost('git rebase main || true');
+    await run('echo both > b; git add b; GIT_EDITOR=true git rebase --continue');
+    expect(subjects()).toBe('second\ntheirs\nfirst');
+    expect(onHost('git status')).toMatch(/^On branch longhaul.night\nnothing to commit/);
+  });
+
+  test('both are told of a branch that will not be kept', async () => {
+    const { run, inMain, told } = worktree();
+    await run('true');
+    inMain('git branch mine');
+    const output = await run('git branch longhaul/backup');
+    for (const text of [output, told[0]])
+      expect(text).toMatch(/kept: refs.heads.longhaul.backup\./);
+  });
+
+  test('an index that names a missing file stays out', async () => {
+    const { run, inMain, told } = worktree();
+    await run('git update-index --add --info-only --cacheinfo 100644,$(printf %040d 7),ghost');
+    expect(told[0]).toMatch(/not in the user's repository/);
+    inMain('git gc -q; git fsck --strict');
+  });
+
+  test('the lock of a git that was killed is gone when the sandbox starts again', async () => {
+    const { run, sandbox, subjects } = worktree();
+    await run(
+      `touch $(git rev-parse --git-dir)/index.lock ${COMMON}/refs/heads/longhaul/night.lock`,
+    );
+    await sandbox.endProcesses();
+    await run(COMMIT);
+    expect(subjects()).toBe('second\nfirst');
+  });
+
   test('a merge that the user began there can be finished', async () => {
     const { run, onHost, inMain, subjects } = worktree();
-    inMain('echo theirs > b; git add b; git commit -qm theirs');
+    inMain(THEIRS);
     await run(COMMIT);
     onHost('git merge main || true');
     await run('echo both > b; git commit -qam merged');

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
@@ -124,6 +124,32 @@ inSandbox('--auto with --worktree', () => {
     expect(subjects(p, 'killed')).toBe('');
     expect((await p.longhaul('run', '--continue', '--auto')).code).toBe(0);
     for (const name of ['stopped', 'killed']) expect(subjects(p, name)).toMatch(/^touch b/);
+  });
+
+  test.each([
+    ['a merge', 'git merge main', '--auto', /conflict that is not resolved/],
+    ['a rebase', 'git rebase main', '--yes', /is off longhaul.night/],
+  ])('no later run commits the conflicts of %s', async (_, command, mode, warning) => {
+    const p = await repository();
+    await auto(p, 'echo ours > a').exited;
+    writeFileSync(join(p.cwd, 'a'), 'theirs\n');
+    git(p.cwd, 'commit', '-qam', 'theirs');
+    await auto(p, command).exited;
+    expect((await p.longhaul('run', 'true', mode, '--worktree', 'night')).stderr).toMatch(warning);
+    expect(git(p.cwd, 'show', 'longhaul/night:a')).toBe('ours\n');
+  });
+
+  test('a commit that git kept out is not claimed, and a resume brings it', async () => {
+    const p = await repository();
+    await auto(p, 'true').exited;
+    const lock = join(p.cwd, '.git/worktrees/night/index.lock');
+    writeFileSync(lock, '');
+    const run = await auto(p, 'touch b').exited;
+    expect([reportOf(run).worktree.commit, subjects(p)]).toEqual([undefined, '']);
+    const [, resume] = /To go on from them: longhaul ([\w -]+)/.exec(run.stdout);
+    rmSync(lock);
+    await p.longhaul(...resume.split(' '));
+    expect(subjects(p)).toBe('touch b\n');
   });
 
   test("four at once each commit, serve on the same port, and see no other's folder", async () => {

@@ -5,6 +5,7 @@ import type { Feature } from '../../agent/feature.js';
 import { messageOf } from '../../base/errors.js';
 import { shellWord } from '../../base/format.js';
 import type { Session } from '../../session/session.js';
+import { hostGit, withoutRepository } from '../../workspace/git.js';
 import { Runner } from '../../workspace/runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Worktree } from '../../workspace/worktree.js';
@@ -31,6 +32,12 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
   const stage = stageOf(worktree);
   const origin = stage === 'ready' ? '' : ' Changes that you have not committed are not there.';
   session.notice('info', `Working on the branch ${branch}, in ${folder}.${origin}`);
+  if (stage === 'ready' && (await onHost('branch', '--show-current')) !== branch) {
+    session.notice(
+      'warning',
+      `The worktree is off ${branch}. Until it is back, nothing is committed.`,
+    );
+  }
 
   if (stage !== 'ready') {
     await whilePreparing(worktree, async () => {
@@ -77,17 +84,37 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
     }
   }
 
+  async function onHost(...args: string[]): Promise<string> {
+    const env = withoutRepository(options.workspace.env);
+    return String((await hostGit(folder, args, { cwd: folder, env })).stdout).trim();
+  }
+
+  /** A sandbox has a branch of its own, and git may have refused to copy from it. */
+  async function isPublished(): Promise<boolean> {
+    const args = ['rev-parse', `refs/heads/${branch}`, '--'];
+    const [seen, real] = await Promise.all([runner.git(args).catch(() => ''), onHost(...args)]);
+    return !seen || seen === real;
+  }
+
   let hasExplained = false;
   return {
     prompt: () => `This is a git worktree. Stay on ${branch}: what you leave is committed there.`,
     async report(): Promise<Partial<RunReport>> {
-      const commit = await commitAll(runner, worktree, session).catch((error: unknown) => {
+      let commit = await commitAll(runner, worktree, session).catch((error: unknown) => {
         session.notice(
           'warning',
           `What is left in ${folder} is not committed. ${messageOf(error)}`,
         );
         return undefined;
       });
+      if (!(await isPublished())) {
+        commit = undefined;
+        session.notice(
+          'warning',
+          `${branch} lacks the latest commits, though their files are in ${folder}. To go on from ` +
+            `them: longhaul run --auto --session ${session.stored.id}`,
+        );
+      }
       const lines = commit ? [`Committed what was left as ${commit} on ${branch}.`] : [];
       if (!hasExplained) lines.push(...nextSteps(worktree));
       hasExplained = true;

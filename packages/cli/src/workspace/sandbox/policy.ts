@@ -11,8 +11,8 @@ export interface Policy {
   project: string;
   /** Where commands start. */
   cwd: string;
-  /** If the project is a worktree of Longhaul's, where to keep the stand-in for its repository. */
-  standIn?: string;
+  /** If the project is a worktree of Longhaul's, its branch, and where to keep the stand-in. */
+  standIn?: { folder: string; branch: string };
   home: string;
   /** The environment that commands would have on the host. */
   env: NodeJS.ProcessEnv;

@@ -47,7 +47,7 @@ export function allowCommits(
   bounds: Bounds,
   project: string,
   granted: string[],
-  standIn?: string,
+  standIn?: { folder: string; branch: string },
 ): void {
   const dotGit = nearestDotGit(project);
   if (!dotGit) return;
@@ -67,7 +67,8 @@ export function allowCommits(
     const reason = [...CONFIGS, 'hooks'].includes(name) ? GITS_OWN : shared;
     if (!name.endsWith('.lock')) bounds.set(join(common, name), 'read', reason);
   }
-  const branch = /^ref: (refs\/heads\/(?!.*\.\.).+)/.exec(textOf(join(own, 'HEAD')))?.[1];
+  const head = textOf(join(own, 'HEAD'));
+  const branch = /^ref: (refs\/heads\/(?!.*\.\.).+)/.exec(head)?.[1] ?? standIn?.branch;
   const branches = branch && !statusOf(join(common, 'reftable')) ? [dirname(branch)] : [];
   const refs = branches.flatMap((folder) => [folder, join('logs', folder)]);
   bounds.needed.push(...refs.map((name) => join(common, name)));
@@ -79,11 +80,11 @@ export function allowCommits(
   }
 
   for (const name of written)
-    bounds.set(join(common, name), 'private', shared, join(standIn, name));
+    bounds.set(join(common, name), 'private', shared, join(standIn.folder, name));
   for (const name of BORROWED) {
     bounds.set(join(common, 'borrowed', name), 'read', shared, join(common, name));
   }
-  bounds.set(join(common, 'objects/info'), 'read', shared, join(standIn, 'info'));
+  bounds.set(join(common, 'objects/info'), 'read', shared, join(standIn.folder, 'info'));
   // A submodule's repository is the worktree's alone, and git on the host has to find it.
   if (statusOf(join(project, '.gitmodules'))) {
     bounds.needed.push(join(own, 'modules'));

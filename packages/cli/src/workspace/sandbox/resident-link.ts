@@ -12,11 +12,12 @@ import { firstLine, lineOf, splice, STREAMS, type Briefing, type Order } from '.
 /** Longer than the resident takes to end its processes with SIGTERM and then SIGKILL. */
 const FAREWELL_MS = 2500;
 const ERRAND_MS = 10_000;
+const FIRST_SIGNAL = 129;
 const KILLED = 137;
 const KEPT_STDERR = 2000;
 
 export type Streams = { stdin?: PassThrough; stdout: PassThrough; stderr: PassThrough };
-export type Errand = { stdout?: PassThrough; limitMs?: number };
+export type Errand = { input?: string; stdout?: PassThrough; limitMs?: number };
 
 interface Options {
   host: Environment;
@@ -102,12 +103,14 @@ export class ResidentLink {
     };
   }
 
-  /** Runs a command of Longhaul's own, for its effect or its output. */
-  async run(command: Command, errand: Errand = {}): Promise<void> {
-    const { stdout = new PassThrough().resume(), limitMs = ERRAND_MS } = errand;
-    const { exited, stop } = this.start(command, { stdout, stderr: new PassThrough().resume() });
+  /** Runs a command of Longhaul's own, and says whether it came to its own end. */
+  async run(command: Command, errand: Errand = {}): Promise<boolean> {
+    const { input, stdout = new PassThrough().resume(), limitMs = ERRAND_MS } = errand;
+    const stdin = input ? new PassThrough().on('error', () => {}).end(input) : undefined;
+    const streams = { stdin, stdout, stderr: new PassThrough().resume() };
+    const { exited, stop } = this.start({ ...command, input: !!input }, streams);
     const limit = setTimeout(() => void stop(), limitMs);
-    await exited.catch(() => {}).finally(() => clearTimeout(limit));
+    return (await exited.catch(() => KILLED).finally(() => clearTimeout(limit))) < FIRST_SIGNAL;
   }
 
   /** Lets the processes inside clean up, and then ends the sandbox. */

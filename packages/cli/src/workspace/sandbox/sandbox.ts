@@ -19,7 +19,7 @@ import { explainRefusals, refusalOfPath } from './refusals.js';
 import { gitConfig, passOverHidden, protectConfigured, type GitConfig } from './repository.js';
 import { ResidentLink, type Errand, type Streams } from './resident-link.js';
 import { makeScratch, type Scratch } from './scratch.js';
-import { StandIn } from './stand-in.js';
+import { StandIn } from './stand-in/stand-in.js';
 import { deniedBy, survey, whyNotByName } from './survey.js';
 import { disarm, restoreWatched } from './tampering.js';
 import { publicNpmrc, variablesInside } from './variables.js';
@@ -187,15 +187,19 @@ export class Sandbox implements Environment {
   /** What a life that has ended left unpublished, the next one publishes. */
   async #publish(life: Life): Promise<void> {
     if (life.isEnding) return;
-    await this.#prepared.standIn
-      ?.publish((argv, errand) => this.#errand(life, argv, errand))
-      .catch((error) => {
-        if (life.isEnding) return;
-        this.#tell(`The latest commits are not in the user's repository. ${messageOf(error)}`);
-      });
+    try {
+      const strays = await this.#prepared.standIn?.publish(this.#errand.bind(this, life));
+      if (!strays?.length) return;
+      this.#tell(
+        `Only the worktree's own branch leaves the sandbox. This is not kept: ${strays.join(', ')}.`,
+      );
+    } catch (error) {
+      if (life.isEnding) return;
+      this.#tell(`Git's latest changes are not in the user's repository. ${messageOf(error)}`);
+    }
   }
 
-  #errand(life: Life, argv: string[], errand?: Errand): Promise<void> {
+  #errand(life: Life, argv: string[], errand?: Errand): Promise<boolean> {
     const { project: cwd, env } = this.options;
     return life.link.run({ argv, cwd, env: this.#variables(withoutRepository(env), life) }, errand);
   }
@@ -241,6 +245,7 @@ export class Sandbox implements Environment {
       clearInterval(watch);
       void this.#end(life, link.close(), 'a command killed its first process');
     });
+    await this.#prepared.standIn?.unlock(this.#errand.bind(this, life));
     await this.#passOverHidden(life, true);
     await this.#publish(life);
     return life;

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { copyFile, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { statusOf } from './bounds.js';
+import { statusOf } from '../bounds.js';
 
 /** Copies what is new in one store of Git LFS to another, if its content is what its name says. */
 export async function takeLargeFiles(from: string, to: string): Promise<void> {
