@@ -3,8 +3,20 @@ import { fullTextOf, mediaBytesOf } from '../history/text.js';
 import type { Measure, Tools } from './meter.js';
 import { reasoningOf } from './reasoning.js';
 
-const bytesOf = (value: unknown): number =>
-  new TextEncoder().encode(JSON.stringify(value ?? null)).length;
+const bytesOf = (text: string): number => new TextEncoder().encode(text).length;
+
+/** Measures the tools' JSON, and again only when that has changed. */
+function ofTools(measure: (json: string) => number): (tools: Tools) => number {
+  let last = { json: '', size: 0 };
+  return (tools) => {
+    if (!tools?.length) return 0;
+    const json = JSON.stringify(tools);
+    if (json !== last.json) last = { json, size: measure(json) };
+    return last.size;
+  };
+}
+
+const bytesOfTools = ofTools(bytesOf);
 
 /** Other scripts, emoji and encoded data, for which an estimate would be far out. */
 const UNUSUAL = /[\u0370-\u1fff\u2e80-\udbff]|[a-zA-Z\d+/]{64}/;
@@ -15,8 +27,10 @@ const UNUSUAL = /[\u0370-\u1fff\u2e80-\udbff]|[a-zA-Z\d+/]{64}/;
  */
 export const upperBound: Measure = {
   message: (message) =>
-    mediaBytesOf(message) > 0 || UNUSUAL.test(fullTextOf(message)) ? Infinity : bytesOf(message),
-  overhead: (tools) => bytesOf(tools) + 64,
+    mediaBytesOf(message) > 0 || UNUSUAL.test(fullTextOf(message))
+      ? Infinity
+      : bytesOf(JSON.stringify(message)),
+  overhead: (tools) => bytesOfTools(tools) + 64,
 };
 
 /** Roughly the pieces that a BPE vocabulary makes one token of. */
@@ -26,9 +40,7 @@ const PIECE =
 const estimateText = (text: string): number => text.match(PIECE)?.length ?? 0;
 
 /** The API renders tools more tightly than JSON does. */
-function estimateTools(tools: Tools): number {
-  return tools?.length ? 12 + Math.round(0.7 * estimateText(JSON.stringify(tools))) : 0;
-}
+const estimateTools = ofTools((json) => 12 + Math.round(0.7 * estimateText(json)));
 
 export const estimateReasoning: Measure = {
   message: (message) => reasoningOf(message, estimateText),

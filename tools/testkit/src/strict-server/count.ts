@@ -29,7 +29,7 @@ export function countText(text: string): number {
   encoding ??= requireOnce(ENCODING) as typeof Encoding;
   let tokens = 0;
   for (let start = 0; start < text.length; start += SLICE) {
-    tokens += encoding.o200k.encode_ordinary(text.slice(start, start + SLICE)).length;
+    tokens += encoding.count(text.slice(start, start + SLICE));
   }
   return tokens;
 }
