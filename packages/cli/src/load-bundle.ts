@@ -28,7 +28,7 @@ const script = new Script(readFileSync(filename, 'utf8'), {
 const bundle = { exports: {} as typeof Main };
 (script.runInThisContext() as Bundle)(bundle, createRequire(url), url.href);
 
-export const { createAgent, main } = bundle.exports;
+export const { createAgent, loadAgent, main } = bundle.exports;
 
 /** Call it after a run, when all that a run needs has been compiled. */
 export function keepBytecode(): void {

@@ -25,9 +25,11 @@ export async function main(args: string[]): Promise<number> {
   return (await finishOutput()) ? code : 1;
 }
 
-/** Loaded only when it is called, like each command. */
+/** Loaded only when it is called, like each command. Tests reach the built agent through it. */
+export const loadAgent = () => import('./runtime/create-agent.js');
+
 export const createAgent: typeof api.createAgent = async (options) =>
-  (await import('./runtime/create-agent.js')).createAgent(options as api.AgentOptions);
+  (await loadAgent()).createAgent(options as api.AgentOptions);
 
 async function dispatch(args: string[]): Promise<number> {
   // No flag's name has a space, so "- fix this" is text. A space in front tells the parser so.

@@ -3,11 +3,11 @@ import { waitFor } from '@longhaul/testkit';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { execSync } from 'node:child_process';
 import { join } from 'node:path';
-import { UsageError } from '../../src/base/errors.js';
 import { project } from '../support/in-process.js';
 import { bash, promptOf } from '../support/project.js';
 import { commitAll, contentsOf, git } from './folder.js';
 
+const usageErrorOf = (run) => run.catch((it) => it.constructor.name === 'UsageError' && it.message);
 const reportOf = (run) => run.events('run.completed')[0].report;
 const notices = (run) =>
   run
@@ -102,7 +102,7 @@ test('a resume goes on in the worktree, even one that was deleted, and in the sa
   expect(git(p.cwd, 'diff', '--name-only', 'main', 'longhaul/one')).toBe('src/1\nsrc/2\nsrc/3\n');
   expect([p.ids().length, git(p.cwd, 'status', '--porcelain')]).toEqual([2, '']);
   const { id } = resumed.events('session.updated')[0];
-  await expect(p.run('--session', id, '--worktree', 'two')).rejects.toThrow(UsageError);
+  expect(await usageErrorOf(p.run('--session', id, '--worktree', 'two'))).toMatch(/worktree one/);
 
   expect((await p.longhaul('undo')).stdout).toMatch(/Removed 3\.\n.*branch still has/);
   expect(existsSync(join(folder, 'src/3'))).toBe(false);
@@ -169,8 +169,7 @@ test('what git cannot add keeps nothing else out, and the work can be discarded'
 
 test('says why it cannot make one, and leaves no session', async () => {
   const p = await project({ script: obedient });
-  const refusal = (name) =>
-    p.run('true', `--worktree=${name}`).catch((it) => it instanceof UsageError && it.message);
+  const refusal = (name) => usageErrorOf(p.run('true', `--worktree=${name}`));
   expect(await p.longhaul('run', 'true', '--worktree=night')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('not a git repository'),

@@ -1,10 +1,14 @@
 import { afterEach } from '@jest/globals';
 import { Command } from 'commander';
+import { fileURLToPath } from 'node:url';
 import { addRunFlags } from '../../src/commands/flags.js';
 import { flagValues } from '../../src/config/overrides.js';
-import { EXIT_CODES } from '../../src/frontends/headless/headless.js';
-import { createAgent } from '../../src/runtime/create-agent.js';
+import { EXIT_CODES } from '../../src/frontends/headless/exit-codes.js';
 import { project as projectOnDisk } from './project.js';
+
+/** The built agent, which test files share: from source, each would load and warm it up anew. */
+const built = globalThis.requireOnce(fileURLToPath(new URL('../../dist/main.js', import.meta.url)));
+const { createAgent } = await built.loadAgent();
 
 const agents = [];
 afterEach(() => Promise.all(agents.splice(0).map((agent) => agent.close())));

@@ -1,21 +1,12 @@
-import type { AgentEvent, EndReason } from '@longhaul/core';
+import type { AgentEvent } from '@longhaul/core';
 import { ConsolePermissionPromptHandler } from '@longhaul/loopguard';
 import type { AgentOptions } from '../../runtime/api.js';
 import { createAgent, type Injected } from '../../runtime/create-agent.js';
 import type { OpenAgent } from '../../runtime/open-agent.js';
 import type { Job } from '../job.js';
+import { EXIT_CODES } from './exit-codes.js';
 import { jsonPrinter } from './json-printer.js';
 import { textPrinter } from './text-printer.js';
-
-export const EXIT_CODES: Record<EndReason, number> = {
-  done: 0,
-  error: 1,
-  loop: 3,
-  limit: 4,
-  idle: 5,
-  blocked: 6,
-  interrupted: 130,
-};
 
 const PATIENCE_MS = 5 * 60_000;
 const AWAY = 'Nobody answered for five minutes. Go on with what needs no permission.';
