@@ -14,6 +14,6 @@ export default class extends TestEnvironment {
     // Jest's own `require` loads a module afresh for each test file. This one is Node's.
     this.global.requireOnce = createRequire(import.meta.url);
     // Each read of a global goes through Jest's proxy, which can double a test's time. A constant's does not.
-    runInContext(`const { ${BUILT_INS} } = globalThis;`, this.context);
+    if (this.context) runInContext(`const { ${BUILT_INS} } = globalThis;`, this.context);
   }
 }
