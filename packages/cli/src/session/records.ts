@@ -31,6 +31,8 @@ export interface WorkStart {
   checkpoint?: number;
   /** The paths that the user had staged. Only a task list notes them. */
   staged?: string[];
+  /** The command of git's, such as `merge`, that the user had left unfinished. */
+  unfinished?: string;
 }
 
 /** How a task has ended, before it is ticked or rolled back. `occurrence` tells equal titles apart. */

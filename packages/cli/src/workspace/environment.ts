@@ -50,7 +50,11 @@ export interface Process {
 export type Verdict = { allowed: true } | { allowed: false; reason: string };
 
 /** The exit code, once the process has exited and both its outputs have been read to their end. */
-export async function finished({ exited, stdout, stderr }: Process): Promise<number> {
+export async function finished({
+  exited,
+  stdout,
+  stderr,
+}: Pick<Process, 'exited' | 'stdout' | 'stderr'>): Promise<number> {
   const closed = (stream: Readable) =>
     new Promise((resolve) => (stream.closed ? resolve(true) : stream.once('close', resolve)));
   const [exitCode] = await Promise.all([exited, closed(stdout), closed(stderr)]);

@@ -2,12 +2,13 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { scratchDir } from '@longhaul/testkit';
+import { scratchDir, waitFor } from '@longhaul/testkit';
 import { inSandbox } from './available.js';
 import { INIT, sandboxed } from './sandboxed.js';
 
 const COMMIT = 'echo b > b && git add -A && git commit -qm second';
 const THEIRS = 'echo theirs > b; git add b; git commit -qm theirs';
+const UNTIL_GO = 'until [ -e go ]; do sleep 0.02; done';
 const COMMON = '$(git rev-parse --git-common-dir)';
 
 /** A worktree of Longhaul's, beside the branch of another night. */
@@ -153,6 +154,47 @@ inSandbox("in a worktree of Longhaul's", () => {
     await run('echo both > b; git add b; GIT_EDITOR=true git rebase --continue');
     expect(subjects()).toBe('second\ntheirs\nfirst');
     expect(onHost('git status')).toMatch(/^On branch longhaul.night\nnothing to commit/);
+  });
+
+  test('a merge of several branches keeps them all, and its autostash, for a later run', async () => {
+    const { run, onHost, inMain, sandbox, read } = worktree('git branch third');
+    inMain(`${THEIRS}; git switch -q third; touch c; git add c; git commit -qm third`);
+    await run(`${COMMIT}; echo precious > a; git merge --autostash third main`);
+    await run('echo both > b; git add b');
+    await sandbox.close();
+    await run('git commit -q --no-edit');
+    expect(onHost('git log -1 --format=%p').split(' ')).toHaveLength(3);
+    expect([read('a'), onHost('git stash list')]).toEqual(['precious\n', '']);
+  });
+
+  test('the steps of a rebase that the user began do not outlive their use', async () => {
+    const { run, onHost, inMain, sandbox } = worktree();
+    inMain(THEIRS);
+    await run(`${COMMIT}; echo later > b; git commit -qam later`);
+    await sandbox.close();
+    onHost('git rebase main || true');
+    await run('echo both > b; git add b; GIT_EDITOR=true git rebase --continue');
+    expect(onHost('git status')).toMatch(/^(HEAD detached|Not currently on any)/);
+  });
+
+  test('what a long command commits comes out before its end', async () => {
+    const { run, onHost, subjects } = worktree();
+    const running = run(`${COMMIT}; ${UNTIL_GO}`);
+    await waitFor(() => subjects() === 'second\nfirst');
+    onHost('touch go');
+    await running;
+  });
+
+  test("the user's `git gc` during a command loses nothing", async () => {
+    const { run, onHost, inMain, subjects, has, told } = worktree();
+    const running = run(`${COMMIT}; touch ready; ${UNTIL_GO}`);
+    await waitFor(() => has('ready'));
+    inMain('git pack-refs --all');
+    onHost('touch go');
+    await running;
+    await run('git commit -q --allow-empty -m third');
+    expect(subjects()).toBe('third\nsecond\nfirst');
+    expect(told.join()).not.toMatch(/destroyed|not in the user's/);
   });
 
   test('both are told of a branch that will not be kept', async () => {

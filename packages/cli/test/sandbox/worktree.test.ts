@@ -127,7 +127,7 @@ inSandbox('--auto with --worktree', () => {
   });
 
   test.each([
-    ['a merge', 'git merge main', '--auto', /conflict that is not resolved/],
+    ['a merge', 'git merge main', '--auto', /`git merge` is under way/],
     ['a rebase', 'git rebase main', '--yes', /is off longhaul.night/],
   ])('no later run commits the conflicts of %s', async (_, command, mode, warning) => {
     const p = await repository();

@@ -304,6 +304,47 @@ test('an attempt that the agent committed is rolled back by a commit', async () 
   expect([git(p.cwd, 'status', '-s'), git(p.cwd, 'diff', 'HEAD~2')]).toEqual(['', '']);
 });
 
+/** A repository whose branch `side` has a commit that collides with main's, and one more. */
+async function withSide(plan) {
+  const p = await withList(plan, { files: { f: 'base\n' } });
+  const commit = (name, content) => {
+    p.write(name, content);
+    git(p.cwd, 'add', name);
+    git(p.cwd, 'commit', '-qm', content);
+  };
+  commitAll(p.cwd);
+  git(p.cwd, 'config', 'user.name', 'A');
+  git(p.cwd, 'config', 'user.email', 'a@localhost');
+  git(p.cwd, 'switch', '-qc', 'side');
+  commit('f', 'side');
+  commit('g', 'more');
+  git(p.cwd, 'switch', '-q', 'main');
+  commit('f', 'main');
+  return p;
+}
+
+test.each(['merge side', 'rebase side', 'cherry-pick ..side'])(
+  'a rollback ends the `git %s` that its task began',
+  async (command) => {
+    const p = await withSide(checklist(`git ${command}`, 'touch two'));
+    const run = await p.run(...LIST, '--commit');
+    expect([outcomes(run), warnings(run)]).toEqual([['blocked', 'done'], []]);
+    expect(git(p.cwd, 'status')).toMatch(/^On branch main\nnothing to commit/);
+    expect(git(p.cwd, 'diff', '--name-only', 'HEAD~')).toBe('PLAN.md\ntwo\n');
+    expect(git(p.cwd, 'log', '--format=%s', 'side', '^main')).toBe('more\nside\n');
+  },
+);
+
+test.each(['rebase side', 'cherry-pick -n side~', 'cherry-pick ..side; git add f'])(
+  '--commit does not conclude `git %s`',
+  async (command) => {
+    const p = await withSide(checklist(`git ${command}; true`));
+    const run = await p.run(...LIST, '--commit');
+    expect(warnings(run)).toEqual([expect.stringMatching(/not committed.*(under way|conflict)/)]);
+    expect(git(p.cwd, 'log', '-p', 'HEAD', 'main')).not.toContain('<<<<<<<');
+  },
+);
+
 test('a protected file that the agent committed is put back in the history too', async () => {
   const task = 'echo weak > check; git -c user.name=A -c user.email=a@localhost commit -am Weak';
   const p = await withList(checklist(task), { files: { check: 'strong\n' } });

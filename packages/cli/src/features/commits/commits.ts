@@ -16,6 +16,7 @@ import { changedByUser, revertedSince } from '../checkpoints/store/history.js';
 import { nameList } from '../checkpoints/wording.js';
 import { commitMessage, currentTask } from './message.js';
 import type { OwnCommit } from './own-commit.js';
+import { quitUnfinished, unfinishedIn } from './unfinished.js';
 
 export const isRepository = (cwd: string) => existsSync(join(projectRoot(cwd), '.git'));
 
@@ -61,7 +62,8 @@ export class Commits implements Feature {
     const checkpoint =
       commit || hasList ? (await checkpoints.read()).history.length - 1 : undefined;
     const staged = hasList ? await this.#staged() : undefined;
-    const start = { head: head || undefined, checkpoint, staged, time: Date.now() };
+    const unfinished = hasList ? unfinishedIn(projectRoot(workspace.cwd), workspace) : undefined;
+    const start = { head: head || undefined, checkpoint, staged, unfinished, time: Date.now() };
     this.#session.record({ type: 'work.saved', start, commits: this.#earlier });
   }
 
@@ -153,18 +155,19 @@ export class Commits implements Feature {
     }
   }
 
-  /** Takes what this piece of work staged of these files out of the index, and so of any next commit. */
-  async unstage(files: { path: string }[]): Promise<void> {
+  /** Keeps what this piece of work staged of these files, or left half merged, out of any next commit. */
+  async abandon(files: { path: string }[]): Promise<void> {
     const { session, workspace } = this.options;
-    const own = new Set(await this.#staged());
-    for (const path of this.start?.staged ?? []) own.delete(path);
-    const paths = files.map(({ path }) => path).filter((path) => own.has(path));
-    if (paths.length === 0) return;
-    await new Runner(projectRoot(workspace.cwd), workspace)
-      .unstage(paths)
-      .catch((error: unknown) => {
-        session.notice('warning', `The attempt is still staged. ${messageOf(error)}`);
-      });
+    const root = projectRoot(workspace.cwd);
+    try {
+      if (this.start && !this.start.unfinished) await quitUnfinished(root, workspace);
+      const own = new Set(await this.#staged());
+      for (const path of this.start?.staged ?? []) own.delete(path);
+      const paths = files.map(({ path }) => path).filter((path) => own.has(path));
+      if (paths.length > 0) await new Runner(root, workspace).unstage(paths);
+    } catch (error) {
+      session.notice('warning', `The attempt is still staged. ${messageOf(error)}`);
+    }
   }
 
   async #staged(): Promise<string[]> {

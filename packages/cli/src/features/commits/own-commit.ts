@@ -1,10 +1,11 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitFolders } from '../../base/repository.js';
 import { hostGit } from '../../workspace/git.js';
 import { Runner } from '../../workspace/runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { isUnsaved, LINK, modeOf, type Change } from '../checkpoints/store/versions.js';
+import { refuseUnfinished } from './unfinished.js';
 
 export interface OwnCommit {
   message: string;
@@ -27,7 +28,7 @@ export async function commitOwn(root: string, workspace: Workspace, work: OwnCom
   const runner = new Runner(root, workspace);
   const gitDir = gitFolders(root).own;
   const onHost = (path: string) => workspace.environment.hostPath(path);
-  if (existsSync(onHost(join(gitDir, 'MERGE_HEAD')))) throw new Error('A merge is under way.');
+  await refuseUnfinished(root, workspace);
   const index = join(gitDir, 'longhaul-index');
   const env = { GIT_INDEX_FILE: index };
   const fields = async (...args: string[]) => (await runner.git(args)).split('\0').filter(Boolean);

@@ -10,6 +10,7 @@ import { Runner } from '../../workspace/runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Worktree } from '../../workspace/worktree.js';
 import { commitMessage, currentTask } from '../commits/message.js';
+import { refuseUnfinished } from '../commits/unfinished.js';
 import { setStage, stageOf, whilePreparing } from './create.js';
 
 const SETUP_MS = 30 * 60_000;
@@ -100,7 +101,7 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
   return {
     prompt: () => `This is a git worktree. Stay on ${branch}: what you leave is committed there.`,
     async report(): Promise<Partial<RunReport>> {
-      let commit = await commitAll(runner, worktree, session).catch((error: unknown) => {
+      let commit = await commitAll(worktree, options).catch((error: unknown) => {
         session.notice(
           'warning',
           `What is left in ${folder} is not committed. ${messageOf(error)}`,
@@ -125,11 +126,12 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
 }
 
 /** Gives the commit, if there was anything to commit. */
-async function commitAll(runner: Runner, { branch }: Worktree, session: Session) {
+async function commitAll({ branch, folder }: Worktree, { session, workspace }: Options) {
+  await refuseUnfinished(folder, workspace);
+  const runner = new Runner(folder, workspace);
   const status = await runner.git(['status', '--porcelain=v2', '--branch', '--untracked-files']);
   const head = /^# branch\.head (.*)/m.exec(status)?.[1];
   if (head !== branch) throw new Error(`It is no longer on ${branch}, but on ${head}.`);
-  if (/^u /m.test(status)) throw new Error('It has a merge conflict that is not resolved.');
   if (!/^[^#]/m.test(status)) return undefined;
 
   // One file that git cannot take, such as a repository with no commit, must not keep out the rest.

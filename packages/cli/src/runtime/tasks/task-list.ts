@@ -144,7 +144,7 @@ export class TaskList implements Feature {
       );
       if (skipped.length > 0)
         session.notice('warning', `Too large to roll back: ${skipped.join(', ')}`);
-      await commits.unstage(changes);
+      await commits.abandon(changes);
       // The agent may have committed a part of its attempt.
       await commits.commit(`Roll back: ${title}`, message, { changes: [] });
     }

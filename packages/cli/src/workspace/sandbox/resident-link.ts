@@ -110,7 +110,10 @@ export class ResidentLink {
     const streams = { stdin, stdout, stderr: new PassThrough().resume() };
     const { exited, stop } = this.start({ ...command, input: !!input }, streams);
     const limit = setTimeout(() => void stop(), limitMs);
-    return (await exited.catch(() => KILLED).finally(() => clearTimeout(limit))) < FIRST_SIGNAL;
+    // Until the output has been read too, since only this timer keeps Longhaul from exiting.
+    const exitCode = await finished({ ...streams, exited }).catch(() => KILLED);
+    clearTimeout(limit);
+    return exitCode < FIRST_SIGNAL;
   }
 
   /** Lets the processes inside clean up, and then ends the sandbox. */

@@ -184,17 +184,20 @@ export class Sandbox implements Environment {
     return { exited: exited.finally(() => this.#publish(life)), stop, life };
   }
 
-  /** What a life that has ended left unpublished, the next one publishes. */
-  async #publish(life: Life): Promise<void> {
+  /** What a life that has ended or lost a mount left unpublished, the next one publishes. */
+  async #publish(life: Life, isLastTry = true): Promise<void> {
     if (life.isEnding) return;
+    const isSound = () => !life.isEnding && !life.mounts.stale();
     try {
-      const strays = await this.#prepared.standIn?.publish(this.#errand.bind(this, life));
+      const strays = await this.#prepared.standIn?.publish(
+        async (argv, errand) => (await this.#errand(life, argv, errand)) && isSound(),
+      );
       if (!strays?.length) return;
       this.#tell(
         `Only the worktree's own branch leaves the sandbox. This is not kept: ${strays.join(', ')}.`,
       );
     } catch (error) {
-      if (life.isEnding) return;
+      if (!isLastTry || !isSound()) return;
       this.#tell(`Git's latest changes are not in the user's repository. ${messageOf(error)}`);
     }
   }
@@ -240,6 +243,9 @@ export class Sandbox implements Environment {
     const watch = setInterval(() => {
       this.#restore();
       this.#endFor(replaced(mounts.lost()), life);
+      // A long command may be killed, and what git has done in it by then must not stay hidden.
+      const isInUse = this.#unauditedSince !== undefined;
+      if (isInUse && this.#prepared.standIn?.hasChanged()) void this.#publish(life, false);
     }, WATCH_MS).unref();
     void link.ended.then(() => {
       clearInterval(watch);

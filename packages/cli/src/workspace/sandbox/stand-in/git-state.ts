@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 export type Git = (args: string[], input?: string) => Promise<string>;
 
 /** What git notes while a merge, a cherry-pick or a revert waits to be committed. */
-export const PENDING = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'];
+export const PENDING = ['MERGE_HEAD', 'MERGE_AUTOSTASH', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'];
 const ID = /^[\da-f]{40,64}$/;
 const CHANGE = /^:\d+ (\d+) \w+ (\w+) \w+\t(.+)/gm;
 const UNMERGED = /^(\d+) (\w+) ([123])\t(.+)/gm;
@@ -35,6 +35,8 @@ export interface GitState extends Position {
   staged: Entry[];
   /** What git will propose for the pending commit. */
   message: string;
+  /** All that is being merged, of which `pending` has only the first. */
+  merging: string[];
   refs: string[];
 }
 
@@ -54,7 +56,12 @@ export async function refsOf(git: Git): Promise<string[]> {
   return (await git(['for-each-ref', '--format=%(refname)', ...kinds])).split('\n').slice(0, -1);
 }
 
-export async function stateOf(git: Git, branch: string, message: string): Promise<GitState> {
+/** `read` gives a file of the worktree's git folder. */
+export async function stateOf(
+  git: Git,
+  branch: string,
+  read: (name: string) => Promise<string>,
+): Promise<GitState> {
   const [position, refs, changes, unmerged] = await Promise.all([
     positionOf(git, branch),
     refsOf(git),
@@ -65,14 +72,19 @@ export async function stateOf(git: Git, branch: string, message: string): Promis
     ...[...changes.matchAll(CHANGE)].map(([, mode, id, path]) => [mode, id, '0', path]),
     ...[...unmerged.matchAll(UNMERGED)].map((match) => match.slice(1)),
   ].map(([mode = '', id = '', stage = '', path = '']) => ({ mode, id, stage, path }));
-  return { ...position, staged, message, refs };
+  const isPending = position.pending.some(Boolean);
+  const [message = '', heads = ''] = isPending
+    ? await Promise.all(['MERGE_MSG', 'MERGE_HEAD'].map(read))
+    : [];
+  const merging = heads.split('\n').filter((line) => ID.test(line));
+  return { ...position, staged, message, merging, refs };
 }
 
 /** The objects that a repository needs to hold this state, each named with its type. */
-export function objectsOf({ head, tip, pending, staged }: GitState): string[] {
+export function objectsOf({ head, tip, pending, merging, staged }: GitState): string[] {
   const files = staged.filter(({ mode }) => !['000000', '160000'].includes(mode));
   return [
-    ...[head, tip, ...pending].filter(Boolean).map((id) => `${id}^{commit}`),
+    ...[head, tip, ...pending, ...merging].filter(Boolean).map((id) => `${id}^{commit}`),
     ...files.map(({ id }) => `${id}^{blob}`),
   ];
 }
@@ -84,6 +96,8 @@ export async function restore(git: Git, branch: string, own: string, from: Posit
   const isOnBranch = to.ref === branch;
   if (isOnBranch && !from.ref) await git(['symbolic-ref', 'HEAD', branch]);
   if (!isOnBranch && from.ref) await git(['update-ref', '--no-deref', 'HEAD', from.head]);
+  // The reset would move it to the user's own list of stashes.
+  if (from.pending[1]) await git(['update-ref', '--no-deref', '-d', 'MERGE_AUTOSTASH']);
   await git(['reset', '--quiet', '--mixed', '--no-recurse-submodules', to.head]);
   if (!isOnBranch && to.tip !== from.tip) await git(['update-ref', branch, to.tip, from.tip]);
 
@@ -91,10 +105,9 @@ export async function restore(git: Git, branch: string, own: string, from: Posit
   if (entries.length > 0) await git(['update-index', '--index-info'], entries.join(''));
   for (const [i, name] of PENDING.entries()) {
     const id = to.pending[i];
-    // Git keeps this one in a file whatever its refs are in, and `update-ref` refuses it.
-    if (id && name === 'MERGE_HEAD') writeFileSync(`${own}/${name}`, `${id}\n`);
-    else if (id) await git(['update-ref', '--no-deref', name, id]);
+    if (id && name !== 'MERGE_HEAD') await git(['update-ref', '--no-deref', name, id]);
   }
+  if (to.merging.length > 0) writeFileSync(`${own}/MERGE_HEAD`, `${to.merging.join('\n')}\n`);
   if (to.message) writeFileSync(`${own}/MERGE_MSG`, to.message);
 }
 

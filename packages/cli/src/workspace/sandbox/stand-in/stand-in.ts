@@ -29,7 +29,7 @@ const LOSS =
   "a command destroyed the branch's latest commit: the branch is back at the last one that " +
   'reached the repository, and the files are as they were';
 
-/** Runs a command in the sandbox, and says whether it came to its own end. */
+/** Runs a command in the sandbox, and says whether its answer can be believed. */
 type Inside = (argv: string[], errand?: Errand) => Promise<boolean>;
 
 /** Where the real worktree stood when the two last agreed. */
@@ -52,7 +52,7 @@ export class StandIn {
   /** What the real worktree is known to have of the stand-in. A new copy has nothing to give. */
   #published: GitState | 'all' | undefined;
   /** Asking git takes a process, so it is asked only when its files have changed. */
-  readonly #stamps = { real: '', copy: '' };
+  readonly #stamps = { real: '', copy: '', watched: '' };
   #turn: Promise<unknown> = Promise.resolve();
 
   /** There is one if the bounds mount it. */
@@ -97,6 +97,12 @@ export class StandIn {
     await inside(['find', ...paths, '-xdev', '-name', '*.lock', '-delete']);
   }
 
+  /** Whether git has written to it since this was last asked. */
+  hasChanged(): boolean {
+    const last = this.#stamps.watched;
+    return (this.#stamps.watched = this.#stamp(this.folder)) !== last;
+  }
+
   /** Why it has to be copied anew, if it has. */
   whyOutdated(): Promise<string | undefined> {
     return this.#inTurn(async () => {
@@ -115,9 +121,9 @@ export class StandIn {
       if (stamp === this.#stamps.copy || (await this.#isOutdated())) return [];
       const known = this.#published;
       this.#published = undefined;
-      const message = await ask(inside, ['cat', join(this.#own, 'MERGE_MSG')]);
+      const read = (name: string) => ask(inside, ['cat', join(this.#own, name)]);
       const git: Git = (args, input) => ask(inside, ['git', ...args], input);
-      const state = await stateOf(git, this.#branch, message);
+      const state = await stateOf(git, this.#branch, read);
       const last = known === 'all' ? state : known;
       if (!state.head || (this.#agreed.tip && !state.tip)) {
         this.#agree({ ...this.#agreed, isLost: true });
@@ -148,7 +154,7 @@ export class StandIn {
     const [pack, options] = [new PassThrough(), ['--revs', '--local', '--stdout', '--quiet']];
     await Promise.all([
       inside(['git', 'pack-objects', ...options], { input, stdout: pack, limitMs: PACK_MS }),
-      this.#demand(['unpack-objects', '--strict', '-q'], pack).finally(() => pack.resume()),
+      this.#demand(['unpack-objects', '--strict', '-q'], pack).finally(() => pack.destroy()),
       takeLargeFiles(join(this.folder, 'lfs'), join(this.#common, 'lfs')),
     ]);
     const off = withoutFilters(await filtersOf((args) => this.#run(args)));
@@ -156,8 +162,9 @@ export class StandIn {
     try {
       const git: Git = (args, input) => this.#demand([...off, ...args], input);
       await restore(git, this.#branch, this.#own, this.#agreed, state);
-      // The user began these, and the sandbox has come to their end.
-      for (const name of without(stepsIn(this.#own), stepsIn(this.#ownIn(this.folder)))) {
+      // The user began these, and the sandbox has gone further.
+      const unchanged = state.head === this.#agreed.head ? stepsIn(this.#ownIn(this.folder)) : [];
+      for (const name of without(stepsIn(this.#own), unchanged)) {
         await rm(join(this.#own, name), { recursive: true });
       }
     } finally {
