@@ -1,14 +1,14 @@
 import { expect, test } from '@jest/globals';
 import { CANNED_SUMMARY, waitFor } from '@longhaul/testkit';
 import { longTask, TASK } from '../support/long-task.js';
-import { project as inProcess } from '../support/in-process.js';
-import { call, project, promptOf } from '../support/project.js';
+import { project } from '../support/in-process.js';
+import { call, project as asProcess, promptOf } from '../support/project.js';
 
 const steps = (server) => server.requests.filter(({ isSummary }) => !isSummary);
 const summaries = (server) => server.requests.filter(({ isSummary }) => isSummary);
 
 test('150 steps of 2,000 tokens fit 32k, keep the task, and are cheap', async () => {
-  const p = await project({ ...longTask(150), contextWindow: 32_000, alternating: true });
+  const p = await asProcess({ ...longTask(150), contextWindow: 32_000, alternating: true });
   const { code, events } = await p.run(TASK);
   const { requests, refused } = p.server;
 
@@ -37,7 +37,7 @@ test('at 8k it finishes too, and a summary request reuses the cached prefix', as
 }, 180_000);
 
 test('told 200k when it is 32k, it overflows once, and not again after a resume', async () => {
-  const p = await project({ ...longTask(60), contextWindow: 32_000 });
+  const p = await asProcess({ ...longTask(60), contextWindow: 32_000 });
   const told = ['--context-window', '200000'];
   const first = await p.run(TASK, '--max-steps', '30', ...told);
   const second = await p.run('--continue', ...told);
@@ -150,7 +150,7 @@ test.each(['layered', 'loop-slice'])(
   async (strategy) => {
     const { files, script } = longTask(14);
     const plan = [{ step: 'Audit the shards, then "sign" the report', status: 'in_progress' }];
-    const p = await inProcess({
+    const p = await project({
       files: { ...files, 'a.txt': 'one\n', 'b.txt': 'two\n' },
       contextWindow: 8000,
       config: `[behavior]\ncompaction_strategy = "${strategy}"\n[permissions]\ndeny = ["edit(b.txt)"]`,

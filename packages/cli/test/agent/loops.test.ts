@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { readdirSync } from 'node:fs';
-import { project as inProcess } from '../support/in-process.js';
-import { bash, call, project } from '../support/project.js';
+import { project } from '../support/in-process.js';
+import { bash, call, project as asProcess } from '../support/project.js';
 
 const numbers = (count) => Array.from({ length: count }, (_, i) => i);
 const filesIn = (folder, count, text) =>
@@ -58,19 +58,19 @@ test.each([
 ])('to wait again and again for a process %s', async (_, command, exitCode) => {
   const wait = call('process', { id: 1, action: 'wait', timeout_seconds: 0.02 });
   const start = call('bash', { command, background: true });
-  const p = await project({ script: [start, ...Array(30).fill(wait), 'Done.'] });
+  const p = await asProcess({ script: [start, ...Array(30).fill(wait), 'Done.'] });
   const { code, events } = await p.run('go');
   expect([code, events('loop.detected').length > 0]).toEqual([exitCode, exitCode === 3]);
 });
 
 test('the log of a session is no progress, even where it lies within the project', async () => {
-  const p = await inProcess({ script: () => bash('true') });
+  const p = await project({ script: () => bash('true') });
   const { agent } = await p.open({ cwd: p.home, maxSteps: 20 });
   expect((await agent.run('go')).reason).toBe('loop');
 });
 
 test('a deny rule applies however it is capitalised, and one that names no tool is reported', async () => {
-  const p = await inProcess({
+  const p = await project({
     config: '[permissions]\ndeny = ["Bash", "WebFetch"]\nallow = ["other"]',
     script: [bash('touch made'), 'Done.'],
   });

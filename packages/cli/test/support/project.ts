@@ -36,6 +36,7 @@ export async function project({ files = {}, config, env: extra, ...serverOptions
   const env = {
     PATH: process.env.PATH,
     HOME: home,
+    GLIBC_TUNABLES: process.env.GLIBC_TUNABLES,
     ...(server && { OPENAI_BASE_URL: server.url, LONGHAUL_MODEL: 'gpt-4o' }),
     ...extra,
   };

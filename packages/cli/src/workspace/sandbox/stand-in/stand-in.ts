@@ -93,6 +93,7 @@ export class StandIn {
 
   /** Removes the locks that a killed git has left. No command may have started. */
   async unlock(inside: Inside): Promise<void> {
+    if (this.#published === 'all') return;
     const paths = this.copies.map(({ path }) => path);
     await inside(['find', ...paths, '-xdev', '-name', '*.lock', '-delete']);
   }
