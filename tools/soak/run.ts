@@ -172,6 +172,7 @@ console.log(
   `${steps} steps, ${tasks.length} tasks, ${killed} kills, ${model.counts.faults} faults, ${summaries} summary requests`,
 );
 for (const [name, count] of Object.entries(wrong)) console.log(`${name}: ${count}`);
+for (const line of uncommitted) console.log(`Not committed: ${line}`);
 for (const text of new Set([...model.refused, ...warnings]))
   console.log(`Said on the way: ${text}`);
 console.log(

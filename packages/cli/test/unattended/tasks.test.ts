@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
+import { randomUUID } from 'node:crypto';
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { commitAll, git } from '../checkpoints/folder.js';
 import { inSandbox } from '../sandbox/available.js';
@@ -236,9 +237,12 @@ test('whichever record at the end of a task was the last, no task is lost or don
   for (const last of ['list.judged', 'task.completed', 'task.started', 'history.cleared']) {
     git(p.cwd, 'reset', '--hard', afterFirst);
     writeFileSync(p.logFile(), lines.slice(0, at(last) + 1).join(''));
+    // As when the kill came in the middle of the tick.
+    if (last === 'list.judged') p.write(`.longhaul-${randomUUID()}.tmp`);
     const { code } = await p.run('--continue');
     const commits = git(p.cwd, 'rev-list', '--count', 'HEAD');
     expect([last, code, p.read('log'), commits]).toEqual([last, 0, 'x\nx\n', '3\n']);
+    expect(git(p.cwd, 'status', '--porcelain')).toBe('');
   }
 });
 

@@ -9,6 +9,7 @@ import { ownChanges } from '../../features/checkpoints/store/history.js';
 import type { Commits } from '../../features/commits/commits.js';
 import type { Verdict } from '../../session/records.js';
 import type { Session } from '../../session/session.js';
+import { removeDrafts } from '../../workspace/atomic-write.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Item } from './checklist.js';
 import { lastEnded, openTask, standingOutcomes, withStatus } from './ledger.js';
@@ -37,6 +38,8 @@ export class TaskList implements Feature {
     private readonly options: Options,
   ) {
     this.#session = options.session;
+    // The last process may have been killed while it wrote the list.
+    if (openTask(options.session.state)) [file.path, file.copy].forEach(removeDrafts);
   }
 
   async beforeRound(run: RunHandle): Promise<Ending | undefined> {
