@@ -15,13 +15,14 @@ const SIGNS = {
   sequencer: 'cherry-pick',
 };
 
-const inGitFolder = (root: string, { environment }: Workspace, name: string) =>
-  environment.hostPath(join(gitFolders(root).own, name));
+/** Where the host finds the git folder that commands see. */
+const gitFolderOf = (root: string, { environment }: Workspace) =>
+  environment.hostPath(gitFolders(root).own);
 
 /** The command of git's that has been begun in a checkout, and not finished. */
 export function unfinishedIn(root: string, workspace: Workspace): string | undefined {
-  const signs = Object.entries(SIGNS);
-  return signs.find(([name]) => existsSync(inGitFolder(root, workspace, name)))?.[1];
+  const folder = gitFolderOf(root, workspace);
+  return Object.entries(SIGNS).find(([name]) => existsSync(join(folder, name)))?.[1];
 }
 
 /** A commit of Longhaul's would conclude it in a way that nobody chose, conflict markers and all. */
@@ -37,8 +38,9 @@ export async function refuseUnfinished(root: string, workspace: Workspace): Prom
 export async function quitUnfinished(root: string, workspace: Workspace): Promise<void> {
   const command = unfinishedIn(root, workspace);
   if (!command) return;
+  const folder = gitFolderOf(root, workspace);
   const branch = ['rebase-merge', 'rebase-apply']
-    .map((name) => textOf(inGitFolder(root, workspace, `${name}/head-name`)))
+    .map((name) => textOf(join(folder, name, 'head-name')))
     .find((name) => name.startsWith('refs/heads/'));
   const runner = new Runner(root, workspace);
   await runner.git([command, '--quit']);

@@ -97,7 +97,8 @@ export async function restore(git: Git, branch: string, own: string, from: Posit
   if (isOnBranch && !from.ref) await git(['symbolic-ref', 'HEAD', branch]);
   if (!isOnBranch && from.ref) await git(['update-ref', '--no-deref', 'HEAD', from.head]);
   // The reset would move it to the user's own list of stashes.
-  if (from.pending[1]) await git(['update-ref', '--no-deref', '-d', 'MERGE_AUTOSTASH']);
+  const autostash = from.pending[PENDING.indexOf('MERGE_AUTOSTASH')];
+  if (autostash) await git(['update-ref', '--no-deref', '-d', 'MERGE_AUTOSTASH']);
   await git(['reset', '--quiet', '--mixed', '--no-recurse-submodules', to.head]);
   if (!isOnBranch && to.tip !== from.tip) await git(['update-ref', branch, to.tip, from.tip]);
 
