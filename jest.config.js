@@ -14,6 +14,6 @@ export default {
   // Many tests wait for a process or a timer.
   maxWorkers: Math.min(availableParallelism() + 2, 8),
   // A large worker is slow to fork.
-  workerIdleMemoryLimit: '300MB',
+  workerIdleMemoryLimit: '1500MB',
   testTimeout: preset.testTimeout,
 };

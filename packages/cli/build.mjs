@@ -9,6 +9,15 @@ import { warmUp } from './warm-up.mjs';
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const common = { bundle: true, platform: 'node', target: 'node20.19', logLevel: 'warning' };
 
+/** `openai` prepares a log entry even with logging off, and one name in that loads Node's `fetch`. */
+const withoutFetch = {
+  name: 'without-fetch',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /openai.internal.utils.log\.mjs$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('instanceof Headers', 'instanceof Map'),
+    })),
+};
+
 rmSync('dist', { recursive: true, force: true });
 
 // The program, as one function for src/load-bundle.ts to call.
@@ -29,6 +38,7 @@ const { metafile } = await build({
     'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
     '@modelcontextprotocol/client/_shims': './src/features/mcp/sdk-shims.ts',
   },
+  plugins: [withoutFetch],
   supported: { 'dynamic-import': false },
   // Names stay, for stack traces.
   minifyWhitespace: true,
@@ -36,6 +46,11 @@ const { metafile } = await build({
   lineLimit: 200,
   metafile: true,
 });
+
+// esbuild leaves patterns as they are, and one wide character doubles the size of the text in memory.
+const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+const bundle = readFileSync('dist/bundle.cjs', 'utf8');
+writeFileSync('dist/bundle.cjs', bundle.replace(/[\x80-\uffff]/g, escaped));
 
 // The entry points, for which the loader stands in as main.js.
 await build({

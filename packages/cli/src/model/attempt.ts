@@ -25,7 +25,6 @@ export async function attempt(
   body: object,
   { signal, ...listeners }: ModelRequest,
 ): Promise<Reading | Fault> {
-  // A signal of its own, because `openai` never removes the listener that it adds.
   const controller = new AbortController();
   const abort = () => controller.abort();
   const giveUpAfter = (ms: number) =>

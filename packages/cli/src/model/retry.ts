@@ -1,8 +1,5 @@
 import type { Fault } from './errors/fault.js';
 
-/** A longer timer fires at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
 const UNPROVEN_PATIENCE_MS = 20_000;
 
 /** How often each cause is tried again, patience permitting. */

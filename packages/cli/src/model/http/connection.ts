@@ -1,27 +1,45 @@
 import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
 import OpenAI, { APIError } from 'openai';
 import type { Endpoint } from '../endpoint.js';
 import { wellFormedJson } from '../../base/json.js';
-import { LONGEST_TIMER_MS } from '../retry.js';
-import { send } from './send.js';
+import { send, type Outgoing } from './send.js';
 
 /** How long a body that is no longer read may take to end, so that its connection can be reused. */
 const DRAIN_MS = 250;
 /** Several times the longest reply of any model, with its framing. */
 const MAX_BYTES = 256 * 2 ** 20;
-const BODILESS = [204, 205, 304];
 
-/** `openai` with its retries, timeout and logging off, as it can be neither watched nor aborted in them. */
+type Call = Parameters<OpenAI['buildRequest']>[0];
+type Built = Awaited<ReturnType<OpenAI['buildRequest']>>;
+
+/**
+ * `openai` on Node's `http`. Its retries, timeout and logging are off, as it can be neither watched
+ * nor aborted in them. Node's `fetch` gives up on a slow server after five minutes, and the first
+ * touch of `Headers` or `Response` loads all of it, which takes a sixth of start-up.
+ */
 export class Connection extends OpenAI {
+  readonly #endpoint: Endpoint;
+
   constructor(endpoint: Endpoint) {
-    super({
-      baseURL: endpoint.baseUrl,
-      apiKey: 'set by the fetch function',
-      fetch: createFetch(endpoint),
-      maxRetries: 0,
-      timeout: LONGEST_TIMER_MS,
-      logLevel: 'off',
-    });
+    super({ baseURL: endpoint.baseUrl, apiKey: 'set by send', maxRetries: 0, logLevel: 'off' });
+    this.#endpoint = endpoint;
+  }
+
+  /** With no headers: `openai` fills them from variables that are meant for OpenAI alone. */
+  override async buildRequest({ method, path, body, signal }: Call): Promise<Built> {
+    const req = { method, signal, body: wellFormedJson(JSON.stringify(body)) } as Built['req'];
+    return { req, url: this.buildURL(path, undefined), timeout: Infinity };
+  }
+
+  /** Gives as much of a `Response` as `openai` and `attempt` read. */
+  override async fetchWithTimeout(url: string, request?: RequestInit): Promise<Response> {
+    const incoming = await send(this.#endpoint, new URL(url), request as Outgoing);
+    const { statusCode: status = 500 } = incoming;
+    const headers = new Map(Object.entries(incoming.headers));
+    const body = bodyOf(incoming);
+    const ok = status >= 200 && status < 300;
+    return { ok, status, headers, body, text: () => text(body) } as unknown as Response;
   }
 
   /** Keeps the whole body, which `openai` drops unless it has an `error` field. */
@@ -35,43 +53,16 @@ export class Connection extends OpenAI {
   }
 }
 
-/**
- * As much of `fetch` as `openai` needs. Node's own costs 30 MB and twice the CPU a request, and
- * gives up on a slow server after five minutes. The caller's headers are left out on purpose:
- * `openai` fills them from variables that are meant for OpenAI alone.
- */
-function createFetch(endpoint: Endpoint) {
-  return async (url: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
-    const incoming = await send(endpoint, new URL(url instanceof Request ? url.url : url), {
-      body: typeof init.body === 'string' ? wellFormedJson(init.body) : undefined,
-      signal: init.signal ?? undefined,
-    });
-    const { statusCode: status = 500 } = incoming;
-    const headers = Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]);
-    const body = bodyOf(incoming);
-    return new Response(BODILESS.includes(status) ? null : body, {
-      status: Math.min(status, 599),
-      headers,
-    });
-  };
-}
-
-function bodyOf(incoming: IncomingMessage): ReadableStream<Uint8Array> {
-  let wanted = true;
+async function* bodyOf(incoming: IncomingMessage): AsyncGenerator<Buffer> {
   let size = 0;
-  return new ReadableStream({
-    start(controller) {
-      incoming.on('data', (bytes: Buffer) => {
-        size += bytes.length;
-        if (size > MAX_BYTES) incoming.destroy(new RangeError('the reply is over 256 MB'));
-        else if (wanted) controller.enqueue(bytes);
-      });
-      incoming.on('end', () => wanted && controller.close());
-      incoming.on('error', (error) => controller.error(error));
-    },
-    cancel() {
-      wanted = false;
-      if (!incoming.complete) setTimeout(() => incoming.destroy(), DRAIN_MS).unref();
-    },
-  });
+  try {
+    for await (const bytes of incoming.iterator({ destroyOnReturn: false })) {
+      size += (bytes as Buffer).length;
+      if (size > MAX_BYTES) throw new RangeError('the reply is over 256 MB');
+      yield bytes;
+    }
+  } finally {
+    incoming.resume();
+    if (!incoming.complete) setTimeout(() => incoming.destroy(), DRAIN_MS).unref();
+  }
 }
