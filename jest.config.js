@@ -6,14 +6,16 @@ delete process.env.NODE_EXTRA_CA_CERTS;
 // Tests start thousands of processes, and a worker forks sooner with its memory in huge pages.
 process.env.GLIBC_TUNABLES ??= 'glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1';
 // Each file's code is optimised afresh and soon thrown away, so the workers spend less on that.
-process.execArgv.push('--no-turbo-inlining', '--v8-pool-size=1');
+process.execArgv.push('--no-turbo-inlining');
+// No core is free for V8's helper threads, in a worker or in a command that it starts.
+process.env.NODE_OPTIONS ??= '--v8-pool-size=1';
 
 /** All packages in one run, so that no core idles while one package ends. */
 export default {
   projects: ['<rootDir>/packages/*'],
   // Many tests wait for a process or a timer.
   maxWorkers: Math.min(availableParallelism() + 2, 8),
-  // A large worker is slow to fork.
-  workerIdleMemoryLimit: '1500MB',
+  // Node keeps the modules of every file that a worker has run, and a large worker is slow to fork.
+  workerIdleMemoryLimit: '600MB',
   testTimeout: preset.testTimeout,
 };

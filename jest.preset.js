@@ -4,7 +4,10 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'] },
   transform: {
-    '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023', parser: { syntax: 'typescript' } } }],
+    '\\.ts$': [
+      '@swc/jest',
+      { sourceMaps: true, jsc: { target: 'es2023', parser: { syntax: 'typescript' } } },
+    ],
   },
   testEnvironment: '<rootDir>/../../tools/testkit/src/jest-environment.js',
   testTimeout: 60_000,

@@ -1,11 +1,8 @@
 import type * as Pty from '@lydell/node-pty';
 import type * as Xterm from '@xterm/headless';
-import { createRequire } from 'node:module';
 import { PassThrough, Writable } from 'node:stream';
+import { requireOnce } from './require-once.js';
 import { waitFor } from './wait-for.js';
-
-// Loaded on first use: most tests need no terminal.
-const load = createRequire(import.meta.url);
 
 export const KEYS = {
   enter: '\r',
@@ -35,10 +32,15 @@ export class Screen {
   readonly xterm: Xterm.Terminal;
   /** Every byte that the program has written. */
   raw = '';
+  /** Kept until the screen changes, since waiting reads it again and again. */
+  #text: string | undefined;
 
   constructor({ columns = 80, rows = 24 }: ScreenSize) {
-    const { Terminal } = load('@xterm/headless') as typeof Xterm;
+    // Loaded on first use: most tests need no terminal.
+    const { Terminal } = requireOnce('@xterm/headless') as typeof Xterm;
     this.xterm = new Terminal({ cols: columns, rows, allowProposedApi: true });
+    this.xterm.onWriteParsed(() => (this.#text = undefined));
+    this.xterm.onResize(() => (this.#text = undefined));
   }
 
   get lines(): string[] {
@@ -49,7 +51,7 @@ export class Screen {
   }
 
   get text(): string {
-    return this.lines.join('\n');
+    return (this.#text ??= this.lines.join('\n'));
   }
 
   /** True if a shell would find the screen as it left it. */
@@ -114,7 +116,7 @@ export class PseudoTerminal extends Screen {
     super(options);
     const { cols, rows } = this.xterm;
     const { cwd, env } = options;
-    const { spawn } = load('@lydell/node-pty') as typeof Pty;
+    const { spawn } = requireOnce('@lydell/node-pty') as typeof Pty;
     const name = env?.TERM ?? 'xterm-256color';
     this.#pty = spawn(command, args, { name, cols, rows, cwd, env: { ...(env ?? process.env) } });
     this.#pty.onData((data) => this.write(data));

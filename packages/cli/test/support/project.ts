@@ -37,6 +37,7 @@ export async function project({ files = {}, config, env: extra, ...serverOptions
     PATH: process.env.PATH,
     HOME: home,
     GLIBC_TUNABLES: process.env.GLIBC_TUNABLES,
+    NODE_OPTIONS: process.env.NODE_OPTIONS,
     ...(server && { OPENAI_BASE_URL: server.url, LONGHAUL_MODEL: 'gpt-4o' }),
     ...extra,
   };

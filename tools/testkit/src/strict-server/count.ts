@@ -1,6 +1,6 @@
 /** Counts independently of the product. */
-import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
+import { requireOnce } from '../require-once.js';
 import type * as Encoding from './encoding.js';
 import { Refusal } from './refusal.js';
 import type { ChatPart } from './script.js';
@@ -18,10 +18,6 @@ const MAGIC: Record<string, string | undefined> = {
   'image/webp': 'RIFF',
 };
 
-/** Under jest, test files share the encoding, which is large and slow to load. */
-const { requireOnce = createRequire(import.meta.url) } = globalThis as {
-  requireOnce?: NodeJS.Require;
-};
 const ENCODING = fileURLToPath(new URL('encoding.js', import.meta.url));
 let encoding: typeof Encoding | undefined;
 

@@ -1,5 +1,4 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import { listen } from '../listen.js';
 import { answerOf, sendAnswer, sendJson } from './answer.js';
 import { checkMarkers, PromptCache } from './cache.js';
@@ -85,7 +84,7 @@ export async function startStrictServer(options: StrictServerOptions): Promise<S
     response: ServerResponse,
   ) {
     const { headers } = incoming;
-    const bytes = await buffer(incoming);
+    const bytes = Buffer.concat(await incoming.toArray());
     if (bytes.length > MAX_BYTES)
       throw new Refusal('Request exceeds the maximum size', undefined, 413);
     const body = JSON.parse(bytes.toString()) as object;
