@@ -14,8 +14,8 @@ process.env.NODE_OPTIONS ??= '--v8-pool-size=1';
 export default {
   projects: ['<rootDir>/packages/*'],
   // Many tests wait for a process or a timer.
-  maxWorkers: Math.min(availableParallelism() + 2, 8),
+  maxWorkers: Math.min(availableParallelism() + 1, 8),
   // Node keeps the modules of every file that a worker has run, and a large worker is slow to fork.
-  workerIdleMemoryLimit: '600MB',
+  workerIdleMemoryLimit: '400MB',
   testTimeout: preset.testTimeout,
 };

@@ -38,6 +38,16 @@ export function hostGit(
   return capture(host, { ...options, argv, env: withoutProjectPrograms(env, project) });
 }
 
+/** For questions that start none of the project's programs. Without an answer, it is empty. */
+export async function askGit(
+  root: string,
+  env: NodeJS.ProcessEnv,
+  args: string[],
+): Promise<string> {
+  const { stdout } = await hostGit(root, args, { cwd: root, env: withoutRepository(env) });
+  return String(stdout).trim();
+}
+
 /** The names of the filters that git is set up to run. */
 export async function filtersOf(git: (args: string[]) => Promise<Captured>): Promise<string[]> {
   const { stdout } = await git(['config', '-z', '--name-only', '--get-regexp', '^filter\\.']);

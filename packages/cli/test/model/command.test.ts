@@ -152,3 +152,13 @@ test('a key reaches no log, event, tool or prompt', async () => {
     expect(text).not.toContain(KEY);
   }
 });
+
+test("a run never loads Node's fetch, which would take a sixth of its start", async () => {
+  const probe = "process.on('exit', () => console.error(process.moduleLoadList.join()));";
+  const p = await project({ files: { 'probe.cjs': probe }, script: [error(500, 'Busy'), 'Done.'] });
+  const { stderr } = await p.start(['run', 'Go.'], { env: { NODE_OPTIONS: '-r ./probe.cjs' } })
+    .exited;
+
+  expect(stderr).toContain('_http_client');
+  expect(stderr).not.toContain('undici');
+});

@@ -4,7 +4,8 @@ export const TASK = 'Audit every shard, and never touch the ledger in /srv/ledge
 
 /** Prints about 2,000 tokens that differ with its argument. */
 const REPORT = `i=0
-while [ $i -lt 143 ]; do echo "shard $1 row $i holds $(( $1 * 7919 + i * 31 )) items today"; i=$((i + 1)); done
+while [ $i -lt 143 ]; do rows="$rows""shard $1 row $i holds $(( $1 * 7919 + i * 31 )) items today\\n"; i=$((i + 1)); done
+printf "$rows"
 `;
 
 /** Options for a project whose model asks for `count` long outputs, and then stops. */

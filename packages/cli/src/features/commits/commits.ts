@@ -8,7 +8,7 @@ import { projectRoot } from '../../base/project.js';
 import type { WorkStart } from '../../session/records.js';
 import type { Session } from '../../session/session.js';
 import { mayChangeFiles, type Tool } from '../../tools/tool.js';
-import { hostGit, withoutRepository } from '../../workspace/git.js';
+import { askGit } from '../../workspace/git.js';
 import { Runner } from '../../workspace/runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Checkpoints } from '../checkpoints/checkpoints.js';
@@ -184,11 +184,8 @@ export class Commits implements Feature {
     return this.#session.state.latest('work.saved')?.commits ?? [];
   }
 
-  /** For questions that start none of the project's programs. Without an answer, it is empty. */
   async #git(...args: string[]): Promise<string> {
     const { cwd, env } = this.options.workspace;
-    if (!isRepository(cwd)) return '';
-    const { stdout } = await hostGit(projectRoot(cwd), args, { cwd, env: withoutRepository(env) });
-    return String(stdout).trim();
+    return isRepository(cwd) ? askGit(projectRoot(cwd), env, args) : '';
   }
 }

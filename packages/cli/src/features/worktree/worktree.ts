@@ -5,7 +5,7 @@ import type { Feature } from '../../agent/feature.js';
 import { messageOf } from '../../base/errors.js';
 import { shellWord } from '../../base/format.js';
 import type { Session } from '../../session/session.js';
-import { hostGit, withoutRepository } from '../../workspace/git.js';
+import { askGit } from '../../workspace/git.js';
 import { Runner } from '../../workspace/runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Worktree } from '../../workspace/worktree.js';
@@ -30,13 +30,14 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
   const { session, setup, signal } = options;
   const { branch, folder } = worktree;
   const runner = new Runner(folder, options.workspace);
+  const onHost = (...args: string[]) => askGit(folder, options.workspace.env, args);
   const stage = stageOf(worktree);
   const origin = stage === 'ready' ? '' : ' Changes that you have not committed are not there.';
   session.notice('info', `Working on the branch ${branch}, in ${folder}.${origin}`);
   if (stage === 'ready' && (await onHost('branch', '--show-current')) !== branch) {
     session.notice(
       'warning',
-      `The worktree is off ${branch}. Until it is back, nothing is committed.`,
+      `The worktree is off ${branch}. Until it is back, no work reaches that branch.`,
     );
   }
 
@@ -83,11 +84,6 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
       if (session.state.step === 0) session.record({ type: 'history.note', content });
       return false;
     }
-  }
-
-  async function onHost(...args: string[]): Promise<string> {
-    const env = withoutRepository(options.workspace.env);
-    return String((await hostGit(folder, args, { cwd: folder, env })).stdout).trim();
   }
 
   /** A sandbox has a branch of its own, and git may have refused to copy from it. */
