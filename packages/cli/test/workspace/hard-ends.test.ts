@@ -15,7 +15,6 @@ const bash = (command: string) => ({ name: 'bash', args: { command } });
 function host(cwd: string, calls: object[], setUp = ':') {
   const node = [process.execPath, '--import', 'tsx', HOST, cwd, JSON.stringify(calls)];
   return spawn('sh', ['-c', `${setUp}; exec "$@"`, 'sh', ...node], {
-    env: { ...process.env, TSX_DISABLE_CACHE: '1' },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
 }
@@ -51,7 +50,8 @@ test('a server left running neither keeps Longhaul from exiting nor outlives it'
 test('when the disk takes no more, the old file stays whole and no scrap is left', async () => {
   const { cwd, root, read } = scratch({ a: 'old' });
   const write = { name: 'write_file', args: { path: 'a', content: 'x'.repeat(50_000) } };
-  const lines = await text(host(cwd, [write, bash('seq 50000')], 'ulimit -f 16').stdout);
+  const limit = 'ulimit -f 16; export TSX_DISABLE_CACHE=1';
+  const lines = await text(host(cwd, [write, bash('seq 50000')], limit).stdout);
   const [written, printed] = lines
     .trim()
     .split('\n')
