@@ -27,6 +27,20 @@ inSandbox('processes', () => {
     expect(await text(lost.stdout)).toBe('');
   });
 
+  test('output that is dropped unread ends nothing else', async () => {
+    const { sandbox, project: cwd, env, run, told } = sandboxed();
+    const server = uniqueSleep();
+    await run(`${server} &`);
+    // More than Node reads ahead, and less than a socket holds.
+    const child = sandbox.spawn({ argv: ['head', '-c', '200000', '/dev/zero'], cwd, env });
+    child.stderr.resume();
+    await child.exited;
+    await run('true');
+    child.stdout.destroy();
+    await run('true');
+    expect([await run('echo again'), runningWith(server), told]).toEqual(['again', true, []]);
+  });
+
   test('a timeout ends a command with its children, and no other', async () => {
     const { run } = sandboxed();
     const [server, child] = [uniqueSleep(), uniqueSleep()];

@@ -14,7 +14,7 @@ type Knock = (greeting: Greeting) => Socket;
  */
 export async function serveProxy(knock: Knock, forwarded: number[]): Promise<number> {
   async function throughGate(host: string, port: number): Promise<Socket> {
-    const socket = knock({ host, port }).on('error', () => {});
+    const socket = knock({ host, port });
     const objection = await firstLine(socket);
     if (objection === null) return socket;
     socket.destroy();

@@ -20,7 +20,8 @@ process.title = 'sandbox';
 function knock(greeting: Greeting) {
   const socket = connect({ path: briefing.gate, allowHalfOpen: 'host' in greeting });
   socket.write(lineOf(greeting));
-  return socket;
+  // Longhaul may hang up at any time, even after `pipeline` has stopped listening.
+  return socket.on('error', () => {});
 }
 
 function start(id: string, command: Command): void {
