@@ -47,7 +47,7 @@ const { metafile } = await build({
   metafile: true,
 });
 
-// esbuild leaves patterns as they are, and one wide character doubles the size of the text in memory.
+// Node reads ASCII sooner and keeps it in half the room, and esbuild escapes nothing in a pattern.
 const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
 const bundle = readFileSync('dist/bundle.cjs', 'utf8');
 writeFileSync('dist/bundle.cjs', bundle.replace(/[\x80-\uffff]/g, escaped));

@@ -19,6 +19,7 @@ export function imageSize(url: string): Size | undefined {
   const digits = base64.replace(/[^\w+/]/g, '');
   // A single digit left over is no byte, and `atob` would throw.
   const head = atob(digits.length % 4 === 1 ? digits.slice(0, -1) : digits);
+  // `Uint8Array.from` would go through the string's iterator, which is slow at this length.
   const bytes = new Uint8Array(head.length).map((_, i) => head.charCodeAt(i));
   const { width, height } = imageDimensionsFromData(bytes) ?? {};
   return width && height ? { width, height } : undefined;
