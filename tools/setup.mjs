@@ -1,8 +1,8 @@
 // Installs and builds whatever is missing or stale, so that a fresh clone needs no step before
 // `npm start` or `npm test`. It runs before any dependency exists, and prints to stderr alone.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -18,6 +18,29 @@ function npm(...args) {
   if (status === 0) return;
   console.error(`Set-up failed at: npm ${args.join(' ')}`);
   process.exit(1);
+}
+
+/**
+ * The lockfile names no registry, and for a package with no address npm first downloads the record
+ * of all its versions, which doubles the time. So npm gets a copy of it with addresses, at a host
+ * that it replaces with the user's registry.
+ */
+function install() {
+  const host = 'registry.invalid';
+  const lock = JSON.parse(readFileSync(join(root, 'package-lock.json'), 'utf8'));
+  for (const [path, entry] of Object.entries(lock.packages)) {
+    const { name = path.split('node_modules/').at(-1), version, integrity } = entry;
+    if (integrity) entry.resolved ??= `https://${host}/${name}/-/${basename(name)}-${version}.tgz`;
+  }
+  const copy = join(root, 'npm-shrinkwrap.json');
+  const remove = () => rmSync(copy, { force: true });
+  // Left behind, it would outrank the lockfile.
+  process.on('exit', remove).on('SIGINT', remove);
+  writeFileSync(copy, JSON.stringify(lock));
+  const flags = ['--include=dev', '--ignore-scripts', '--loglevel=error'];
+  npm('ci', ...flags, `--replace-registry-host=${host}`);
+  process.off('exit', remove).off('SIGINT', remove);
+  remove();
 }
 
 /** @param {string} name */
@@ -36,7 +59,7 @@ function isStale(name) {
 
 if (modified(INSTALLED) < modified('package-lock.json')) {
   console.error('Installing dependencies…');
-  npm('ci', '--include=dev', '--ignore-scripts', '--loglevel=error');
+  install();
 }
 if (readdirSync(join(root, 'packages')).some(isStale)) {
   console.error('Building…');
