@@ -8,6 +8,8 @@ export const GIT_NOT_FOUND = 127;
 const NO_PROGRAMS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
 
 const host = new Host();
+// No agent closes it, and the watchdog would be left to hunt for processes that have ended.
+process.once('exit', () => void host.endProcesses());
 
 /** Without the variables by which a git hook, from which Longhaul may be run, names its repository. */
 export function withoutRepository(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {

@@ -1,12 +1,13 @@
-import { spawn } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { execFileSync, spawn } from 'node:child_process';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
-import { waitFor } from '@longhaul/testkit';
+import { scratchDir, waitFor } from '@longhaul/testkit';
 import { isRunning } from '../support/processes.js';
+import { call, project } from '../support/project.js';
 import { scratch } from './scratch.js';
 
 const HOST = fileURLToPath(new URL('host.ts', import.meta.url));
@@ -45,6 +46,25 @@ test('a server left running neither keeps Longhaul from exiting nor outlives it'
   const { cwd } = scratch();
   const { output } = JSON.parse(await text(host(cwd, [bash('sleep 600 & echo $!')]).stdout));
   await waitFor(() => !isRunning(parseInt(output)));
+});
+
+test('a run that ends by itself leaves the watchdog nothing to kill', async () => {
+  // It sleeps between its two signals.
+  const bin = scratchDir();
+  writeFileSync(join(bin, 'sleep'), `#!/bin/sh\n: > ${bin}/slept`, { mode: 0o755 });
+  let watchdog;
+  const p = await project({
+    env: { PATH: `${bin}:${process.env.PATH}` },
+    script(_, i) {
+      if (i === 0) return call('bash', { command: 'echo new > a' });
+      watchdog = Number(execFileSync('pgrep', ['-P', `${run.child.pid}`, '-f', 'watchdog$']));
+      return 'Done.';
+    },
+  });
+  const run = p.start(['run', 'Work', '--yes']);
+  expect((await run.exited).code).toBe(0);
+  await waitFor(() => !isRunning(watchdog));
+  expect(existsSync(join(bin, 'slept'))).toBe(false);
 });
 
 test('when the disk takes no more, the old file stays whole and no scrap is left', async () => {
