@@ -5,8 +5,9 @@ import preset from './jest.preset.js';
 delete process.env.NODE_EXTRA_CA_CERTS;
 // Tests start thousands of processes, and a worker forks sooner with its memory in huge pages.
 process.env.GLIBC_TUNABLES ??= 'glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1';
-// Each file's code is optimised afresh and soon thrown away, so the workers spend less on that.
-process.execArgv.push('--no-turbo-inlining');
+// Each file's code is optimised afresh and soon thrown away, so the workers optimise only the
+// hottest. Later versions of Node refuse the flag.
+if (process.version.startsWith('v20.')) process.execArgv.push('--interrupt-budget=1000000');
 // No core is free for V8's helper threads, in a worker or in a command that it starts.
 process.env.NODE_OPTIONS ??= '--v8-pool-size=1';
 
