@@ -20,6 +20,12 @@ export const USER_ENV: NodeJS.ProcessEnv = {
 /** A program among the checkout's development dependencies. */
 export const devTool = (name: string) => join(ROOT, 'node_modules/.bin', name);
 
+/** Compiles a user's project with TypeScript 6 and with 7, which is the checkout's `tsc`. */
+export async function compile(folder: string): Promise<void> {
+  await run([join(ROOT, 'node_modules/typescript/bin/tsc')], folder);
+  await run([devTool('tsc')], folder);
+}
+
 /** Resolves to the standard output. A failure rejects with all that the program printed. */
 export async function run(
   [program, ...args]: [string, ...string[]],

@@ -2,7 +2,7 @@ import { scratchDir, startStrictServer } from '@longhaul/testkit';
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { devTool, run, USER_ENV } from '../run.js';
+import { compile, run, USER_ENV } from '../run.js';
 import { asTested, NPM_INSTALL } from './consumer.js';
 
 const PROGRAM = `
@@ -36,7 +36,7 @@ export async function tryAgent(folder: string, compilerOptions: object): Promise
   writeFileSync(join(folder, 'use.mts'), PROGRAM);
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(tsconfig));
   await run([...NPM_INSTALL, asTested('@types/node'), asTested('zod')], folder);
-  await run([devTool('tsc')], folder);
+  await compile(folder);
 
   const script = [{ calls: [{ name: 'double', args: { n: 4 } }] }, 'Done.'];
   const server = await startStrictServer({ script });

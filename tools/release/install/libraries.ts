@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageNamed } from '../packages.js';
-import { devTool, run } from '../run.js';
+import { compile, run } from '../run.js';
 import { asTested, NPM_INSTALL, projectWith } from './consumer.js';
 
 interface Library {
@@ -91,7 +91,7 @@ async function checkLibrary({ name, needs = [], brings, use }: Library): Promise
   await run([process.execPath, 'use.mjs'], folder);
   await run([process.execPath, 'use.cjs'], folder);
   await run([...NPM_INSTALL, asTested('@types/node')], folder);
-  await run([devTool('tsc')], folder);
+  await compile(folder);
 }
 
 function installedIn(folder: string): string[] {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageNamed, readManifest, ROOT } from '../packages.js';
-import { devTool, run } from '../run.js';
+import { compile, run } from '../run.js';
 import { asTested, NPM_INSTALL } from './consumer.js';
 
 const LIBRARIES = ['compaction', 'loopguard'];
@@ -73,7 +73,7 @@ async function checkTypes(folder: string): Promise<void> {
     join(folder, 'tsconfig.json'),
     JSON.stringify({ compilerOptions, files: ['adapters.mts'] }),
   );
-  await run([devTool('tsc')], folder);
+  await compile(folder);
 }
 
 async function checkAgentsExample(path: string, env: NodeJS.ProcessEnv): Promise<void> {
