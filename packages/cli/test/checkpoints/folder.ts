@@ -25,8 +25,9 @@ export const git = (cwd, ...args) =>
 
 /** Makes the folder a repository, with all that is in it committed. */
 export function commitAll(cwd) {
-  const commit = `git ${AUTHOR.join(' ')} commit -qm Start --allow-empty`;
-  execSync(`git init -qb main && git add -A && ${commit}`, { cwd, env: GIT_ENV, stdio: 'pipe' });
+  git(cwd, 'init', '-q', '-b', 'main');
+  git(cwd, 'add', '-A');
+  git(cwd, 'commit', '-qm', 'Start', '--allow-empty');
 }
 
 /** Every file's bytes and every link's target, by path. A program's path ends in a star. */
