@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { scratchDir, waitFor } from '@longhaul/testkit';
 import { isRunning } from '../support/processes.js';
-import { call, project } from '../support/project.js';
+import { project } from '../support/project.js';
 import { scratch } from './scratch.js';
 
 const HOST = fileURLToPath(new URL('host.ts', import.meta.url));
@@ -56,7 +56,7 @@ test('a run that ends by itself leaves the watchdog nothing to kill', async () =
   const p = await project({
     env: { PATH: `${bin}:${process.env.PATH}` },
     script(_, i) {
-      if (i === 0) return call('bash', { command: 'echo new > a' });
+      if (i === 0) return { calls: [bash('echo new > a')] };
       watchdog = Number(execFileSync('pgrep', ['-P', `${run.child.pid}`, '-f', 'watchdog$']));
       return 'Done.';
     },
