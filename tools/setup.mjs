@@ -35,11 +35,12 @@ function install() {
   const copy = join(root, 'npm-shrinkwrap.json');
   const remove = () => rmSync(copy, { force: true });
   // Left behind, it would outrank the lockfile.
-  process.on('exit', remove).on('SIGINT', remove);
+  const endings = ['exit', 'SIGINT', 'SIGHUP', 'SIGTERM'];
+  for (const ending of endings) process.on(ending, remove);
   writeFileSync(copy, JSON.stringify(lock));
   const flags = ['--include=dev', '--ignore-scripts', '--loglevel=error'];
   npm('ci', ...flags, `--replace-registry-host=${host}`);
-  process.off('exit', remove).off('SIGINT', remove);
+  for (const ending of endings) process.off(ending, remove);
   remove();
 }
 
