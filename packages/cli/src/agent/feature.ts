@@ -40,9 +40,7 @@ export interface Feature {
   prompt?(): string | undefined;
   /** Comes before each step and each verdict, and before any message is delivered. */
   beforeRound?(run: RunHandle): Promise<Ending | undefined>;
-  /** A message from the user has entered the history. */
-  onTurn?(): void;
-  /** The same, for work that takes time. What it records follows the message in the history. */
+  /** A message from the user has entered the history. What this records follows it there. */
   afterMessage?(
     message: { text: string; source: MessageSource },
     signal: AbortSignal,

@@ -112,7 +112,6 @@ export class Loop {
       if (message.source === 'swarm') continue;
       session.count({ turns: 1 });
       guard.detector.recordUserMessage(message.text);
-      for (const feature of features) feature.onTurn?.();
       this.#nudger.reset();
       for (const feature of features) await feature.afterMessage?.(message, this.control.signal);
     }

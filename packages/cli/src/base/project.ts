@@ -12,3 +12,5 @@ export function projectFolders(cwd: string): [root: string, ...below: string[]] 
 }
 
 export const projectRoot = (cwd: string) => projectFolders(cwd)[0];
+
+export const isRepository = (cwd: string) => existsSync(join(projectRoot(cwd), '.git'));

@@ -1,7 +1,7 @@
 import { UsageError } from '../base/errors.js';
 import { plural } from '../base/format.js';
 import { printable } from '../base/printable.js';
-import type { History } from '../features/checkpoints/store/history.js';
+import { mixedWithUser, type History } from '../features/checkpoints/store/history.js';
 import type { FileStat } from '../features/checkpoints/store/reader.js';
 import { lastStepOf, readCheckpoints } from '../features/checkpoints/stored.js';
 import { checkStep } from '../features/checkpoints/undo.js';
@@ -54,6 +54,9 @@ export async function diff([id]: string[], flags: Flags): Promise<number> {
     const unseen = stats.filter(({ omitted }) => omitted === 'uncovered').map(({ path }) => path);
     if (unseen.length > 0) notes.push(`Also changed, but not in the patch: ${nameList(unseen)}.`);
   }
+  const shown = new Set(stats.map(({ path }) => path));
+  const mixed = mixedWithUser(checkpoints.history, from, to).filter((path) => shown.has(path));
+  if (mixed.length > 0) notes.push(`This includes changes of yours to: ${nameList(mixed)}.`);
   if (checkpoints.history.length > 0) notes.push(...aboutLeftOut(checkpoints.latestScan));
   if (session.writer) notes.push('The session is live. This is as of its latest checkpoint.');
   for (const note of notes) process.stderr.write(`${printable(note)}\n`);

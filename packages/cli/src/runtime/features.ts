@@ -1,7 +1,7 @@
 import { PermissionManager } from '@longhaul/loopguard';
 import type { Budget } from '../agent/budget.js';
 import type { Feature } from '../agent/feature.js';
-import { userCommands } from '../agent/user-command.js';
+import { userCommands, type RunUserCommand } from '../agent/user-command.js';
 import { projectRoot } from '../base/project.js';
 import { Checkpoints } from '../features/checkpoints/checkpoints.js';
 import { Commits } from '../features/commits/commits.js';
@@ -59,31 +59,39 @@ export async function startFeatures(
   ]);
   // In the dashboard, a message after the list's end is conversation and not one more task.
   const hasList = tasks !== undefined && (!dashboard || openTask(session.state) !== undefined);
-  const file = hasList ? openTaskFile(tasks, setup) : undefined;
+  const file = hasList ? await openTaskFile(tasks, setup, session) : undefined;
   const shared = { session, workspace, checkpoints };
   const commits = new Commits({ ...shared, commit: commit && (hasList || !dashboard), hasList });
-  const listGuard = file && new ListGuard(file, session, workspace);
+  const listGuard = file && new ListGuard(file, shared);
   const except = file ? [file.path, file.copy] : [];
   const protection =
     protect.length > 0 ? new Protection(protect, { ...shared, except }) : undefined;
 
+  /** What the check writes is the agent's work, as if a call of its own had written it. */
+  const runCheck: RunUserCommand = async (purpose, command, signal) => {
+    await checkpoints.beforeChange(signal);
+    await commits.beforeChange(signal);
+    const run = () => runCommand(purpose, command, signal);
+    return listGuard ? listGuard.around(run) : run();
+  };
+
   const features: (Feature | undefined)[] = [
-    // Each of the first four may change files that those after it must see.
+    // Each of the first five may change files that those after it must see.
     processes(session, workspace, { isOneRun }),
     Object.keys(hooks).length > 0
       ? new Hooks(hooks, { session, workspace, configFolder })
       : undefined,
     protection,
+    listGuard,
     inWorktree,
     checkpoints,
     commits,
     facts,
     skills(workspace, (message) => session.notice('warning', message)),
     blocked(session),
-    listGuard,
     file && new TaskList(file, { ...shared, commits }),
     plan(session, { insist: !dashboard }),
-    goal(session, listGuard?.around(runCommand) ?? runCommand, {
+    goal(session, runCheck, {
       until: options.until,
       putBack: protection?.afterCheck.bind(protection),
     }),

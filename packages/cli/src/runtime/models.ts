@@ -46,7 +46,7 @@ export function endpointSettings({
 
 /** Finds out all that must be known before a session starts, so that a refusal leaves none. */
 export async function connectModels(
-  { config, env }: Setup,
+  { config, env, resumed }: Setup,
   signal: AbortSignal,
   clock?: Clock,
 ): Promise<Models> {
@@ -54,7 +54,9 @@ export async function connectModels(
     throw new UsageError(
       'No model is configured. Pass --provider and --model, such as: --provider ollama --model qwen3-coder\n' +
         `Or set provider (or base_url) and model in ${userConfigFile(env)}.\n` +
-        'To see Longhaul work with no model or key, run `longhaul demo`.',
+        (resumed
+          ? 'A session does not keep the flags that named its model, so give them again.'
+          : 'To see Longhaul work with no model or key, run `longhaul demo`.'),
     );
   }
   const endpoint = resolveEndpoint(endpointSettings(config), env);

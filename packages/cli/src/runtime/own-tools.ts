@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { untilAborted } from '../base/abort.js';
 import { UsageError } from '../base/errors.js';
 import { oneLine } from '../base/printable.js';
 import { defineTool, SUMMARY_WIDTH } from '../tools/define.js';
@@ -29,17 +30,4 @@ export function adoptTool(tool: AgentTool): Tool {
       return { output, summary: oneLine(output, SUMMARY_WIDTH) };
     },
   });
-}
-
-/** A run can be stopped even while a tool pays its signal no heed. */
-async function untilAborted(result: unknown, signal: AbortSignal): Promise<unknown> {
-  let abort = () => {};
-  const aborted = new Promise((_, reject) => (abort = () => reject(new Error('Interrupted.'))));
-  if (signal.aborted) abort();
-  signal.addEventListener('abort', abort);
-  try {
-    return await Promise.race([result, aborted]);
-  } finally {
-    signal.removeEventListener('abort', abort);
-  }
 }

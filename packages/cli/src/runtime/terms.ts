@@ -1,11 +1,12 @@
 import { join, relative, resolve } from 'node:path';
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { UsageError } from '../base/errors.js';
-import { isRepository } from '../features/commits/commits.js';
+import { isRepository } from '../base/project.js';
 import type { Terms } from '../session/records.js';
 import type { Session } from '../session/session.js';
 import type { AgentOptions } from './api.js';
 import type { Setup } from './setup.js';
+import { listBeforeKill } from './tasks/list-guard.js';
 import { checkTaskFile, TaskFile } from './tasks/task-file.js';
 
 /** Checks `tasks`, `commit` and `protect`, before anything is made or asked of a server. */
@@ -37,9 +38,13 @@ export function keepTerms(session: Session, given: Terms): Terms {
   return terms;
 }
 
-export function openTaskFile(path: string, { worktree }: Setup): TaskFile {
-  checkTaskFile(path, { mayBeDone: true });
+export async function openTaskFile(path: string, { worktree, env }: Setup, session: Session) {
+  // A command may have removed it, and the guard will then put it back.
+  const bytes = existsSync(path) ? undefined : listBeforeKill(session);
+  if (!bytes) checkTaskFile(path, { mayBeDone: true });
   const below = worktree && relative(realpathSync(worktree.project), path);
-  if (!worktree || !below || below.startsWith('../')) return new TaskFile(path);
-  return new TaskFile(path, join(realpathSync(worktree.folder), below));
+  if (!worktree || !below || below.startsWith('../')) return new TaskFile(path, path, bytes);
+  const file = new TaskFile(path, join(realpathSync(worktree.folder), below), bytes);
+  await file.discountInherited(env);
+  return file;
 }

@@ -19,6 +19,13 @@ export function post(dir: string, command: AgentCommand): void {
   }
 }
 
+/** The messages that wait for the session in `dir`. */
+export function waitingMessages(dir: string): string[] {
+  const inbox = join(dir, 'inbox');
+  const commands = namesIn(inbox).map((name) => readCommand(join(inbox, name)));
+  return commands.flatMap((command) => (command?.type === 'message.send' ? command.text : []));
+}
+
 /** Takes a command and its unique id. False leaves it in the inbox. */
 type Receiver = (command: AgentCommand, id: string) => boolean;
 
@@ -55,22 +62,22 @@ export class Inbox {
   }
 
   #take(receive: Receiver): void {
-    for (const name of this.#names()) {
+    for (const name of namesIn(this.#dir)) {
       const file = join(this.#dir, name);
       const command = readCommand(file);
       if (command && receive(command, name.slice(0, -'.json'.length)))
         rmSync(file, { force: true });
     }
   }
+}
 
-  #names(): string[] {
-    try {
-      return readdirSync(this.#dir)
-        .filter((name) => name.endsWith('.json'))
-        .sort();
-    } catch {
-      return [];
-    }
+function namesIn(inbox: string): string[] {
+  try {
+    return readdirSync(inbox)
+      .filter((name) => name.endsWith('.json'))
+      .sort();
+  } catch {
+    return [];
   }
 }
 

@@ -33,6 +33,10 @@ export interface WorkStart {
   staged?: string[];
   /** The command of git's, such as `merge`, that the user had left unfinished. */
   unfinished?: string;
+  /** The commits of this work so far. It is set from the end of one run to the start of the next. */
+  own?: string[];
+  /** The commits that were made between two runs. */
+  others?: string[];
 }
 
 /** How a task has ended, before it is ticked or rolled back. `occurrence` tells equal titles apart. */
@@ -40,6 +44,9 @@ export type Verdict = Pick<
   AgentEvent<'task.completed'>,
   'number' | 'reason' | 'message' | 'answer' | 'check' | 'attempt'
 > & { occurrence?: number };
+
+/** Why a reply ended before the model had finished. */
+export type Cut = 'length' | 'repetition' | 'miswritten';
 
 /** What a resume needs and no event says. Subscribers never see these. */
 export type PrivateRecord =
@@ -52,8 +59,7 @@ export type PrivateRecord =
   | {
       type: 'history.reply';
       message: AssistantMessage;
-      /** Why it ended before the model had finished. */
-      cut?: 'length' | 'repetition' | 'miswritten';
+      cut?: Cut;
       /** How many messages came before it, which shows if one has been lost since. */
       position?: number;
     }

@@ -12,7 +12,7 @@ import type { Message, ToolCall } from '../base/messages.js';
 import { imagePart } from './images.js';
 import { lineAt, type Span } from './lines.js';
 import { parseRecord, placedRecords } from './log-reader.js';
-import type { LogRecord } from './records.js';
+import type { Cut, LogRecord } from './records.js';
 import { Shelf } from './shelf.js';
 
 type QueuedMessage = Pick<AgentEvent<'message.queued'>, 'id' | 'text' | 'source'>;
@@ -25,7 +25,7 @@ const MAX_LOST = 50;
 /** A reply with no calls: the model has had its say. */
 export interface Stop {
   text: string;
-  cut?: 'length' | 'repetition' | 'miswritten';
+  cut?: Cut;
 }
 
 /** All that follows from a log. Live or on a resume, it is built by the same `apply`. */

@@ -20,7 +20,7 @@ export interface ToolOutcome {
   images?: Image[];
 }
 
-/** What a tool touches. Permissions, the guard, compaction and the loop all go by this alone. */
+/** What a tool touches. Permissions, the guard, compaction and the loop all go by this. */
 export interface Effects {
   /**
    * `read` and `write` are of the files at its `path`, and `execute` runs its `command`. With

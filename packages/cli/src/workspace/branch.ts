@@ -1,14 +1,13 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { projectRoot } from '../base/project.js';
+import { isRepository, projectRoot } from '../base/project.js';
 import { gitFolders } from '../base/repository.js';
 
 // Read from git's own files: no process starts, and nothing of the project's runs.
 
 /** The folder that has the checkout's `HEAD`. */
 export function gitFolderOf(cwd: string): string | undefined {
-  const root = projectRoot(cwd);
-  return existsSync(join(root, '.git')) ? gitFolders(root).own : undefined;
+  return isRepository(cwd) ? gitFolders(projectRoot(cwd)).own : undefined;
 }
 
 /** The branch that is checked out, or else the start of the commit's id. */

@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import type { Clock } from '../base/clock.js';
+import { isRepository } from '../base/project.js';
 import { finished, type Environment } from './environment.js';
 import { MAX_SEARCH_SECONDS } from './limits.js';
 
@@ -42,7 +41,7 @@ export async function ripgrep(
 ): Promise<SearchEnd> {
   const { root, args, separator, signal, timeoutMs = MAX_SEARCH_SECONDS * 1000 } = search;
   // Inside a repository this flag would also apply the ignore files above it, which git does not.
-  const outsideGit = isInRepository(root) ? [] : ['--no-require-git'];
+  const outsideGit = isRepository(root) ? [] : ['--no-require-git'];
   const argv = [await findRipgrep(), ...WALK, ...outsideGit, ...args, '--', root];
   if (signal?.aborted) throw new Error('Interrupted.');
   const child = environment.spawn({ argv, cwd, env });
@@ -84,9 +83,4 @@ export async function findRipgrep(): Promise<string> {
   } catch {
     return 'rg';
   }
-}
-
-function isInRepository(path: string): boolean {
-  const parent = dirname(path);
-  return existsSync(join(path, '.git')) || (parent !== path && isInRepository(parent));
 }

@@ -1,5 +1,5 @@
 import { formatDuration } from '../base/format.js';
-import { capture } from './capture.js';
+import { capture, type Capture } from './capture.js';
 import type { Environment } from './environment.js';
 import { withoutRepository } from './git.js';
 
@@ -7,10 +7,7 @@ const GIT_MS = 10 * 60_000;
 const OUTPUT_TAIL = 2000;
 const NOBODY = ['-c', 'user.name=Longhaul', '-c', 'user.email=longhaul@localhost'];
 
-interface Call {
-  input?: string | Buffer;
-  env?: NodeJS.ProcessEnv;
-  signal?: AbortSignal;
+interface Call extends Partial<Pick<Capture, 'input' | 'env' | 'signal' | 'mayFork'>> {
   limitMs?: number;
   /** What to call it in an error. */
   as?: string;
@@ -25,13 +22,14 @@ export class Runner {
   ) {}
 
   async bytes(argv: string[], call: Call = {}): Promise<Buffer> {
-    const { input, env, signal, limitMs = GIT_MS, as = 'Git' } = call;
+    const { input, env, signal, mayFork, limitMs = GIT_MS, as = 'Git' } = call;
     const limit = AbortSignal.timeout(limitMs);
     const { exitCode, stdout, stderr } = await capture(this.place.environment, {
       argv,
       cwd: this.cwd,
       env: { ...withoutRepository(this.place.env), ...env },
       input,
+      mayFork,
       signal: AbortSignal.any(signal ? [signal, limit] : [limit]),
     }).catch((error: unknown) => {
       throw limit.aborted
@@ -42,6 +40,10 @@ export class Runner {
     const output = `${String(stdout).trim()}\n${stderr}`.trim();
     const tail = [output.slice(-OUTPUT_TAIL), ...this.place.environment.notesOn(output)].join('\n');
     throw new Error(`${as} exited with ${exitCode}${tail ? `:\n${tail}` : '.'}`);
+  }
+
+  async script(command: string, call: Call): Promise<void> {
+    await this.bytes(['sh', '-c', command], { ...call, mayFork: true });
   }
 
   async git(args: string[], call?: Call): Promise<string> {
@@ -60,6 +62,6 @@ export class Runner {
       () => NOBODY,
     );
     const args = [...identity, 'commit', '--quiet', '--no-gpg-sign', '--file=-'];
-    await this.git(args, { ...call, input: message });
+    await this.git(args, { ...call, input: message, mayFork: true });
   }
 }

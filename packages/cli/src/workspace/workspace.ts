@@ -42,7 +42,7 @@ export class Workspace {
   readonly seen: Seen;
   readonly background: Background;
   readonly clock: Clock;
-  /** For Longhaul's own programs, such as git on a store of its own. */
+  /** For Longhaul's own programs, such as the search for protected files. */
   readonly host: Environment = new Host();
   /** For all that the model or the project has a say in. It may change between steps. */
   environment: Environment = new Host();

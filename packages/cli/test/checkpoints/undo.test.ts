@@ -174,9 +174,9 @@ test("after a kill, the last step's changes are the agent's, and later ones the 
   f.work(() => [f.edit('a', '2'), f.sh('echo 2 > b')]);
   f.store.close();
   await sleep(50);
-  // The journal's time is that of the last sign of life, and a second's grace follows it.
+  // A second's grace follows the last sign of life.
   const died = new Date(Date.now() - 1025);
-  utimesSync(join(f.options.dir, 'checkpoints/timeline.jsonl'), died, died);
+  utimesSync(join(f.options.dir, 'checkpoints/heartbeat'), died, died);
   f.sh('echo mine | tee a notes');
   f.reopen();
   expect((await f.undo()).conflicts).toEqual(['a']);

@@ -1,12 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { commitAll, git } from '../checkpoints/folder.js';
-import { project } from '../support/in-process.js';
-import { checklist, worker } from '../unattended/list-worker.js';
+import { checklist, LIST, withList, worker } from '../unattended/list-worker.js';
 import { headline, needs, reportOn, section } from './support.js';
-
-const LIST = ['--tasks', 'PLAN.md'];
-const withList = (plan, options = {}) =>
-  project({ files: { 'PLAN.md': plan }, script: worker, ...options });
 
 test('each task has its check, files and commit, and one that was given up comes first', async () => {
   const p = await withList(`- [x] touch old\n${checklist('touch a', 'touch b; false')}`);
@@ -70,4 +65,11 @@ test('a protected file that was put back and a hook that failed need a person', 
     '- **Protected files were changed,** and put back: `spec`.',
     expect.stringMatching(/^- \*\*Warning:\*\* .*on_end.* 3/),
   ]);
+});
+
+test('a message that waits for a resume is said not to have reached the model', async () => {
+  const p = await withList(checklist('true'));
+  await p.run(...LIST, '--until', 'true');
+  await p.longhaul('send', p.ids()[0], 'Use tabs.');
+  expect(needs(await reportOn(p))).toBe('- **A message never reached the model:** Use tabs.');
 });

@@ -123,7 +123,8 @@ inSandbox('--auto with --worktree', () => {
     await cutShort('killed', 'SIGKILL');
     expect(subjects(p, 'killed')).toBe('');
     expect((await p.longhaul('run', '--continue', '--auto')).code).toBe(0);
-    for (const name of ['stopped', 'killed']) expect(subjects(p, name)).toMatch(/^touch b/);
+    expect(subjects(p, 'stopped')).toMatch(/^Unfinished: touch b/);
+    expect(subjects(p, 'killed')).toMatch(/^touch b/);
   });
 
   test.each([

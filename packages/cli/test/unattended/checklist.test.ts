@@ -21,6 +21,7 @@ test.each([
   ['a fence in an item', '- [ ] a\n  ```\n- [ ] b\n  ```', ['a\n  ```\n- [ ] b\n  ```']],
   ['code on one line', '```a``` is code\n\n- [ ] b', ['b']],
   ['comments and quotes', '<!--\n- [ ] a\n-->\n> - [ ] b\n<!-- - [ ] c -->\n- [ ] d', ['d']],
+  ['a label that touches its box', '- [ ][P1] a', ['[P1] a']],
   ['links', '- [ ](a)\n- [x](b)\n[x]: c\n- [ ] [d](e)', ['[d](e)']],
   ["a word processor's bullets", '– [ ] a\n◦ [ ] b\n1.2 [ ] c\n(4) [ ] d', [...'abcd']],
   ['a fence behind a number', '1. ```sh\n   make\n   ```\n\n- [ ] a', ['a']],

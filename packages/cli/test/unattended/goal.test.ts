@@ -18,6 +18,8 @@ test('a failing check nudges the model with its output, until it passes', async 
     undefined,
     'nudge',
   ]);
+  const { stdout } = await p.start(['inspect', '-'], { input: JSON.stringify(exported) }).exited;
+  expect(stdout).toContain('1 prompt');
 });
 
 test('after three nudges with no progress it goes idle, whatever the check itself writes', async () => {

@@ -35,6 +35,20 @@ test('after_edit follows each edit, and the model gets its output only if it fai
   expect([events.map(({ files }) => files), p.has('injected')]).toEqual([[[name], ['bad']], false]);
 });
 
+test.each([
+  ['ends', '', []],
+  ['runs out of time', 'sleep 600', [expect.stringContaining('was stopped')]],
+])('a hook that %s is not waited for, whatever it leaves running', async (_, rest, expected) => {
+  // It ends with the project's folder.
+  const daemon = `node -e "child_process.spawn('sh', ['-c', 'while test -e a; do sleep 0.1; done'], { detached: true, stdio: 'inherit' }).unref()"`;
+  const p = await project({
+    config: hooks({ after_edit: `${daemon}; ${rest}`, timeout: rest ? '1s' : '50s' }),
+    script: [write('a'), 'Done.'],
+  });
+  const run = await p.run('go');
+  expect([run.code, notices(run)]).toEqual([0, expected]);
+});
+
 test('on_wait and on_end get their events, and hold nothing up', async () => {
   const p = await project({
     config: hooks({

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
 import { symlinkSync } from 'node:fs';
+import { commitAll } from '../checkpoints/folder.js';
 import { project } from '../support/in-process.js';
 import { bash, call, promptOf } from '../support/project.js';
 
@@ -65,6 +66,16 @@ test('a file that a command adds is gone before the check, and one that the chec
     ['test/skip'],
   ]);
   expect(promptOf(p.server.requests[2])).toContain('as they were: test/skip');
+});
+
+test('a file that matches, and is only no longer ignored, is not taken for a new one', async () => {
+  const p = await project({
+    files: { '.gitignore': '*.local.json', 'a.json': '', 'my.local.json': 'mine' },
+    script: [bash('rm .gitignore; touch new.json'), 'Done.', 'Done.'],
+  });
+  commitAll(p.cwd);
+  const run = await p.run('go', '--protect', '*.json');
+  expect([reportOf(run).putBack, p.read('my.local.json')]).toEqual([['new.json'], 'mine']);
 });
 
 test('a check during which a protected file changes does not count', async () => {

@@ -1,20 +1,22 @@
 import { expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { commitAll, git } from '../checkpoints/folder.js';
 import { inSandbox } from '../sandbox/available.js';
 import { project } from '../support/in-process.js';
 import { bash, call, promptOf } from '../support/project.js';
-import { boxesOf, checklist, taskOf, worker } from './list-worker.js';
-
-const LIST = ['--tasks', 'PLAN.md'];
-const withList = (plan, { files = {}, ...options } = {}) =>
-  project({ files: { 'PLAN.md': plan, ...files }, script: worker, ...options });
-const outcomes = (run) => run.events('task.completed').map(({ reason }) => reason);
-const ending = (run) => run.events('run.completed')[0];
-const warnings = (run) =>
-  run.events('notice.raised').flatMap(({ level, message }) => (level === 'warning' ? message : []));
+import {
+  boxesOf,
+  checklist,
+  ending,
+  LIST,
+  outcomes,
+  taskOf,
+  warnings,
+  withList,
+  worker,
+} from './list-worker.js';
 
 test('each task starts afresh, with the text around it and the outcomes before it', async () => {
   const plan = `\ufeffUse tabs.\r\n\r\n* [ ] echo $((6*7))th | tee a\r\n  Nested.\r\n* [x] touch b\r\n1. [ ] touch c\r\n`;
@@ -113,38 +115,24 @@ test('a message after the end of the list is one more task', async () => {
   ]);
 });
 
-test('the agent can neither tick a box nor lose the list', async () => {
-  const edit = call('write_file', { path: 'PLAN.md', content: '' });
-  const p = await withList(checklist('a', 'b'), {
-    script: [edit, bash("sed -i 's/\\[ ]/[x]/' PLAN.md"), bash('rm PLAN.md'), 'One.', 'Two.'],
+test('a message that was given up is tried again by a resume that brings no other', async () => {
+  const blocked = call('report_blocked', { reason: 'No key.' });
+  const p = await withList(checklist('a'), { script: ['Done.', blocked, 'Now it is.'] });
+  await p.run(...LIST);
+  expect((await p.run('--continue', 'Publish it.')).code).toBe(6);
+  expect(ending(await p.run('--continue')).message).toMatch(/^2 of 2 tasks done/);
+  expect(taskOf(p.server.requests.at(-1))).toBe('Publish it.');
+  expect(outcomes(await p.run('--continue'))).toEqual([]);
+});
+
+test('a task whose title holds a key, which the log hides, is done once', async () => {
+  const key = 'sk-no-key-required';
+  const p = await withList(checklist(`Stop sending ${key}`), {
+    env: { OPENAI_API_KEY: key },
+    script: () => 'Done.',
   });
-  const run = await p.run(...LIST);
-  expect([outcomes(run), p.read('PLAN.md')]).toEqual([['done', 'done'], '- [x] a\n- [x] b\n']);
-  expect(promptOf(p.server.requests[3])).toMatch(/it is the task list[^]*Boxes[^]*was removed/);
-});
-
-test.each(['rm PLAN.md', 'git checkout PLAN.md'])(
-  'a check that runs `%s` repeats no task',
-  async (check) => {
-    const p = await withList(checklist('echo 1 >> log', 'echo 2 >> log'));
-    commitAll(p.cwd);
-    const run = await p.run(...LIST, '--until', check, '--token-budget', '50k');
-    expect([run.code, p.read('log'), boxesOf(p.read('PLAN.md'))]).toEqual([0, '1\n2\n', 'xx']);
-  },
-);
-
-test('a list that is removed while the model thinks repeats no task', async () => {
-  const p = await withList(checklist('a'), { script: () => (rmSync(p.path('PLAN.md')), 'Done.') });
-  const run = await p.run(...LIST);
-  expect([run.code, outcomes(run), p.read('PLAN.md')]).toEqual([0, ['done'], '- [x] a\n']);
-});
-
-test('tasks that were not committed outlast a `git checkout`, and an edit during a command stands', async () => {
-  const p = await withList('# Plan\n');
-  commitAll(p.cwd);
-  p.write('PLAN.md', checklist('git checkout .', "sed -i '3s/old/new/' PLAN.md", 'touch old'));
-  const run = await p.run(...LIST);
-  expect([run.code, boxesOf(p.read('PLAN.md')), p.has('new')]).toEqual([0, 'xxx', true]);
+  const run = await p.run(...LIST, '--token-budget', '20k');
+  expect([outcomes(run), p.read('PLAN.md')]).toEqual([['done'], `- [x] Stop sending ${key}\n`]);
 });
 
 test('a fence that is never closed gets one warning, if it hides a task', async () => {
@@ -167,34 +155,6 @@ test('a task that stops because the budget is nearly spent keeps its work, and e
   await first.agent.close();
   expect([reason, outcomes(first), p.has('half')]).toEqual(['limit', [], true]);
   expect(outcomes(await p.run('--continue'))).toEqual(['done', 'done']);
-});
-
-test("a rollback unstages the attempt, and leaves the user's index as it was", async () => {
-  const p = await withList(checklist('echo task | tee a >> mine; git add a; false'));
-  commitAll(p.cwd);
-  p.write('mine', 'mine\n');
-  git(p.cwd, 'add', 'mine');
-  await p.run(...LIST);
-  expect(git(p.cwd, 'status', '-s')).toBe('A  mine\n');
-});
-
-test("an interrupt does not wait for a commit's hook, and a resume makes the commit", async () => {
-  const p = await withList(checklist('echo 1 >> log'));
-  commitAll(p.cwd);
-  const hook = '#!/bin/sh\ntest -e .git/again || { touch .git/again; sleep 600; }';
-  writeFileSync(p.path('.git/hooks/pre-commit'), hook, { mode: 0o755 });
-  const { agent } = await p.open({ tasks: 'PLAN.md', commit: true });
-  const ended = agent.run();
-  await waitFor(() => p.has('.git/again'));
-  await agent.close();
-  expect((await ended).reason).toBe('interrupted');
-
-  const { code } = await p.run('--continue');
-  expect([code, git(p.cwd, 'show', 'HEAD:log'), git(p.cwd, 'status', '-s')]).toEqual([
-    0,
-    '1\n',
-    '',
-  ]);
 });
 
 test.each([
@@ -256,127 +216,6 @@ test('whichever record of a task is lost from the log, no box is ticked for work
     const { code } = await p.run('--continue');
     expect([lost, code, boxesOf(p.read('PLAN.md'))]).toEqual([lost, 6, ' x']);
   }
-});
-
-test("--commit takes a task's work and its tick, and leaves the user's changes as they were", async () => {
-  const lines = 'one\n2\n3\n4\nfive\n';
-  const task =
-    "sed -i s/five/FIVE/ shared; echo task >> clash; echo task >> notes; rm gone; touch 'n w'";
-  const p = await withList(checklist(task), {
-    files: { shared: lines, clash: '', gone: '', staged: '' },
-  });
-  commitAll(p.cwd);
-  p.write('shared', lines.replace('one', 'mine'));
-  for (const name of ['clash', 'notes', 'staged']) p.write(name, 'mine\n');
-  appendFileSync(p.path('PLAN.md'), '- [x] mine\n');
-  git(p.cwd, 'add', 'staged');
-  const run = await p.run(...LIST, '--commit');
-
-  expect(git(p.cwd, 'show', '--format=', '--name-status', '--no-renames')).toBe(
-    'M\tPLAN.md\nD\tgone\nA\tn w\nM\tshared\n',
-  );
-  expect(git(p.cwd, 'show')).toMatch(/\+- \[x\] sed[^]*\+FIVE/);
-  expect(git(p.cwd, 'show')).not.toContain('mine');
-  expect(git(p.cwd, 'status', '--porcelain')).toBe(
-    ' M PLAN.md\n M clash\n M shared\nM  staged\n?? notes\n',
-  );
-  expect(warnings(run)).toEqual([expect.stringMatching(/Not committed.*: clash, notes\./)]);
-  expect(run.events('task.completed')[0].commits).toEqual(ending(run).report.commits);
-});
-
-test('--commit follows the line ends of the repository, and makes a first commit', async () => {
-  const p = await withList(checklist('printf "a\\r\\n" > a', 'printf "b\\r\\n" >> a'));
-  git(p.cwd, 'init', '--quiet');
-  git(p.cwd, 'config', 'core.autocrlf', 'true');
-  const run = await p.run(...LIST, '--commit');
-  expect([warnings(run), git(p.cwd, 'show', 'HEAD:a'), git(p.cwd, 'status', '-s')]).toEqual([
-    [],
-    'a\nb\n',
-    '?? PLAN.md\n',
-  ]);
-});
-
-test('an attempt that the agent committed is rolled back by a commit', async () => {
-  const p = await withList(
-    checklist(
-      'touch a; git add a; git -c user.name=A -c user.email=a@localhost commit -m Half; false',
-    ),
-  );
-  commitAll(p.cwd);
-  await p.run(...LIST, '--commit');
-  expect(git(p.cwd, 'log', '--format=%s')).toMatch(/^Roll back: .*\nHalf\nStart\n$/);
-  expect([git(p.cwd, 'status', '-s'), git(p.cwd, 'diff', 'HEAD~2')]).toEqual(['', '']);
-});
-
-/** A repository whose branch `side` has a commit that collides with main's, and one more. */
-async function withSide(plan) {
-  const p = await withList(plan, { files: { f: 'base\n' } });
-  const commit = (name, content) => {
-    p.write(name, content);
-    git(p.cwd, 'add', name);
-    git(p.cwd, 'commit', '-qm', content);
-  };
-  commitAll(p.cwd);
-  git(p.cwd, 'config', 'user.name', 'A');
-  git(p.cwd, 'config', 'user.email', 'a@localhost');
-  git(p.cwd, 'switch', '-qc', 'side');
-  commit('f', 'side');
-  commit('g', 'more');
-  git(p.cwd, 'switch', '-q', 'main');
-  commit('f', 'main');
-  return p;
-}
-
-test.each(['merge side', 'rebase side', 'cherry-pick ..side'])(
-  'a rollback ends the `git %s` that its task began',
-  async (command) => {
-    const p = await withSide(checklist(`git ${command}`, 'touch two'));
-    const run = await p.run(...LIST, '--commit');
-    expect([outcomes(run), warnings(run)]).toEqual([['blocked', 'done'], []]);
-    expect(git(p.cwd, 'status')).toMatch(/^On branch main\nnothing to commit/);
-    expect(git(p.cwd, 'diff', '--name-only', 'HEAD~')).toBe('PLAN.md\ntwo\n');
-    expect(git(p.cwd, 'log', '--format=%s', 'side', '^main')).toBe('more\nside\n');
-  },
-);
-
-test.each(['rebase side', 'cherry-pick -n side~', 'cherry-pick ..side; git add f'])(
-  '--commit does not conclude `git %s`',
-  async (command) => {
-    const p = await withSide(checklist(`git ${command}; true`));
-    const run = await p.run(...LIST, '--commit');
-    expect(warnings(run)).toEqual([expect.stringMatching(/not committed.*(under way|conflict)/)]);
-    expect(git(p.cwd, 'log', '-p', 'HEAD', 'main')).not.toContain('<<<<<<<');
-  },
-);
-
-test('a protected file that the agent committed is put back in the history too', async () => {
-  const task = 'echo weak > check; git -c user.name=A -c user.email=a@localhost commit -am Weak';
-  const p = await withList(checklist(task), { files: { check: 'strong\n' } });
-  commitAll(p.cwd);
-  await p.run(...LIST, '--commit', '--protect', 'check');
-  expect([git(p.cwd, 'status', '-s'), git(p.cwd, 'show', 'HEAD:check')]).toEqual(['', 'strong\n']);
-});
-
-test('a commit that a hook refuses is reported, and the list goes on', async () => {
-  const p = await withList(checklist('touch a', 'touch b'));
-  commitAll(p.cwd);
-  writeFileSync(p.path('.git/hooks/pre-commit'), '#!/bin/sh\necho no lint; test -e b', {
-    mode: 0o755,
-  });
-  const run = await p.run(...LIST, '--commit');
-  expect([run.code, warnings(run)]).toEqual([
-    0,
-    [expect.stringMatching(/not committed[^]*no lint/)],
-  ]);
-  expect(git(p.cwd, 'status', '-s')).toContain('?? a');
-});
-
-test('--commit works for one task too, and needs a repository', async () => {
-  const p = await project({ files: { a: '' }, script: [bash('touch b'), 'Added b.'] });
-  expect((await p.longhaul('run', 'Add b', '--commit')).code).toBe(2);
-  commitAll(p.cwd);
-  await p.run('Add b', '--commit');
-  expect(git(p.cwd, 'show', '--format=%B', '--name-only')).toMatch(/^Add b\n\nAdded b\.[^]*\nb\n$/);
 });
 
 inSandbox('the overnight recipe', () => {

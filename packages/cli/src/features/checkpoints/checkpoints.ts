@@ -1,6 +1,7 @@
 import type { AgentCommand, AgentEvent, RunReport } from '@longhaul/core';
 import { resolve } from 'node:path';
 import type { CommandHandlers, Feature } from '../../agent/feature.js';
+import { untilAborted } from '../../base/abort.js';
 import { messageOf, UsageError } from '../../base/errors.js';
 import { readRecords } from '../../session/log-reader.js';
 import type { Session } from '../../session/session.js';
@@ -104,7 +105,7 @@ export class Checkpoints implements Feature {
     },
   };
 
-  onTurn(): void {
+  async afterMessage(): Promise<void> {
     this.#step = this.session.state.step;
     this.#startIsDue = true;
   }
@@ -130,12 +131,12 @@ export class Checkpoints implements Feature {
   }
 
   /** What changes from here on is the agent's doing. */
-  async beforeChange(signal: AbortSignal = new AbortController().signal): Promise<void> {
+  async beforeChange(signal?: AbortSignal): Promise<void> {
     clearTimeout(this.#timer);
     if (this.#startIsDue) this.take().catch(this.#warn);
     // The first checkpoint of a large folder takes a while, and an interrupt must not wait for it.
-    await settledOrAborted(this.#queue, signal);
-    if (signal.aborted) return;
+    await untilAborted(this.#queue, signal).catch(() => {});
+    if (signal?.aborted) return;
     const step = (this.#step = this.session.state.step);
     [this.#hands, this.#isDirty] = ['agent', true];
     await this.#inTurn((store) => store.noteWork(step)).catch(this.#warn);
@@ -257,16 +258,4 @@ export class Checkpoints implements Feature {
   #isNews(topic: string): boolean {
     return this.#said.size < this.#said.add(topic).size;
   }
-}
-
-async function settledOrAborted(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
-  if (signal.aborted) return;
-  await new Promise<void>((done) => {
-    const finish = () => {
-      signal.removeEventListener('abort', finish);
-      done();
-    };
-    signal.addEventListener('abort', finish);
-    work.then(finish, finish);
-  });
 }

@@ -1,10 +1,8 @@
 import type { Commit, RunReport } from '@longhaul/core';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Ending } from '../../agent/ending.js';
 import type { Feature, RunHandle } from '../../agent/feature.js';
 import { messageOf } from '../../base/errors.js';
-import { projectRoot } from '../../base/project.js';
+import { isRepository, projectRoot } from '../../base/project.js';
 import type { WorkStart } from '../../session/records.js';
 import type { Session } from '../../session/session.js';
 import { mayChangeFiles, type Tool } from '../../tools/tool.js';
@@ -14,11 +12,12 @@ import type { Workspace } from '../../workspace/workspace.js';
 import type { Checkpoints } from '../checkpoints/checkpoints.js';
 import { changedByUser, revertedSince } from '../checkpoints/store/history.js';
 import { nameList } from '../checkpoints/wording.js';
-import { commitMessage, currentTask } from './message.js';
+import { commitMessage, latestRequest } from './message.js';
 import type { OwnCommit } from './own-commit.js';
 import { quitUnfinished, unfinishedIn } from './unfinished.js';
 
-export const isRepository = (cwd: string) => existsSync(join(projectRoot(cwd), '.git'));
+/** Git keeps its times in whole seconds. */
+const GIT_TICK_MS = 1000;
 
 interface Options {
   session: Session;
@@ -32,7 +31,7 @@ interface Options {
 
 /**
  * Knows where the piece of work under way began, across resumes, and which commits have been made
- * since, by anyone. With `--commit`, it commits each piece that is done.
+ * in its runs, by anyone. With `--commit`, it commits each piece that is done.
  */
 export class Commits implements Feature {
   readonly #session: Session;
@@ -50,26 +49,38 @@ export class Commits implements Feature {
   }
 
   async beforeRound({ signal }: RunHandle): Promise<undefined> {
+    const isFirst = !this.#signal;
     this.#signal = signal;
+    const { start } = this;
+    if (!start || !(start.own || isFirst)) return;
+    // A run that was killed has noted none of its commits, and only their times can tell.
+    const { writerEnd } = await this.options.checkpoints.read();
+    const time = start.own ? start.time : Math.max(start.time, writerEnd + GIT_TICK_MS);
+    const ids = (await this.#since({ ...start, time })).map(({ id }) => id);
+    const others = [...(start.others ?? []), ...ids].filter((id) => !start.own?.includes(id));
+    this.#save({ ...start, own: undefined, others: [...new Set(others)] });
   }
 
   async beforeCall(tool: Tool, signal: AbortSignal): Promise<void> {
-    if (this.start || signal.aborted || !mayChangeFiles(tool)) return;
+    if (mayChangeFiles(tool)) await this.beforeChange(signal);
+  }
+
+  /** Call it after that of the checkpoints. */
+  async beforeChange(signal?: AbortSignal): Promise<void> {
+    if (this.start || signal?.aborted) return;
     const { workspace, checkpoints, commit, hasList } = this.options;
     if (!hasList && !isRepository(workspace.cwd)) return;
     const head = await this.#git('rev-parse', '--verify', '--quiet', 'HEAD');
-    // The checkpoints come earlier in the list of features, and have just taken this one.
     const checkpoint =
       commit || hasList ? (await checkpoints.read()).history.length - 1 : undefined;
     const staged = hasList ? await this.#staged() : undefined;
     const unfinished = hasList ? unfinishedIn(projectRoot(workspace.cwd), workspace) : undefined;
-    const start = { head: head || undefined, checkpoint, staged, unfinished, time: Date.now() };
-    this.#session.record({ type: 'work.saved', start, commits: this.#earlier });
+    this.#save({ head: head || undefined, checkpoint, staged, unfinished, time: Date.now() });
   }
 
   async onEnding(ending: Ending): Promise<Ending> {
     if (ending.reason !== 'done' || this.options.hasList || !this.options.commit) return ending;
-    await this.commit(currentTask(this.#session), this.#session.state.stop?.text);
+    await this.commit(latestRequest(this.#session), this.#session.state.stop?.text);
     await this.endWork();
     return ending;
   }
@@ -77,7 +88,9 @@ export class Commits implements Feature {
   async report(): Promise<Partial<RunReport>> {
     const { commit, hasList } = this.options;
     if (!commit && !hasList) await this.endWork();
-    const all = [...this.#earlier, ...(await this.made())];
+    const made = await this.made();
+    if (this.start) this.#save({ ...this.start, own: made.map(({ id }) => id) });
+    const all = [...this.#earlier, ...made];
     const commits = all.slice(this.#reported);
     this.#reported = all.length;
     return { commits };
@@ -85,21 +98,9 @@ export class Commits implements Feature {
 
   /** The commits of this piece of work, oldest first. */
   async made(): Promise<Commit[]> {
-    if (!this.start) return [];
-    const { head, time } = this.start;
-    // By time too, since a checkout or a pull also moves HEAD.
-    const range = [`--max-age=${Math.floor(time / 1000)}`, head ? `${head}..HEAD` : 'HEAD', '--'];
-    const lines = await this.#git(
-      'rev-list',
-      '--reverse',
-      '--abbrev-commit',
-      '--oneline',
-      ...range,
-    );
-    return [...lines.matchAll(/^(\w+) (.*)/gm)].map(([, id = '', subject = '']) => ({
-      id,
-      subject,
-    }));
+    const { start } = this;
+    const isOwn = ({ id }: Commit) => start?.own?.includes(id) ?? !start?.others?.includes(id);
+    return start ? (await this.#since(start)).filter(isOwn) : [];
   }
 
   async endWork(): Promise<void> {
@@ -131,7 +132,7 @@ export class Commits implements Feature {
       const reverted = (await this.made()).length > 0 ? revertedSince(reader.history, from) : [];
       const users = changedByUser(reader.history, from);
       const { commitOwn } = await import('./own-commit.js');
-      const leftOut = await commitOwn(reader.root, workspace, {
+      const { mixed, nested } = await commitOwn(reader.root, workspace, {
         message: commitMessage(session, title, body),
         changes: [...changes, ...reverted].filter(({ path }) => !users.has(path)),
         content: (version) => reader.content(version),
@@ -139,16 +140,13 @@ export class Commits implements Feature {
         edit: given.edit,
         signal: this.#signal,
       });
-      leftOut.push(
-        ...changes
-          .map(({ path }) => path)
-          .filter((path) => users.has(path) && path !== given.edit?.path),
-      );
-      if (leftOut.length === 0) return;
-      session.notice(
-        'warning',
-        `Not committed, as they have other uncommitted changes too: ${nameList(leftOut)}.`,
-      );
+      for (const { path } of changes)
+        if (users.has(path) && path !== given.edit?.path) mixed.push(path);
+      const warn = (why: string, paths: string[]) =>
+        paths.length > 0 &&
+        session.notice('warning', `Not committed, as ${why}: ${nameList(paths)}.`);
+      warn('they have other uncommitted changes too', mixed);
+      warn('they are in another repository', nested);
     } catch (error) {
       this.#signal?.throwIfAborted();
       session.notice('warning', `The work is not committed. ${messageOf(error)}`);
@@ -178,6 +176,26 @@ export class Commits implements Feature {
       .git(['diff', '--cached', '--name-only', '--no-renames', '-z'])
       .catch(() => '');
     return names.split('\0').filter(Boolean);
+  }
+
+  async #since({ head, time }: WorkStart): Promise<Commit[]> {
+    // By time too, since a checkout or a pull also moves HEAD.
+    const range = [`--max-age=${Math.floor(time / 1000)}`, head ? `${head}..HEAD` : 'HEAD', '--'];
+    const lines = await this.#git(
+      'rev-list',
+      '--reverse',
+      '--abbrev-commit',
+      '--oneline',
+      ...range,
+    );
+    return [...lines.matchAll(/^(\w+) (.*)/gm)].map(([, id = '', subject = '']) => ({
+      id,
+      subject,
+    }));
+  }
+
+  #save(start: WorkStart): void {
+    this.#session.record({ type: 'work.saved', start, commits: this.#earlier });
   }
 
   get #earlier(): Commit[] {

@@ -4,6 +4,9 @@ import type { Session } from '../../session/session.js';
 
 const SUBJECT_WIDTH = 72;
 
+/** How the subject begins of a commit that holds work which was cut short. */
+export const UNFINISHED = 'Unfinished: ';
+
 export function commitMessage(session: Session, title: string, body = ''): string {
   const subject =
     oneLine(title.trim().split('\n')[0] ?? '', SUBJECT_WIDTH) || 'Keep the work so far';
@@ -11,10 +14,18 @@ export function commitMessage(session: Session, title: string, body = ''): strin
   return `${parts.filter(Boolean).join('\n\n').replaceAll('\0', '')}\n`;
 }
 
-/** What the session is working on: the task of its list, or else the user's latest message. */
-export function currentTask({ state }: Session): string {
+export function latestRequest({ state }: Session): string {
   const message = state.history.findLast(
     (message) => message.role === 'user' && !['nudge', 'swarm'].includes(message.source ?? ''),
   );
-  return state.latest('task.started')?.title ?? wordsOf(message?.content ?? '');
+  return wordsOf(message?.content ?? '').trim();
+}
+
+/** What to call all that a run leaves uncommitted. */
+export function leftoverTitle(session: Session, isDone: boolean): string {
+  const { state } = session;
+  const [task, ended] = [state.latest('task.started'), state.outcomes.at(-1)];
+  if (task && task.number !== ended?.number) return UNFINISHED + task.title;
+  if (ended?.step === state.step) return 'Work through the task list';
+  return (isDone ? '' : UNFINISHED) + latestRequest(session);
 }

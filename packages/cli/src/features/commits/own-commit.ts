@@ -1,5 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
+import { projectRoot } from '../../base/project.js';
 import { gitFolders } from '../../base/repository.js';
 import { hostGit } from '../../workspace/git.js';
 import { Runner } from '../../workspace/runner.js';
@@ -22,7 +23,8 @@ export interface OwnCommit {
 
 /**
  * Commits the agent's changes and none of the user's, through an index of its own. Doing it twice
- * makes one commit. It gives the files in which the two could not be told apart, and were left out.
+ * makes one commit. It gives the files that it left out: those in which the two are `mixed`, and those
+ * that lie in a `nested` repository.
  */
 export async function commitOwn(root: string, workspace: Workspace, work: OwnCommit) {
   const runner = new Runner(root, workspace);
@@ -48,11 +50,19 @@ export async function commitOwn(root: string, workspace: Workspace, work: OwnCom
   /** What to commit of a file that differed from its commit at the start: all, a part, or nothing. */
   async function ownPart(path: string, before: string, after: string, committed?: string) {
     if (!committed || [before, after].some(isUnsaved)) return undefined;
-    const [old, base] = [await checkedOut(path, committed), work.content(before)];
-    if (old.equals(base)) return 'all';
-    if (modeOf(after) === LINK) return undefined;
-    const merged = await merge(workspace, [old, base, work.content(after)]);
-    return merged && checkedIn(path, after, merged);
+    const old = await checkedOut(path, committed);
+    const asSaved = async (version: string) => work.content(version);
+    // A file on disk may have line ends that git accepts, and would not itself have written.
+    const asGitWrites = async (version: string) =>
+      checkedOut(path, await checkedIn(path, version, work.content(version)));
+    for (const read of [asSaved, asGitWrites]) {
+      const base = await read(before);
+      if (old.equals(base)) return 'all';
+      if (modeOf(after) === LINK) return undefined;
+      const merged = await merge(workspace, [old, base, await read(after)]);
+      if (merged) return checkedIn(path, after, merged);
+    }
+    return undefined;
   }
 
   // Git's own list leaves out what is ignored, lies in another repository, or is committed already.
@@ -66,16 +76,23 @@ export async function commitOwn(root: string, workspace: Workspace, work: OwnCom
   );
   const uncommitted = new Set(status.map((line) => line.slice(3)));
   const atStart = work.head ? await filesOf(work.head) : new Map<string, string>();
-  const [whole, leftOut]: [string[], string[]] = [[], []];
+  const isNested = (path: string) => {
+    const repository = relative(root, projectRoot(dirname(resolve(root, path))));
+    return (
+      !uncommitted.has(path) && [repository, `${repository}/`].some((it) => uncommitted.has(it))
+    );
+  };
+  const [whole, mixed, nested]: [string[], string[], string[]] = [[], [], []];
   const parts = new Map<string, string>();
   for (const { path, before, after } of work.changes) {
+    if (isNested(path)) nested.push(path);
     if (!uncommitted.has(path) || path === work.edit?.path) continue;
     const committed = atStart.get(path);
     const isAllOurs = before === null || after === null || before === committed;
     const part = isAllOurs ? 'all' : await ownPart(path, before, after, committed);
     if (part === 'all') whole.push(path);
     else if (part) parts.set(path, part);
-    else leftOut.push(path);
+    else mixed.push(path);
   }
 
   const atHead = await filesOf('HEAD');
@@ -86,7 +103,7 @@ export async function commitOwn(root: string, workspace: Workspace, work: OwnCom
   }
   const list = (lines: string[]) => lines.map((line) => `${line}\0`).join('');
   const paths = [...whole, ...parts.keys()];
-  if (paths.length === 0) return leftOut;
+  if (paths.length === 0) return { mixed, nested };
 
   const clear = () =>
     [index, `${index}.lock`].forEach((file) => rmSync(onHost(file), { force: true }));
@@ -105,7 +122,7 @@ export async function commitOwn(root: string, workspace: Workspace, work: OwnCom
     clear();
   }
   await runner.unstage(paths);
-  return leftOut;
+  return { mixed, nested };
 }
 
 /** The first text, with the changes that lead from the second to the third; none if they collide. */

@@ -108,7 +108,7 @@ export class Hooks implements Feature {
     const { session, workspace } = this.options;
     const json = JSON.stringify({ ...event, session: session.stored.id, cwd: workspace.cwd });
     return runner
-      .bytes(['sh', '-c', this.hooks[name] ?? ''], {
+      .script(this.hooks[name] ?? '', {
         input: `${session.redact(json)}\n`,
         limitMs: parseDuration(this.hooks.timeout ?? DEFAULT_TIMEOUT),
         as: `The ${name} hook`,

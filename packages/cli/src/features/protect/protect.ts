@@ -5,7 +5,9 @@ import type { Session } from '../../session/session.js';
 import { mayChangeFiles } from '../../tools/tool.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Checkpoints } from '../checkpoints/checkpoints.js';
+import { madeBySession } from '../checkpoints/store/history.js';
 import type { Write } from '../checkpoints/store/restore.js';
+import { coverage } from '../checkpoints/store/scanner.js';
 import { nameList } from '../checkpoints/wording.js';
 import { ProtectedFiles } from './protected-files.js';
 
@@ -58,7 +60,7 @@ export class Protection implements Feature {
   /** It comes before the check. A new file can weaken that too, as a `conftest.py` does. */
   async onStop(): Promise<undefined> {
     await this.#copied;
-    const content = await this.#restore([...this.#files.changed(), ...(await this.#files.added())]);
+    const content = await this.#restore([...this.#files.changed(), ...(await this.#added())]);
     if (content) this.options.session.record({ type: 'history.note', content });
   }
 
@@ -66,7 +68,7 @@ export class Protection implements Feature {
   async afterCheck(): Promise<string[]> {
     const changed = this.#files.changed();
     await this.#restore(changed);
-    await this.#write(await this.#files.added());
+    await this.#write(await this.#added());
     return changed.map(({ path }) => path);
   }
 
@@ -83,17 +85,41 @@ export class Protection implements Feature {
     const unmatched = await this.#files.copy(async () => {
       const { checkpoints } = this.options;
       await checkpoints.take();
-      const { history, root } = await checkpoints.read();
+      const reader = await checkpoints.read();
+      const { history, root } = reader;
       const lastHands = new Map(
         history.flatMap(({ by, changes }) =>
           changes.map(({ path }) => [resolve(root, path), by] as const),
         ),
       );
-      return (path) => lastHands.get(resolve(this.#files.root, path)) === 'user';
+      return (name) => {
+        const path = resolve(this.#files.root, name);
+        // The checkpoints know nothing of an ignored file.
+        return lastHands.has(path)
+          ? lastHands.get(path) === 'user'
+          : reader.hasChangedSinceWriter(path);
+      };
     });
     for (const glob of unmatched) {
       this.options.session.notice('warning', `No file matches --protect ${glob}.`);
     }
+  }
+
+  /** What would remove the new files. One that the user added, or that was ignored before, stays. */
+  async #added(): Promise<Write[]> {
+    const unknown = await this.#files.unknown();
+    if (unknown.length === 0) return [];
+    const { checkpoints } = this.options;
+    const { id } = await checkpoints.take();
+    const reader = await checkpoints.read();
+    const isSeen = coverage(reader.history[0]?.tree ? reader.scanAt(id) : undefined);
+    const made = madeBySession(reader.history);
+    return unknown.flatMap((path) => {
+      const name = relative(reader.root, resolve(this.#files.root, path));
+      return made.has(name) || !isSeen(name) || name.startsWith('../')
+        ? { path, version: null }
+        : [];
+    });
   }
 
   /** Gives what the model is to be told. */

@@ -1,24 +1,19 @@
-import {
-  existsSync,
-  lstatSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-  mkdirSync,
-} from 'node:fs';
+import { existsSync, lstatSync, readFileSync, realpathSync, rmSync, mkdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
+import { writeAtomically } from '../../workspace/atomic-write.js';
 import { walkFiles } from '../../workspace/ripgrep.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { writeVersions, type Write } from '../checkpoints/store/restore.js';
-import { fileAt, isUnsaved, Versions } from '../checkpoints/store/versions.js';
+import { ANY_SIZE, fileAt, isUnsaved, Versions } from '../checkpoints/store/versions.js';
 
-/** The most that Node reads in one piece. */
-const MAX_BYTES = 2 ** 31 - 1;
 /** Python writes these anew when a test has been put back, and no check would count again. */
 const BYTECODE = /(^|\/)__pycache__\//;
+
+interface Saved {
+  globs: string[];
+  copies: Write[];
+}
 
 /** The files that some globs name, with copies of them. Paths are relative to the working folder. */
 export class ProtectedFiles {
@@ -66,22 +61,26 @@ export class ProtectedFiles {
 
   /**
    * Copies the files as they are now. After a kill the old copies stand, but for the files that
-   * `isUsers`. It gives the globs that match nothing.
+   * `isUsers` or that no glob named then. It gives the globs that match nothing.
    */
   async copy(isUsers: () => Promise<(path: string) => boolean>): Promise<string[]> {
-    const wasKilled = existsSync(this.#listFile);
-    const isFresh = wasKilled ? await isUsers() : () => true;
-    const old = wasKilled ? (JSON.parse(readFileSync(this.#listFile, 'utf8')) as Write[]) : [];
+    const old = existsSync(this.#listFile)
+      ? (JSON.parse(readFileSync(this.#listFile, 'utf8')) as Saved)
+      : undefined;
+    const inForce = this.#patterns.filter(({ glob }) => old?.globs.includes(glob));
+    const isTheirs = old && (await isUsers());
+    const isFresh = (path: string) =>
+      !inForce.some(({ matches }) => matches(path)) || isTheirs?.(path);
     const found = await this.#find();
     const copies = [
-      ...old.filter(({ path }) => !isFresh(path)),
+      ...(old?.copies ?? []).filter(({ path }) => !isFresh(path)),
       ...found.filter(isFresh).map((path) => ({ path, ...this.#save(path) })),
     ].filter(({ version }) => !isUnsaved(version));
     this.#copies = new Map(copies.map((copy) => [copy.path, copy]));
     this.#stamps.clear();
     mkdirSync(dirname(this.#listFile), { recursive: true });
-    writeFileSync(`${this.#listFile}.new`, JSON.stringify(copies));
-    renameSync(`${this.#listFile}.new`, this.#listFile);
+    const globs = this.#patterns.map(({ glob }) => glob);
+    await writeAtomically(this.#listFile, JSON.stringify({ globs, copies } satisfies Saved));
     const paths = [...this.#copies.keys()];
     return this.#patterns.filter(({ matches }) => !paths.some(matches)).map(({ glob }) => glob);
   }
@@ -98,12 +97,10 @@ export class ProtectedFiles {
     });
   }
 
-  /** What would remove the files that match, and have been added. */
-  async added(): Promise<Write[]> {
+  /** The files that match, and of which there is no copy. */
+  async unknown(): Promise<string[]> {
     const paths = (await this.#find()).filter((path) => !this.#copies.has(path));
-    return paths
-      .filter((path) => !isUnsaved(this.#save(path).version))
-      .map((path) => ({ path, version: null }));
+    return paths.filter((path) => !isUnsaved(this.#save(path).version));
   }
 
   write(writes: Write[]): void {
@@ -117,7 +114,7 @@ export class ProtectedFiles {
   }
 
   #save(path: string) {
-    return this.#versions.save(resolve(this.root, path), MAX_BYTES);
+    return this.#versions.save(resolve(this.root, path), ANY_SIZE);
   }
 
   /** Ignored files are found only where a glob names them or their folder. */

@@ -9,9 +9,9 @@ import { askGit } from '../../workspace/git.js';
 import { Runner } from '../../workspace/runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Worktree } from '../../workspace/worktree.js';
-import { commitMessage, currentTask } from '../commits/message.js';
-import { refuseUnfinished } from '../commits/unfinished.js';
+import { leftoverTitle } from '../commits/message.js';
 import { setStage, stageOf, whilePreparing } from './create.js';
+import { commitLeftovers } from './leftovers.js';
 
 const SETUP_MS = 30 * 60_000;
 /** Where package managers install into a project. */
@@ -70,7 +70,7 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
     const { name, project } = worktree;
     const input = `${JSON.stringify({ type: 'worktree.created', name, branch, folder, project })}\n`;
     try {
-      await runner.bytes(['sh', '-c', command], {
+      await runner.script(command, {
         input,
         signal,
         limitMs: SETUP_MS,
@@ -79,8 +79,9 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
       return true;
     } catch (error) {
       signal.throwIfAborted();
-      const content = `Setting up this worktree did not finish. ${messageOf(error)}`;
-      session.notice('warning', `${content}\nThe next run here will try it again.`);
+      const [what, why] = ['Setting up this worktree did not finish.', messageOf(error)];
+      session.notice('warning', `${what} The next run here will try it again. ${why}`);
+      const content = `${what} ${why}`;
       if (session.state.step === 0) session.record({ type: 'history.note', content });
       return false;
     }
@@ -94,10 +95,20 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
   }
 
   let hasExplained = false;
+  let isDone = false;
   return {
     prompt: () => `This is a git worktree. Stay on ${branch}: what you leave is committed there.`,
+    async onEnding(ending) {
+      isDone = ending.reason === 'done';
+      return ending;
+    },
+    async beforeRound() {
+      isDone = false;
+      return undefined;
+    },
     async report(): Promise<Partial<RunReport>> {
-      let commit = await commitAll(worktree, options).catch((error: unknown) => {
+      const title = leftoverTitle(session, isDone);
+      let commit = await commitLeftovers(worktree, title, options).catch((error: unknown) => {
         session.notice(
           'warning',
           `What is left in ${folder} is not committed. ${messageOf(error)}`,
@@ -119,25 +130,6 @@ export async function enterWorktree(worktree: Worktree, options: Options): Promi
       return { worktree: { folder, branch, commit } };
     },
   };
-}
-
-/** Gives the commit, if there was anything to commit. */
-async function commitAll({ branch, folder }: Worktree, { session, workspace }: Options) {
-  await refuseUnfinished(folder, workspace);
-  const runner = new Runner(folder, workspace);
-  const status = await runner.git(['status', '--porcelain=v2', '--branch', '--untracked-files']);
-  const head = /^# branch\.head (.*)/m.exec(status)?.[1];
-  if (head !== branch) throw new Error(`It is no longer on ${branch}, but on ${head}.`);
-  if (!/^[^#]/m.test(status)) return undefined;
-
-  // One file that git cannot take, such as a repository with no commit, must not keep out the rest.
-  await runner
-    .git(['add', '--all', '--ignore-errors'])
-    .catch((error: unknown) =>
-      session.notice('warning', `Some files are left out of the commit. ${messageOf(error)}`),
-    );
-  await runner.commit(commitMessage(session, currentTask(session)));
-  return runner.git(['rev-parse', '--short', 'HEAD']);
 }
 
 function nextSteps({ branch, folder, project }: Worktree): string[] {

@@ -1,5 +1,6 @@
 import type { AgentEvent } from '@longhaul/core';
 import { formatCost, formatDuration, formatTokens, plural } from '../../base/format.js';
+import { nameList } from '../../features/checkpoints/wording.js';
 import { cachedShare, endingName } from '../wording.js';
 
 const FILES_SHOWN = 12;
@@ -7,7 +8,6 @@ const FILES_SHOWN = 12;
 /** Why a run ended, and then what it did. */
 export function reportOf({ reason, message, report }: AgentEvent<'run.completed'>) {
   const { filesChanged: files, inputTokens, outputTokens, cost } = report;
-  const more = files.length > FILES_SHOWN ? [`and ${files.length - FILES_SHOWN} more`] : [];
   const work = [
     plural(report.steps, 'step'),
     plural(report.toolCalls, 'tool call'),
@@ -32,7 +32,7 @@ export function reportOf({ reason, message, report }: AgentEvent<'run.completed'
     details: [
       files.length === 0
         ? 'No files changed'
-        : `${plural(files.length, 'file')} changed: ${[...files.slice(0, FILES_SHOWN), ...more].join(', ')}`,
+        : `${plural(files.length, 'file')} changed: ${nameList(files, FILES_SHOWN)}`,
       ...(report.commits ?? []).map(({ id, subject }) => `Commit ${id}: ${subject}`),
       work.join(' · '),
       spent.join(' · '),

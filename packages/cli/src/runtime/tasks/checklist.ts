@@ -21,7 +21,7 @@ export interface Checklist {
 }
 
 const BULLET = String.raw`(?:[-*+•◦▪●·–—]|\d+(?:\.\d+)+\.?|\(?(?:\d+|[a-zA-Z])[.)])`;
-const BOX = new RegExp(String.raw`^(\s*(?:${BULLET}\s*)?\[)(\s*[xX]?\s*)\](?![(\[:])`);
+const BOX = new RegExp(String.raw`^(\s*(?:${BULLET}\s*)?\[)(\s*[xX]?\s*)\](?![(:])`);
 /** Such as `[-]` for what has been dropped. It is no task, and nor is what is nested under it. */
 const OTHER_BOX = new RegExp(String.raw`^\s*${BULLET}\s*\[[^\w\s\]]{1,2}\]\s`);
 const PLAIN_BULLET = new RegExp(String.raw`^\s*${BULLET}\s+(.*\S)`);

@@ -1,4 +1,6 @@
 import type { AgentEvent, TaskItem } from '@longhaul/core';
+import { wordsOf } from '../../base/messages.js';
+import { oneLine } from '../../base/printable.js';
 import type { SessionState } from '../../session/state.js';
 import type { Item } from './checklist.js';
 import type { Outcome } from './wording.js';
@@ -19,6 +21,18 @@ export function openTask(state: SessionState): AgentEvent<'task.started'> | unde
 function givenUp(state: SessionState): Outcome[] {
   const since = state.latest('list.ended')?.tasks ?? 0;
   return state.outcomes.filter(({ number, reason }) => number > since && reason !== 'done');
+}
+
+/** The title of a task that came as a message, when the list had none left. */
+export const titleOf = (message: string) => oneLine(message, 120);
+
+/** The title of the latest such task, if it was given up in an earlier pass. */
+export function messageToRetry(state: SessionState): string | undefined {
+  const said = state.history.flatMap((it) =>
+    it.role === 'user' ? titleOf(wordsOf(it.content)) : [],
+  );
+  const latest = state.outcomes.findLast(({ title }) => said.includes(title));
+  return latest && !standingOutcomes(state).includes(latest) ? latest.title : undefined;
 }
 
 /** Each item with its status. Of equal titles, the first are the ones that have been tried. */

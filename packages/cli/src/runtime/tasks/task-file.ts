@@ -7,13 +7,22 @@ import {
   rmSync,
   statSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { UsageError } from '../../base/errors.js';
+import { projectRoot } from '../../base/project.js';
 import { fileAt } from '../../features/checkpoints/store/versions.js';
 import { followLinks, writeAtomically } from '../../workspace/atomic-write.js';
 import { assertRegular, causeOf } from '../../workspace/file-errors.js';
+import { hostGit, withoutRepository } from '../../workspace/git.js';
 import { bytesOf, textFileOf } from '../../workspace/text-file.js';
-import { findItem, parseChecklist, withBox, type Checklist, type ItemName } from './checklist.js';
+import {
+  findItem,
+  parseChecklist,
+  withBox,
+  type Checklist,
+  type Item,
+  type ItemName,
+} from './checklist.js';
 
 const FORM = `A task is an item with an empty box:
 
@@ -21,7 +30,7 @@ const FORM = `A task is an item with an empty box:
     What is nested under it goes with it.
   - [ ] Describe it in the README`;
 
-export const parse = (bytes: Buffer) => parseChecklist(textFileOf(bytes).text);
+const parse = (bytes: Buffer) => parseChecklist(textFileOf(bytes).text);
 
 /** A link could lead to what a sandbox hides, so only a plain file counts. */
 const readPlain = (path: string) => (fileAt(path)?.isFile() ? readFileSync(path) : undefined);
@@ -52,12 +61,30 @@ export function checkTaskFile(path: string, { mayBeDone }: { mayBeDone: boolean 
  */
 export class TaskFile {
   #bytes: Buffer;
+  /** Ticked in the user's own commit. Their ticks in the copy are inherited, and say nothing. */
+  #inherited: Item[] = [];
 
   constructor(
     readonly path: string,
-    readonly copy: string = path,
+    readonly copy: string,
+    bytes: Buffer = readFileSync(path),
   ) {
-    this.#bytes = readFileSync(path);
+    this.#bytes = bytes;
+  }
+
+  /** After this, a task that the user has unticked is to be done, though the copy has it ticked. */
+  async discountInherited(env: NodeJS.ProcessEnv): Promise<void> {
+    const committed = (await this.itemsInGit('HEAD:', env)) ?? [];
+    this.#inherited = committed.filter(({ isTicked }) => isTicked);
+  }
+
+  /** The list that the user's index or latest commit has, if any. */
+  async itemsInGit(where: ':' | 'HEAD:', env: NodeJS.ProcessEnv): Promise<Item[] | undefined> {
+    const cwd = dirname(this.path);
+    const args = ['cat-file', 'blob', `${where}./${basename(this.path)}`];
+    const options = { cwd, env: withoutRepository(env) };
+    const { exitCode, stdout } = await hostGit(projectRoot(cwd), args, options);
+    return exitCode === 0 ? parse(stdout).items : undefined;
   }
 
   /** As it was last read. */
@@ -95,6 +122,6 @@ export class TaskFile {
 
   #itemsOfCopy() {
     const bytes = this.copy === this.path ? undefined : readPlain(this.copy);
-    return bytes ? parse(bytes).items : [];
+    return bytes ? parse(bytes).items.filter((item) => !findItem(this.#inherited, item)) : [];
   }
 }

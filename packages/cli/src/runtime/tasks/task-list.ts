@@ -3,16 +3,24 @@ import { relative, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Ending } from '../../agent/ending.js';
 import type { Feature, RunHandle } from '../../agent/feature.js';
-import { oneLine } from '../../base/printable.js';
 import type { Checkpoints } from '../../features/checkpoints/checkpoints.js';
-import { ownChanges } from '../../features/checkpoints/store/history.js';
+import { changedByUser, ownChanges } from '../../features/checkpoints/store/history.js';
+import type { Change } from '../../features/checkpoints/store/versions.js';
+import { nameList } from '../../features/checkpoints/wording.js';
 import type { Commits } from '../../features/commits/commits.js';
 import type { Verdict } from '../../session/records.js';
 import type { Session } from '../../session/session.js';
 import { removeDrafts } from '../../workspace/atomic-write.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import type { Item } from './checklist.js';
-import { lastEnded, openTask, standingOutcomes, withStatus } from './ledger.js';
+import type { Item, ItemName } from './checklist.js';
+import {
+  lastEnded,
+  messageToRetry,
+  openTask,
+  standingOutcomes,
+  titleOf,
+  withStatus,
+} from './ledger.js';
 import { bytesWithBox, type TaskFile } from './task-file.js';
 import { briefing, listEnding } from './wording.js';
 
@@ -24,6 +32,7 @@ interface Options {
 }
 
 type Task = AgentEvent<'task.started'>;
+type Attempt = NonNullable<Verdict['attempt']>;
 
 /**
  * `--tasks`. A task goes from `task.started` through `list.judged` to `task.completed`. Whatever is
@@ -96,7 +105,7 @@ export class TaskList implements Feature {
     const message = [...state.queue.values()].find(({ source }) => source !== 'swarm');
     const title =
       this.#items().find(({ status }) => status === 'pending')?.title ??
-      (message && oneLine(message.text, 120));
+      (message ? titleOf(message.text) : messageToRetry(state));
     const number = lastEnded(state) + 1;
     if (title) session.record({ type: 'task.started', step: state.step, number, title });
     this.#publish();
@@ -123,14 +132,15 @@ export class TaskList implements Feature {
     const { session, workspace, checkpoints, commits } = this.options;
     const { reason, message, answer, check, attempt, occurrence } = verdict;
     const reader = await checkpoints.read();
-    const list = [this.file.path, this.file.copy].map((path) => relative(reader.root, path));
+    const list = this.#namesOfList(reader.root);
     const changes = (attempt ? await reader.changes(attempt) : []).filter(
       ({ path }) => !list.includes(path),
     );
 
     if (reason === 'done') {
-      const item = occurrence === undefined ? undefined : { title, occurrence };
+      const item = occurrence === undefined ? undefined : this.#asWritten({ title, occurrence });
       await checkpoints.beforeChange();
+      await commits.beforeChange();
       if (item) await this.file.setBox(item, true);
       const apply = (bytes: Buffer) => (item ? bytesWithBox(bytes, item, true) : bytes);
       await commits.commit(title, answer, {
@@ -138,16 +148,7 @@ export class TaskList implements Feature {
         edit: { path: relative(reader.root, this.file.copy), apply },
       });
     } else if (attempt) {
-      const own = new Set(
-        ownChanges(reader.history, attempt.from, attempt.to).map(({ path }) => path),
-      );
-      const { skipped } = await checkpoints.restore(
-        attempt.from,
-        (path) => own.has(path) && !list.includes(path),
-      );
-      if (skipped.length > 0)
-        session.notice('warning', `Too large to roll back: ${skipped.join(', ')}`);
-      await commits.abandon(changes);
+      await this.#rollBack(attempt, changes);
       // The agent may have committed a part of its attempt.
       await commits.commit(`Roll back: ${title}`, message, { changes: [] });
     }
@@ -161,8 +162,42 @@ export class TaskList implements Feature {
     });
   }
 
+  /** A file that also holds work of the user's, from between two runs, is left as it is. */
+  async #rollBack({ from, to }: Attempt, changes: Change[]): Promise<void> {
+    const { session, checkpoints, commits } = this.options;
+    await checkpoints.take();
+    const { history, root } = await checkpoints.read();
+    const own = new Set(ownChanges(history, from, to).map(({ path }) => path));
+    for (const path of this.#namesOfList(root)) own.delete(path);
+    const shared = [...changedByUser(history, from)].filter((path) => own.delete(path));
+
+    const { skipped } = await checkpoints.restore(from, (path) => own.has(path));
+    if (skipped.length > 0)
+      session.notice('warning', `Too large to roll back: ${nameList(skipped)}`);
+    if (shared.length > 0) {
+      session.notice(
+        'warning',
+        `Not rolled back, as you have changed them too: ${nameList(shared)}`,
+      );
+    }
+    await commits.abandon(changes.filter(({ path }) => own.has(path)));
+  }
+
+  #namesOfList(root: string): string[] {
+    return [this.file.path, this.file.copy].map((path) => relative(root, path));
+  }
+
+  /** Their titles are as in the log, with any key hidden. */
   #items() {
-    return withStatus(this.file.read().items, this.#session.state);
+    const session = this.#session;
+    const items = this.file.read().items.map((it) => ({ ...it, title: session.redact(it.title) }));
+    return withStatus(items, session.state);
+  }
+
+  #asWritten(name: ItemName): ItemName {
+    const isSame = ({ title, occurrence }: Item) =>
+      this.#session.redact(title) === name.title && occurrence === name.occurrence;
+    return this.file.read().items.find(isSame) ?? name;
   }
 
   #itemOf({ title }: Task): Item | undefined {

@@ -52,6 +52,17 @@ export function ownChanges(history: History, from: number, to = history.length -
   return sum(history.slice(from + 1, to + 1).filter(({ by }) => by !== 'user'));
 }
 
+/** The files that the session, and not the user, was the last to create. */
+export function madeBySession(history: History): Set<string> {
+  const made = new Set<string>();
+  for (const { by, changes } of history) {
+    for (const { path, before } of changes) {
+      if (before === null) made[by === 'user' ? 'delete' : 'add'](path);
+    }
+  }
+  return made;
+}
+
 /** The files that have changed after this checkpoint, and are again as they were. */
 export function revertedSince(history: History, since: number): Change[] {
   const later = history.slice(since + 1);
@@ -76,6 +87,20 @@ export function changedByUser(history: History, since: number): Set<string> {
     }
   }
   return new Set([...present].filter(([, key]) => isUsers.get(key)).map(([path]) => path));
+}
+
+/** The files that the user changed between two changes of the session's, so that its patch has both. */
+export function mixedWithUser(history: History, from = 0, to = history.length - 1): string[] {
+  const own = new Set<string>();
+  const interleaved = new Set<string>();
+  const mixed = new Set<string>();
+  for (const { by, changes } of history.slice(from + 1, to + 1)) {
+    for (const { path } of changes) {
+      if (by !== 'user') (interleaved.has(path) ? mixed : own).add(path);
+      else if (own.has(path)) interleaved.add(path);
+    }
+  }
+  return [...mixed].sort();
 }
 
 /** Where `undo` goes: to the start of the latest turn whose changes stand, or to before a redo. */

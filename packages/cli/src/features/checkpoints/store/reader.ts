@@ -1,17 +1,20 @@
 import type { FileDiff } from '@longhaul/core';
 import { randomUUID } from 'node:crypto';
-import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Git, GitMissing } from './git.js';
 import { checkpointOfStep, ownChanges, type History } from './history.js';
 import type { Scan } from './scanner.js';
 import { Timeline } from './timeline.js';
-import { isUnsaved, Versions, type Change } from './versions.js';
+import { fileAt, isUnsaved, Versions, type Change } from './versions.js';
 
 /** What `diffs` gives of one file and of all together, in changed lines and in characters. */
 const MAX_LINES_OF_FILE = 5000;
 const MAX_LINES = 50_000;
 const MAX_CHARACTERS_OF_FILE = 500_000;
+
+/** How long after its last heartbeat a killed session's commands may still have been writing. */
+const DYING_MS = 1000;
 
 export type FileStat = Omit<FileDiff, 'patch'>;
 
@@ -55,6 +58,20 @@ export class CheckpointReader {
   /** Whether a step or a restore is under way, or was when the session was killed. */
   get isBehind(): boolean {
     return this.timeline.working !== undefined || this.timeline.restoring !== undefined;
+  }
+
+  /** The latest time at which an earlier process of the session may have changed the folder. */
+  get writerEnd(): number {
+    return this.timeline.lastAlive + DYING_MS;
+  }
+
+  /** Of a file that is gone, only its folder can tell. */
+  hasChangedSinceWriter(absolute: string): boolean {
+    let stats = fileAt(absolute);
+    for (let folder = dirname(absolute); !stats; folder = dirname(folder)) {
+      if (existsSync(folder)) stats = lstatSync(folder);
+    }
+    return stats.ctimeMs > this.writerEnd;
   }
 
   /** The id of the checkpoint that has the folder as this step left it. Throws if there is none. */
@@ -115,7 +132,11 @@ export class CheckpointReader {
 
   /** The latest look at the whole folder, if there has been one. */
   get latestScan(): Scan | undefined {
-    const { tree, scan } = this.history.findLast((checkpoint) => checkpoint.tree) ?? {};
+    return this.scanAt(this.history.findLastIndex((checkpoint) => checkpoint.tree));
+  }
+
+  scanAt(id: number): Scan | undefined {
+    const { tree, scan } = this.history[id] ?? {};
     if (!tree || !scan) return undefined;
     return { tree, ...(JSON.parse(String(this.versions.read(scan))) as Omit<Scan, 'tree'>) };
   }

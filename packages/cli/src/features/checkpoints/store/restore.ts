@@ -16,7 +16,7 @@ import { causeOf } from '../../../workspace/file-errors.js';
 import { EXECUTABLE, fileAt, LINK, modeOf, type Version, type Versions } from './versions.js';
 
 /** Always the same name, so that the next attempt clears what a killed one left. */
-const DRAFT = '.longhaul-restoring';
+export const DRAFT = '.longhaul-restoring';
 
 export interface Write {
   path: string;

@@ -1,11 +1,12 @@
 import { accessSync, constants, existsSync, lstatSync, renameSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { dirname, join, relative } from 'node:path';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { formatCount } from '../../../base/format.js';
 import { gitFolders } from '../../../base/repository.js';
 import { formatBytes, MAX_FILE_BYTES } from '../../../workspace/limits.js';
 import type { Git } from './git.js';
+import { DRAFT } from './restore.js';
 import { PLAIN, unsaved, unusualPermissions, type Change, type Versions } from './versions.js';
 
 export const LIMITS = {
@@ -19,7 +20,7 @@ export const LIMITS = {
 export type Limits = typeof LIMITS;
 
 /** What a write or a restore leaves behind if it is killed. */
-const DRAFTS = ['.longhaul-*.tmp', '.longhaul-restoring'];
+const DRAFTS = ['.longhaul-*.tmp', DRAFT];
 
 const FILES_PER_BREATH = 500;
 /** Up to this share of `bytesOfOneFile`, a file is saved however often it changes. */
@@ -37,11 +38,22 @@ export interface Scan {
 }
 
 /** Tells whether a scan passed over a path because it is ignored. */
-export function ignoredIn({ ignored }: Scan): (path: string) => boolean {
+function ignoredIn({ ignored }: Scan): (path: string) => boolean {
   const names = new Set(ignored);
   const isIn = (folder: string): boolean =>
     folder !== dirname(folder) && (names.has(`${folder}/`) || isIn(dirname(folder)));
   return (path) => names.has(path) || isIn(dirname(path));
+}
+
+/** Tells whether all of these scans looked at the content of a path. */
+export function coverage(...scans: (Scan | undefined)[]): (path: string) => boolean {
+  const tests = scans.map((scan) => {
+    if (!scan) return () => false;
+    const [isIgnored, skipped] = [ignoredIn(scan), new Map(scan.unsaved)];
+    return (path: string) => !isIgnored(path) && !skipped.has(path);
+  });
+  return (path) =>
+    !isAbsolute(path) && !path.split('/').includes('.git') && tests.every((test) => test(path));
 }
 
 /** Copies the folder into the store. Git's index spares it the files that look as they did. */

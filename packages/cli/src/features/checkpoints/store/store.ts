@@ -1,20 +1,16 @@
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { messageOf } from '../../../base/errors.js';
 import { removeDrafts } from '../../../workspace/atomic-write.js';
 import { GitMissing } from './git.js';
 import { changedByUser, ownChanges, sum, type Checkpoint } from './history.js';
 import { CheckpointReader, type StoreOptions } from './reader.js';
 import { writeVersions, type Write } from './restore.js';
-import { ignoredIn, LIMITS, Scanner, TooLarge, type Limits, type Scan } from './scanner.js';
+import { coverage, LIMITS, Scanner, TooLarge, type Limits, type Scan } from './scanner.js';
 import { convertVersion1 } from './version-1.js';
-import { fileAt, isUnsaved, unsaved, type Change } from './versions.js';
+import { ANY_SIZE, isUnsaved, unsaved, type Change } from './versions.js';
 
 const HEARTBEAT_MS = 500;
-/** How long after its last heartbeat a killed session's commands may still have been writing. */
-const DYING_MS = 1000;
-/** The most that Node reads in one piece. */
-const MAX_RESCUED_BYTES = 2 ** 31 - 1;
 
 interface WriterOptions extends StoreOptions {
   /** The folder to keep checkpoints of, with no link in its path. By default, the same as before. */
@@ -72,7 +68,7 @@ export class CheckpointStore extends CheckpointReader {
 
     // A file that is neither here nor there has been changed since, and the next checkpoint says so.
     const isUntouched = ({ path, before, after }: Change) =>
-      [before, after].includes(this.versions.save(this.#at(path), MAX_RESCUED_BYTES).version);
+      [before, after].includes(this.versions.save(this.#at(path), ANY_SIZE).version);
     this.#carryOut(restoring, restoring.changes.filter(isUntouched));
     return restoring;
   }
@@ -80,7 +76,9 @@ export class CheckpointStore extends CheckpointReader {
   /** Says that this step may change files, so that even after a kill they count as the agent's. */
   noteWork(step: number): void {
     if (this.timeline.working?.step !== step) this.#open().append({ type: 'working', step });
-    this.#heartbeat ??= setInterval(() => this.timeline.touch(), HEARTBEAT_MS).unref();
+    if (this.#heartbeat) return;
+    this.timeline.touch();
+    this.#heartbeat = setInterval(() => this.timeline.touch(), HEARTBEAT_MS).unref();
   }
 
   /** Saves a file that a file tool is about to write. It may be one that scans leave out. */
@@ -114,7 +112,7 @@ export class CheckpointStore extends CheckpointReader {
       if (seen.version === wanted) continue;
       // A huge file is not deleted. One that replaced a saved file is saved after all, for a redo.
       const rescue = isUnsaved(seen.version) && wanted !== null && !isUnsaved(wanted);
-      const now = rescue ? this.versions.save(this.#at(path), MAX_RESCUED_BYTES) : seen;
+      const now = rescue ? this.versions.save(this.#at(path), ANY_SIZE) : seen;
       if (isUnsaved(wanted) || isUnsaved(now.version)) {
         result.skipped.push(path);
         continue;
@@ -221,13 +219,12 @@ export class CheckpointStore extends CheckpointReader {
 
   /** Of what changed after a killed session's last checkpoint, the later part is not its doing. */
   async #catchUp(step: number): Promise<void> {
-    const { lastAlive, edits } = this.timeline;
+    const { edits } = this.timeline;
     const time = Date.now();
     const { changes, ...scan } = await this.#look();
     const [agents, users]: [Change[], Change[]] = [[], []];
     for (const change of changes) {
-      const written = fileAt(this.#at(change.path))?.ctimeMs ?? 0;
-      if (written <= lastAlive + DYING_MS) agents.push(change);
+      if (!this.hasChangedSinceWriter(this.#at(change.path))) agents.push(change);
       else if (!edits.has(change.path)) users.push(change);
       else {
         agents.push({ ...change, after: unsaved() });
@@ -253,7 +250,7 @@ export class CheckpointStore extends CheckpointReader {
       const back = changes
         .map(({ path, before, permissions }): Write => ({ path, version: before, permissions }))
         .filter(({ path, version }) => {
-          return this.versions.save(this.#at(path), MAX_RESCUED_BYTES).version !== version;
+          return this.versions.save(this.#at(path), ANY_SIZE).version !== version;
         });
       writeVersions(folder, back, time);
       timeline.append({ type: 'abandoned' });
@@ -269,15 +266,4 @@ export class CheckpointStore extends CheckpointReader {
     const converted = convertVersion1(folder, lastStep, this.versions, (it) => this.#nameOf(it));
     timeline.append(...converted.map((it) => ({ type: 'checkpoint' as const, ...it })));
   }
-}
-
-/** Tells whether both scans looked at the content of a path. */
-function coverage(...scans: (Scan | undefined)[]): (path: string) => boolean {
-  const tests = scans.map((scan) => {
-    if (!scan) return () => false;
-    const [isIgnored, skipped] = [ignoredIn(scan), new Map(scan.unsaved)];
-    return (path: string) => !isIgnored(path) && !skipped.has(path);
-  });
-  return (path) =>
-    !isAbsolute(path) && !path.split('/').includes('.git') && tests.every((test) => test(path));
 }

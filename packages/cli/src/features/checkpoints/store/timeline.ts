@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, statSync, utimesSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { UsageError } from '../../../base/errors.js';
+import { parseJson } from '../../../base/json.js';
 import { linesFrom } from '../../../session/lines.js';
 import { LogWriter } from '../../../session/log-writer.js';
 import type { Checkpoint } from './history.js';
@@ -42,15 +43,18 @@ export class Timeline {
   restoring?: Checkpoint;
   /** The undos and redos of which the model has not been told. */
   untold: Checkpoint[] = [];
-  /** When the process that wrote the journal before was last known to be alive. */
-  readonly lastAlive: number = 0;
+  /** When an earlier process was last known to be at work on the folder. */
+  readonly lastAlive: number;
+  readonly #heartbeat: string;
   #writer?: LogWriter;
 
   constructor(private readonly file: string) {
+    this.#heartbeat = join(dirname(file), 'heartbeat');
+    this.lastAlive = statSync(this.#heartbeat, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (!existsSync(file)) return;
-    this.lastAlive = statSync(file).mtimeMs;
     for (const { text } of linesFrom(file)) {
-      const entry = parse(text);
+      // A line may be torn by a kill, or still being written.
+      const entry = parseJson(text) as Entry | undefined;
       if (entry) this.#apply(entry);
     }
   }
@@ -78,7 +82,7 @@ export class Timeline {
   /** Moves `lastAlive` on, for whoever reads the journal after a kill. */
   touch(): void {
     try {
-      utimesSync(this.file, new Date(), new Date());
+      writeFileSync(this.#heartbeat, '');
     } catch {
       // Then more of what changed counts as the user's, which is the careful side.
     }
@@ -132,14 +136,5 @@ export class Timeline {
     }
     this.edits.clear();
     this.working = undefined;
-  }
-}
-
-/** Undefined for a line that a kill tore, or that is still being written. */
-function parse(line: string): Entry | undefined {
-  try {
-    return JSON.parse(line) as Entry;
-  } catch {
-    return undefined;
   }
 }

@@ -34,6 +34,9 @@ export interface Change {
 
 export const [PLAIN, EXECUTABLE, LINK] = ['100644', '100755', '120000'];
 
+/** The most that Node reads in one piece. */
+export const ANY_SIZE = 2 ** 31 - 1;
+
 export const modeOf = (version: string) => version.slice(0, 6);
 export const isUnsaved = (version: Version) => version?.startsWith('unsaved') ?? false;
 export const unsaved = (stats?: Stats) => `unsaved ${stats?.size ?? 0} ${stats?.mtimeMs ?? 0}`;

@@ -31,6 +31,8 @@ export function readMessage(value: unknown): Entry {
   if (stray && !tool_calls && (content == null || /tool/i.test(stray))) throw foreign(`"${stray}"`);
 
   const message: Entry = { ...rest, role, name: text(name), content: readContent(content) };
+  // This is how `sessions export` marks what the user did not write.
+  if (role === 'user' && (name === 'nudge' || name === 'swarm')) message.source = name;
   if (role === 'tool' || role === 'function') {
     const id = text(role === 'tool' ? tool_call_id : name) ?? '';
     return { ...message, role: 'tool', tool_call_id: id };

@@ -1,5 +1,6 @@
 import type { AgentEvent, Check, Counters, Mode, Phase, PlanItem, TaskItem } from '@longhaul/core';
 import { oneLine } from '../../../base/printable.js';
+import { waitingMessages } from '../../../session/inbox.js';
 import type { LogRecord } from '../../../session/records.js';
 import type { StoredSession } from '../../../session/store.js';
 import { REFUSED } from '../../../workspace/sandbox/network.js';
@@ -66,7 +67,7 @@ export class Account {
   /** The sandbox's warnings since the open calls began. */
   #refusals: string[] = [];
 
-  constructor({ id, log, header, writer }: StoredSession) {
+  constructor({ id, dir, log, header, writer }: StoredSession) {
     this.id = id;
     this.live = writer !== undefined;
     this.branch = header.worktree && `longhaul/${header.worktree}`;
@@ -74,6 +75,7 @@ export class Account {
       this.#runs.apply(record);
       this.#apply(record);
     }
+    for (const text of waitingMessages(dir)) this.queue.set(`inbox ${text}`, oneLine(text, WIDTH));
     if (this.current) this.current.end = Math.max(this.current.end, Date.now());
     this.tasks = tasksOf(this.#checklist, this.attempts);
   }
@@ -214,7 +216,7 @@ export class Account {
     this.#lastCall = `${tool} ${subject}`;
     this.toolMs += result.durationMs;
 
-    // Version 1 knew no modes, marked no denial, and skipped a call for that or for a loop.
+    // A log of release 0.1.0 has no mode and marks no denial: a call is skipped for that or for a loop.
     const wasSkipped = !this.mode && failure?.reason === 'skipped' && !/ a loop$/.test(summary);
     if (failure?.denied || wasSkipped) {
       // The sandbox's warning says the same as the result, and has room for the remedy.
@@ -222,7 +224,7 @@ export class Account {
       if (refusal) this.warnings.delete(refusal);
       this.#note({ kind: 'denied', subject: this.#lastCall, reason: refusal ?? summary });
     }
-    // Nor had it an event for a check.
+    // Only the check's call has its output.
     if (callId.startsWith('until-') && failure?.reason !== 'interrupted') {
       const [step, run] = [this.step, this.#runs.open];
       this.check = { command: subject, passed: !failure, step, run, failure: failure && output };

@@ -1,6 +1,7 @@
 import type { EndReason } from '@longhaul/core';
 import { plural } from '../../../base/format.js';
 import { oneLine } from '../../../base/printable.js';
+import { UNFINISHED } from '../../../features/commits/message.js';
 import { endingName } from '../../wording.js';
 import { code, line, list, paragraph, present, strong } from '../document.js';
 import type { Line, Section } from '../document.js';
@@ -70,9 +71,12 @@ function unfinished(account: Account): Line[] {
 }
 
 /** Reasons not to take the outcome at its word. */
-function doubts(account: Account, { undone, problem }: Changes): Line[] {
+function doubts(account: Account, { undone, problem, commits, toMerge }: Changes): Line[] {
   const { tasks, plan, queue, warnings, damagedLines, current } = account;
   const isDone = decisiveRun(account)?.ending?.reason === 'done';
+  const isCutShort = isListRun(account)
+    ? tasks.some(({ state }) => state === 'unfinished')
+    : !isDone;
   const unchecked = tasks.filter((task) => task.state === 'done' && !isChecked(task)).length;
   const isUnproven = isDone && !isListRun(account) && !decisiveCheck(account)?.passed;
   const open = plan?.task ? 0 : openSteps(plan?.steps).length;
@@ -84,6 +88,14 @@ function doubts(account: Account, { undone, problem }: Changes): Line[] {
       line(
         strong('Changes were undone afterwards,'),
         ' so the folder is not as the outcome describes it.',
+        commits.length > 0 && ' The commits still hold what was undone.',
+      ),
+    toMerge &&
+      isCutShort &&
+      commits.at(-1)?.subject.startsWith(UNFINISHED) &&
+      line(
+        strong('The branch ends with unfinished work,'),
+        ' which may not even build. Resume before you merge it.',
       ),
     (isUnproven || unchecked > 0) &&
       line(

@@ -115,8 +115,8 @@ export function changeTotals({ files }: Changes): string {
 
 /** The whole session's files, and the commits that are no task's. */
 export function changeList(account: Account, changes: Changes): Section | undefined {
-  const { id, branch, attempts, current } = account;
-  const { files, checkpoints } = changes;
+  const { id, attempts, current } = account;
+  const { files, checkpoints, toMerge } = changes;
   const ofTasks = new Set(attempts.flatMap((it) => it.outcome?.commits ?? []).map(({ id }) => id));
   const commits = changes.commits.filter((commit) => !ofTasks.has(commit.id));
   if (files.length + commits.length === 0) return undefined;
@@ -125,8 +125,8 @@ export function changeList(account: Account, changes: Changes): Section | undefi
     changeTotals(changes),
     current ? ', as of the latest checkpoint.' : '.',
     ...(checkpoints && files[0] ? [' ', code(`longhaul diff ${id}`), ' prints the patch.'] : []),
-    ...(branch && changes.commits[0]
-      ? [' ', code(`git merge ${branch}`), ' takes the commits.']
+    ...(toMerge && changes.commits[0]
+      ? [' ', code(`git merge ${toMerge}`), ' takes the commits.']
       : []),
   );
   const blocks = present<Block>([
