@@ -1,5 +1,7 @@
 const SECRET_NAME = /auth|key|token|secret|cookie|sig/i;
 
+export const REDACTED = '[redacted]';
+
 /** The values among these headers or query parameters that are credentials, without any scheme. */
 export function credentialsIn(fields: Record<string, string>): string[] {
   return Object.entries(fields)
@@ -28,7 +30,7 @@ export class Redactor {
   }
 
   readonly redact = (text: string): string =>
-    this.#keys.reduce((rest, key) => rest.replaceAll(key, '[redacted]'), text);
+    this.#keys.reduce((rest, key) => rest.replaceAll(key, REDACTED), text);
 
   /** For text that comes in pieces: an end that may be the start of a key waits for the next. */
   stream(emit: (text: string) => void) {

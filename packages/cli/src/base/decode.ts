@@ -12,7 +12,7 @@ export const UTF8 = 'UTF-8';
 const SAMPLE_BYTES = 32 * 1024;
 const STRAY = 0xdc00;
 
-/** Text from a file as people save it, with `\n` for every line end. It is never written back. */
+/** Text from a file as people save it, with `\n` for every line end. */
 export function decodeSaved(bytes: Uint8Array): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   return decode(buffer, encodingOf(buffer))

@@ -1,9 +1,10 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { decodeSaved } from '../base/decode.js';
 import { codeOf, messageOf, UsageError } from '../base/errors.js';
+import { withLineEndsOf } from '../workspace/text-file.js';
 import type { Settings } from './schema.js';
 import { validate } from './validate.js';
 
@@ -35,7 +36,7 @@ export function saveSettings(path: string, values: Record<string, string | undef
 
   parseToml(text, path);
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text, { mode: 0o600 });
+  writeText(path, text, 0o600);
 }
 
 /** Adds to `permissions.allow`, and keeps the rest of the file as it is. */
@@ -56,7 +57,12 @@ export function addAllowRules(path: string, rules: string[]): void {
     `${old && `${old.trimEnd()}\n\n`}[permissions]\nallow = [${items}]\n`,
   ].find((candidate) => says(candidate, wanted));
   if (!text) throw new UsageError(`Add ${items} to permissions.allow in ${path} yourself.`);
-  writeFileSync(path, text);
+  writeText(path, text);
+}
+
+function writeText(path: string, text: string, mode?: number): void {
+  const old = existsSync(path) ? readFileSync(path, 'utf8') : '';
+  writeFileSync(path, withLineEndsOf(old, text), { mode });
 }
 
 function says(text: string, settings: object): boolean {

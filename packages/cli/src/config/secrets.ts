@@ -16,13 +16,9 @@ const queryOf = (url = '') => Object.fromEntries(new URLSearchParams(url.split('
 
 /** Knows the keys in these variables, and the credentials in the config's headers and URLs. */
 export function secretsOf(variables: string[], config: Config, env: NodeJS.ProcessEnv): Secrets {
-  const mcp = Object.values(config.mcp).map(({ url, headers = {} }) => ({
-    url,
-    headers: fillVariables(headers, env, () => ''),
-  }));
-  const servers = [{ url: config.base_url, headers: config.headers }, ...mcp];
+  const servers = [{ url: config.base_url, headers: config.headers }, ...Object.values(config.mcp)];
   const credentials = servers
-    .flatMap(({ url, headers = {} }) => [queryOf(url), headers])
+    .flatMap(({ url, headers = {} }) => [queryOf(url), fillVariables(headers, env, () => '')])
     .flatMap(credentialsIn)
     .flatMap((value) => [value, encodeURIComponent(value)]);
   const keys = [...variables.map((name) => env[name]?.trim() ?? ''), ...credentials];

@@ -53,13 +53,14 @@ export function createModel(endpoint: Endpoint, name: string, options: ModelOpti
   if (traits.thinksByBudget) quirks.add('thinking-budget').add('unbound-reasoning');
   /** The dialect that last worked. */
   let proven: Dialect = { model: name, traits, extra: endpoint.extraBody, quirks };
+  let accepted: ModelRequest | undefined;
 
   async function complete(request: ModelRequest): Promise<Completion> {
     const { signal, onRetry, patienceMs, unproven } = request;
     const schedule = new RetrySchedule({ firstDelayMs, maxDelayMs }, patienceMs, unproven);
     let stopwatch: Timer | undefined;
     try {
-      const negotiation = new Negotiation(protocol, proven, request);
+      const negotiation = new Negotiation(protocol, proven, request, accepted);
       for (let count = 1; !signal.aborted; count++) {
         const outcome = await attempt(route, negotiation.written.body, request);
         if (signal.aborted) break;
@@ -93,7 +94,7 @@ export function createModel(endpoint: Endpoint, name: string, options: ModelOpti
     const lasting = new Set(dialect.quirks);
     lasting.delete('new-era');
     if ('thinking' in message) lasting.add('thinking-in-content');
-    proven = { ...dialect, quirks: lasting };
+    [proven, accepted] = [{ ...dialect, quirks: lasting }, request];
 
     const more = [
       effortWarning(request.effort, dialect),

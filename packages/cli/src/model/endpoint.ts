@@ -1,5 +1,6 @@
 import { credentialsIn } from '../base/credentials.js';
 import { UsageError } from '../base/errors.js';
+import { fillVariables } from '../base/variables.js';
 import { isClaude, needsResponses } from './catalogue/lookup.js';
 import { proxyFor } from './http/proxy-settings.js';
 import { PROVIDER_NAMES, PROVIDERS, type Api, type ProviderName } from './providers.js';
@@ -47,7 +48,11 @@ export function resolveEndpoint(settings: EndpointSettings, env: Environment): E
   // Extra fields were written for chat completions, and another protocol would refuse them.
   const native = owner && Object.keys(extraBody).length === 0 ? PROVIDERS[owner].native : undefined;
   const api = settings.api ?? native ?? 'chat';
-  const own = checkHeaders(settings.headers ?? {});
+  const own = checkHeaders(
+    fillVariables(settings.headers ?? {}, env, (name) => {
+      throw new UsageError(`[headers] names the variable ${name}, which is not set.`);
+    }),
+  );
   const { keyVariable, key } = findKey({ ...settings, provider, headers: own }, url, env);
   const headers = { ...headersFor(api, provider, own.authorization ? undefined : key), ...own };
   const query = Object.fromEntries(url.searchParams);

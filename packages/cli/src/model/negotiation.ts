@@ -3,7 +3,7 @@ import type { ModelRequest } from './model.js';
 import type { Dialect, Protocol, Written } from './protocol.js';
 import { withRemedy } from './quirks.js';
 
-/** The search for a form of one request that the server takes. No form is tried twice. */
+/** The search for a form of one request that the server takes. A refused form is not sent again, unless the refusal may have been a fluke. */
 export class Negotiation {
   dialect: Dialect;
   written: Written<object>;
@@ -12,8 +12,16 @@ export class Negotiation {
   readonly #protocol: Protocol;
   readonly #request: ModelRequest;
   readonly #refused = new Set<string>();
+  #accepted?: ModelRequest;
 
-  constructor(protocol: Protocol, dialect: Dialect, request: ModelRequest) {
+  /** `accepted` is the request that last worked in this dialect. */
+  constructor(
+    protocol: Protocol,
+    dialect: Dialect,
+    request: ModelRequest,
+    accepted?: ModelRequest,
+  ) {
+    this.#accepted = accepted;
     this.#protocol = protocol;
     this.#request = request;
     this.dialect = dialect;
@@ -33,6 +41,8 @@ export class Negotiation {
       };
       const written = this.#protocol.write(this.#request, dialect);
       if (this.#refused.has(JSON.stringify(written.body))) continue;
+      const isGuess = remedy.when.test(`${fault.status ?? 400} `);
+      if (isGuess && this.#hasTakenWhatGoes(dialect)) return true;
       [this.dialect, this.written] = [dialect, written];
       const { warning } = remedy;
       if (warning)
@@ -40,6 +50,17 @@ export class Negotiation {
       return true;
     }
     return false;
+  }
+
+  /** True at most once: if the server has accepted what this dialect would give up for good. */
+  #hasTakenWhatGoes(next: Dialect): boolean {
+    const accepted = this.#accepted;
+    if (!accepted) return false;
+    const bodyIn = (dialect: Dialect) =>
+      JSON.stringify(this.#protocol.write(accepted, dialect).body);
+    if (bodyIn(this.dialect) === bodyIn(next)) return false;
+    this.#accepted = undefined;
+    return true;
   }
 }
 

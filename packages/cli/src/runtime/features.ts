@@ -97,6 +97,9 @@ export async function startFeatures(
     }),
     limits(session, budget),
     {
+      onEvent({ type }) {
+        if (type === 'task.started' || type === 'session.restarted') workspace.seen.forget();
+      },
       commands: {
         async 'shell.run'({ command, private: isPrivate }, signal) {
           const { output } = await runCommand('shell', command, signal);

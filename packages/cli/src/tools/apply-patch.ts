@@ -97,6 +97,6 @@ class PatchPlanner {
     assertNotElided(text, result.text);
     destination.text = result.text;
     destination.like = draft.like;
-    return result.isLoose ? 'a hunk matched only apart from white space or quotes.' : undefined;
+    return result.notes.join(' ');
   }
 }

@@ -22,6 +22,8 @@ interface ChangeSpec<Schema extends z.ZodObject> {
   plan(args: z.output<Schema>): Promise<Plan>;
 }
 
+export const LINE_ENDS_KEPT = 'A file keeps its line ends. To convert them, use bash (sed).';
+
 const VERBS = { create: 'Created', change: 'Changed', delete: 'Deleted' };
 
 /** A tool that changes files. Its preview and its run come from the same plan. */

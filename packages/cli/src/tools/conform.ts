@@ -68,6 +68,8 @@ function readingsOf(value: unknown, key: string): unknown[] {
       : [parsed, [isFields(parsed) ? parsed : value]];
   }
   if (value === null) return [];
+  // Parsing may have lost digits of it, as of a long id or of the version 3.10.
+  if (typeof value === 'number' && !Number.isSafeInteger(value)) return [[value]];
   if (typeof value !== 'object') return [String(value), [value]];
   // A list of strings may as well be a file's lines.
   const isLines = Array.isArray(value) && value.some((item) => typeof item === 'string');
@@ -125,6 +127,7 @@ function soleForm(given: unknown, root: unknown): Fields {
 function takesNull(given: unknown): boolean {
   const schema = fieldsOf(given);
   const forms = formsOf(schema);
+  if (schema.nullable === true) return true;
   if (forms.length > 0) return forms.some(takesNull);
   return schema.type === undefined || [schema.type].flat().includes('null');
 }

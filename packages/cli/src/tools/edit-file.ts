@@ -3,9 +3,9 @@ import { replace } from '../workspace/editing/replace.js';
 import { openTarget, planChange } from '../workspace/file-change.js';
 import { suggestionFor } from '../workspace/lookalike.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { defineChange, orUnchanged } from './change.js';
+import { defineChange, LINE_ENDS_KEPT, orUnchanged } from './change.js';
 import { filePath, fileText } from './define.js';
-import { assertNotEchoed, assertNotElided } from './lost-text.js';
+import { assertNoHiddenKey, assertNotEchoed, assertNotElided } from './lost-text.js';
 import type { Tool } from './tool.js';
 
 const editSchema = z.strictObject({
@@ -33,6 +33,9 @@ export function editFileTool(workspace: Workspace): Tool {
         throw new Error(`Cannot edit ${name}: no such file; ${advice}.`);
       }
       const { text, notes } = await orUnchanged(name, () => applyEdits(workspace, old.text, edits));
+      const meansLineEnds =
+        text === old.text && edits.some((it) => (it.old_text + it.new_text).includes('\r'));
+      if (meansLineEnds) notes.push(LINE_ENDS_KEPT);
       return { changes: [await planChange(target, text)], notes };
     },
   });
@@ -48,6 +51,7 @@ async function applyEdits(
   for (const [index, { old_text, new_text, replace_all }] of edits.entries()) {
     const which = edits.length > 1 ? `edit ${index + 1} of ${edits.length}` : '';
     const result = await replace(text, old_text, new_text, replace_all);
+    if (!result.ok) assertNoHiddenKey(workspace, old_text, text);
     if (!result.ok) throw new Error(`${which && `in ${which}, `}${result.problem}`);
     assertNotEchoed(workspace, result.inserted, text);
     if (result.note) notes.push(`${which && `In ${which}, `}old_text ${result.note}.`);

@@ -178,7 +178,7 @@ function withSeconds(args: Fields): Fields {
   const { timeout, timeout_ms, timeoutMs, ...rest } = args;
   const amount = Number(timeout_ms ?? timeoutMs ?? timeout) || parseDuration(textOf(timeout));
   if (!(amount > 0) || 'timeout_seconds' in rest) return args;
-  const isInSeconds = amount === Number(timeout) && amount <= 3600 && amount % 1000 !== 0;
+  const isInSeconds = amount === Number(timeout) && amount <= 86_400 && amount % 1000 !== 0;
   return { ...rest, timeout_seconds: isInSeconds ? amount : amount / 1000 };
 }
 

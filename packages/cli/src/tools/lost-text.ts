@@ -1,5 +1,6 @@
 // The ways in which a model's write loses text, and what it is told of each. Every refusal names a
 // way to do the same on purpose.
+import { REDACTED } from '../base/credentials.js';
 import { plural } from '../base/format.js';
 import { oneLine } from '../base/printable.js';
 import type { Target } from '../workspace/file-change.js';
@@ -77,6 +78,14 @@ export function assertNotElided(before: string, after: string): void {
 
 const trimmedLines = (text: string) => splitLines(text).flatMap((line) => line.trim() || []);
 
+/** Throws if the model has given the mark that it was shown for a key which is in `old`. */
+export function assertNoHiddenKey({ redact }: Workspace, given: string, old: string): void {
+  if (!given.includes(REDACTED) || redact(old) === old) return;
+  throw new Error(
+    `it holds a key that is hidden from you as ${REDACTED}. Use edit_file on the text around it.`,
+  );
+}
+
 /** Throws if the file has changed since the model last looked at it. */
 export function assertNotStale({ seen, redact }: Workspace, { path, old }: Target): void {
   if (!old || seen.of(path, old.bytes) !== 'stale') return;
@@ -97,9 +106,7 @@ export function checkOverwrite(workspace: Workspace, target: Target, content: st
   const { path, old } = target;
   if (!old || splitLines(old.text).join('\n') === splitLines(content).join('\n')) return undefined;
   const lines = splitLines(old.text);
-  if (lines.some((line) => redact(line) !== line && content.includes(redact(line).trim()))) {
-    throw new Error('it holds a key that is hidden from you. Keep it by using edit_file.');
-  }
+  assertNoHiddenKey(workspace, content, old.text);
   assertNotStale(workspace, target);
   const known = seen.of(path, old.bytes);
   if (known === 'whole') return undefined;

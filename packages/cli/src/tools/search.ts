@@ -15,6 +15,8 @@ const IGNORED_HINT = 'Ignored folders are searched only when given as path.';
 const MAX_FILES = 500;
 const NOTHING = `No files match. Folders never do: use list_files, or FOLDER/**. ${IGNORED_HINT}`;
 
+const ELSEWHERE = 'No files match. To search outside this folder, give that one as path.';
+
 const limit = count.min(1).optional();
 
 export function globTool(workspace: Workspace): Tool {
@@ -27,6 +29,7 @@ export function globTool(workspace: Workspace): Tool {
     async run({ pattern, path = '.', limit = MAX_FILES }, { signal }) {
       const { root } = await searchRoot(workspace, path);
       const isWanted = await globFilter(workspace, root, pattern);
+      const isElsewhere = /^(\.\.|~)?\//.test(pattern) && !pattern.startsWith(root);
       const page = new Page(workspace.outputLimit());
       const end = await walkFiles(
         workspace,
@@ -36,7 +39,7 @@ export function globTool(workspace: Workspace): Tool {
           (page.length < Math.min(limit, MAX_FILES) && page.add(workspace.nameOf(file))),
       );
       return {
-        output: page.text(noteOn(end)) || NOTHING,
+        output: page.text(noteOn(end)) || (isElsewhere ? ELSEWHERE : NOTHING),
         summary: plural(page.length, 'file') + (end === 'enough' ? ' and more' : ''),
       };
     },
@@ -140,6 +143,7 @@ async function grep(
 /** Some patterns are valid and yet cannot find what was meant, which would pass for its absence. */
 function slipIn(pattern: string): string | undefined {
   if (pattern.includes('\\|')) return 'For "or", write | with no backslash.';
+  if (/\P{ASCII}/u.test(pattern)) return 'In a file that is not UTF-8, only ASCII can match.';
   return /\n|\\n/.test(pattern) ? 'A match cannot span lines.' : undefined;
 }
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { openTarget, planChange, type Target } from '../workspace/file-change.js';
 import { withLinesOf } from '../workspace/text-file.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { defineChange, orUnchanged } from './change.js';
+import { defineChange, LINE_ENDS_KEPT, orUnchanged } from './change.js';
 import { filePath, fileText } from './define.js';
 import { assertNotEchoed, assertNotElided, checkOverwrite } from './lost-text.js';
 import type { Tool } from './tool.js';
@@ -19,7 +19,9 @@ export function writeFileTool(workspace: Workspace): Tool {
       const change = await planChange(target, withLinesOf(target.old?.text ?? '', content));
       const { next } = change;
       const onApplied = () => next && workspace.seen.noteVersion(target.path, next.bytes, true);
-      return { changes: [change], notes: [note], onApplied };
+      const meansLineEnds =
+        change.kind === 'none' && content.replace(/^\ufeff/, '') !== target.old?.text;
+      return { changes: [change], notes: [meansLineEnds ? LINE_ENDS_KEPT : note], onApplied };
     },
   });
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { splitLines } from './text-file.js';
 
 /** About as much as a large window holds. What was shown before that is forgotten by the model too. */
@@ -50,6 +50,13 @@ export class Seen {
     this.#recentLength += text.length;
     while (this.#recentLength > RECENT_CHARACTERS)
       this.#recentLength -= this.#recent.shift()?.text.length ?? 0;
+  }
+
+  /** The model has been given a fresh context. */
+  forget(): void {
+    this.#load().clear();
+    this.#recent.length = this.#recentLength = 0;
+    rmSync(this.#journal, { force: true });
   }
 
   /** Whether one recent result held all of the text, as that of `cat` would. */

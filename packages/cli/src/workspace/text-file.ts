@@ -43,7 +43,9 @@ export function bytesOf(text: string, like?: TextFile): Buffer {
   const encoding = like?.encoding ?? UTF8;
   const isLost = (part: string) => decode(encode(part, encoding), encoding) !== part;
   const lost = encoding !== UTF8 && isLost(text) && [...new Set(text)].find(isLost);
-  if (!lost) return encode(like?.hasBom ? BOM + text : text, encoding);
+  // The model may write the mark itself, and is never shown the file's.
+  const isMarked = text.startsWith(BOM) && !like?.text.startsWith(BOM);
+  if (!lost) return encode(like?.hasBom && !isMarked ? BOM + text : text, encoding);
   throw new Error(
     `it is not UTF-8, and its encoding has no "${lost}"; use an escape, or convert the file with iconv`,
   );

@@ -33,3 +33,9 @@ test('a config that cannot be added to is left as it is', () => {
   expect(() => addAllowRules(path, [RULE])).toThrow('yourself');
   expect(readFileSync(path, 'utf8')).toBe(text);
 });
+
+test('a file keeps its line ends', () => {
+  const path = join(scratchDir({ a: '# Mine\r\n' }), 'a');
+  addAllowRules(path, ['read']);
+  expect(readFileSync(path, 'utf8')).toBe('# Mine\r\n\r\n[permissions]\r\nallow = ["read"]\r\n');
+});

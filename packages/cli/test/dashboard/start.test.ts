@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { KEYS } from '@longhaul/testkit';
 import { readFileSync } from 'node:fs';
+import { saveChoice } from '../../src/frontends/dashboard/providers.js';
 import { whyNoAuto } from '../../src/runtime/modes.js';
 import { bash, BIN, project } from '../support/project.js';
 import { dashboard, HOLD, IDLE, inTerminal } from './terminal.js';
@@ -85,4 +86,12 @@ test('Ctrl+Z gives the terminal back, and fg takes it again', async () => {
   await shell.shows(IDLE);
   shell.enter('Are you there?');
   await shell.shows('Back again.');
+});
+
+test('a choice is not saved beside the key of another endpoint, though that has no model', async () => {
+  const config = 'base_url = "http://127.0.0.1:1/v1"\napi_key_env = "TEAM_KEY"\n';
+  const { env, configFile } = await project({ config });
+  expect(saveChoice({ baseUrl: 'http://127.0.0.1:2/v1', model: 'm' }, env)).toMatch(/not saved/);
+  expect(readFileSync(configFile, 'utf8')).toBe(config);
+  expect(saveChoice({ baseUrl: 'http://127.0.0.1:1/v1', model: 'm' }, env)).toMatch(/^Saved/);
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test } from '@jest/globals';
 import { listen, waitFor } from '@longhaul/testkit';
+import { systemClock } from '../../src/base/clock.js';
 import { connectServers } from '../../src/features/mcp/connect.js';
 import type { ServerConfig } from '../../src/features/mcp/link.js';
 import { toolName } from '../../src/features/mcp/names.js';
@@ -27,7 +28,7 @@ async function connect(
       env: { PATH: process.env.PATH, SHARED: 'yes' },
       variables: { TOKEN: TOKEN.slice(7) },
       signal,
-      clock: Date,
+      clock: systemClock,
       isSandboxed: () => false,
       isDenied: () => false,
       fit: (text) => workspace.fit(text),
@@ -64,7 +65,7 @@ test.each([
     '[image/png image, not shown]\ninside\n[b: file:///b]\n{"count":3}',
   );
   const long = await call('s__repeat', { text: `${KEY}é\n`, times: 50_000 });
-  expect(readFileSync(savedPath(long?.output ?? ''), 'utf8')).toBe('[key]é\n'.repeat(50_000));
+  expect(readFileSync(savedPath(long?.output ?? ''), 'utf8')).toBe('[redacted]é\n'.repeat(50_000));
 
   await close();
   expect((await call('s__add', { a: 2, b: 3 }))?.output).toMatch(/closed/);
@@ -192,6 +193,14 @@ test('a call that hangs is cancelled and reported, and the server is still used'
   await waitFor(() => cancelled);
   limited.timeout_seconds = 60;
   expect((await call('s__add', { a: 1, b: 1 }))?.output).toBe('2');
+});
+
+test("a call's time limit runs on the clock that stands still in sleep", async () => {
+  const clock = manualClock();
+  const { config } = closing(await serveHttp());
+  const { call } = await connect({ s: { ...config, timeout_seconds: 600 } }, { clock });
+  const onOutput = () => clock.advance(600_000);
+  expect((await call('s__hang', {}, { onOutput }))?.output).toMatch(/no answer within 10m/);
 });
 
 test('progress is live output, and an interrupt ends the call', async () => {

@@ -131,6 +131,17 @@ describe('a refusal teaches the client', () => {
     expect(retries).toHaveLength(1);
   });
 
+  test('nothing from one refusal that names no field, of a form that has worked', async () => {
+    let count = 0;
+    const server = await fussyServer(() => ++count === 2 && 'Provider returned error');
+    const { ask, warnings } = clientOf(server);
+    for (let i = 0; i < 3; i++) expect((await ask({ messages: foreign })).ok).toBe(true);
+    expect([new Set(server.seen.map(({ body }) => JSON.stringify(body))).size, warnings]).toEqual([
+      1,
+      [],
+    ]);
+  });
+
   test('that roles must alternate', async () => {
     const server = await strictServer(['Fine.'], { alternating: true });
     expect((await clientOf(server).ask({ messages: [hello, hello] })).ok).toBe(true);

@@ -15,6 +15,7 @@ test.each([
   [{ baseUrl: 'https://api.deepseek.com/v1' }, 'Bearer deepseek-key'],
   [{ baseUrl: other, apiKeyEnv: 'MINE' }, 'Bearer my-key'],
   [{ provider: 'groq', headers: { Authorization: 'Basic abc' } }, 'Basic abc'],
+  [{ baseUrl: other, headers: { Authorization: 'Key ${DEEPSEEK_API_KEY}' } }, 'Key deepseek-key'],
   [{ provider: 'ollama' }, undefined],
   [{ provider: 'lmstudio' }, undefined],
 ])('%j is authorised by %s', (settings, authorization) => {
@@ -23,6 +24,7 @@ test.each([
 
 test.each([
   [{ provider: 'groq' }, /set GROQ_API_KEY/],
+  [{ headers: { 'api-key': '${NONE}' } }, /NONE, which is not set/],
   [{ baseUrl: 'https://api.groq.com/openai/v1' }, /set GROQ_API_KEY/],
   [{ provider: 'openai', baseUrl: 'https://api.deepseek.com' }, /OPENAI_API_KEY is not sent there/],
   [{ provider: 'vllm', apiKeyEnv: 'UNSET' }, /set UNSET/],

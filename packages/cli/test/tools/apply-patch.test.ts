@@ -71,6 +71,10 @@ const TWINS = 'def a():\n    return 1\ndef ab():\n    return 1\n';
 test.each([
   ['an anchor', TWINS, '@@ def ab():\n-    return 1\n+    return 2', TWINS.replace(/1\n$/, '2\n')],
   ['the start of a line as anchor', TWINS, '@@ def a\n-    return 1\n+    return 2', TWINS.replace('1', '2')],
+  ['a loose match in the block before an exact one past it', 'a() {\n\tx\n}\nb() {\n  x\n}\n', '@@ a() {\n-  x\n+  y', 'a() {\n\ty\n}\nb() {\n  x\n}\n'],
+  ['an anchor that a comment mentions', `# see def ab\n${TWINS}`, '@@ def ab\n-    return 1\n+    return 2', `# see def ab\n${TWINS.replace(/1\n$/, '2\n')}`],
+  ['one hunk for each block of a name', 'f:\n x\nf:\n x\n', '@@ f:\n-x\n+y\n@@ f:\n-x\n+z', 'f:\n y\nf:\n z\n'],
+  ['two hunks in the first block of a name', 'f:\n x\n y\nf:\n z\n', '@@ f:\n- x\n+ X\n@@ f:\n- y\n+ Y', 'f:\n X\n Y\nf:\n z\n'],
   ['the end of the file', TWINS, '-    return 1\n+    return 2\n*** End of File', TWINS.replace(/1\n$/, '2\n')],
   ['one hunk for each twin', TWINS, '@@\n-    return 1\n+    return 2\n@@\n-    return 1\n+    return 3', TWINS.replace('1', '2').replace('1', '3')],
   ['a hunk that only adds', 'a\nb', '@@ a\n+1\n@@\n+2', 'a\n1\nb\n2'],
@@ -89,6 +93,19 @@ test.each([
   ['--- a/a\n+++ b/a\n', /A patch is "\*\*\* Begin Patch"/],
 ])('refuses %j', async (input, cause) => {
   expect((await scratch({ a: TWINS }).call('apply_patch', { input })).output).toMatch(cause);
+});
+
+test.each([
+  ['f:\n x\ng:\n y\n', '@@ f:\n- y\n+ z', /went to line 4, past the block/],
+  ['f:\n x\n x\n', '@@ f:\n- x\n+ z', /went to line 2, the first of 2 places/],
+  [
+    'f:\n x\n y\nf:\n y\n',
+    '@@ f:\n- x\n+ X\n@@ f:\n- y\n+ Y',
+    /hunk 2 fits 2 places \(line 3, 5\)/,
+  ],
+])('in %j, the model hears that the place of %j is in doubt', async (a, hunks, said) => {
+  const input = patch('*** Update File: a', hunks);
+  expect((await scratch({ a }).call('apply_patch', { input })).output).toMatch(said);
 });
 
 test.each(['*** Delete File: a', '*** Add File: a\n+new'])(

@@ -156,7 +156,7 @@ test('a key printed in two writes reaches neither the screen, the model nor the 
   const command = `printf ${KEY.slice(0, 9)}; sleep 0.05; echo ${KEY.slice(9)}; seq 5000`;
   const { output } = await scratch().call('bash', { command }, { onOutput: (t) => (live += t) });
   for (const text of [live, output, readFileSync(savedPath(output), 'utf8')]) {
-    expect(text).toMatch(/^\[key\]\n1\n/);
+    expect(text).toMatch(/^\[redacted\]\n1\n/);
   }
 });
 

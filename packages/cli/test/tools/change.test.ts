@@ -107,14 +107,14 @@ test('edits may come as JSON text', async () => {
 test('a key in a file stays there, and out of the diff', async () => {
   const { call, tool, read } = scratch({ a: `key=${KEY}\nport=1\n` });
   const args = edit('a', ['port=1', 'port=2']);
-  expect(await tool('edit_file').preview?.(args)).toContain('key=[key]');
-  expect((await call('edit_file', args)).diff).toContain('key=[key]');
+  expect(await tool('edit_file').preview?.(args)).toContain('key=[redacted]');
+  expect((await call('edit_file', args)).diff).toContain('key=[redacted]');
   expect(read('a')).toBe(`key=${KEY}\nport=2\n`);
 });
 
 test('a file is not rewritten with the stand-in for its key, though the key may be removed', async () => {
   const { call, read } = scratch({ a: `key=${KEY}\nport=1\n` });
-  const { output } = await call('write_file', { path: 'a', content: 'key=[key]\nport=2\n' });
+  const { output } = await call('write_file', { path: 'a', content: 'key=[redacted]\nport=2\n' });
   expect([output, read('a')]).toEqual([expect.stringMatching(/edit_file/), `key=${KEY}\nport=1\n`]);
   await call('write_file', { path: 'a', content: 'key=\n' });
   expect(read('a')).toBe('key=\n');
@@ -128,4 +128,31 @@ test('rewriting a long file whole gives a bounded diff with true counts', async 
   const outcome = await call('write_file', { path: 'a', content: lines('new') });
   expect(outcome.summary).toBe('+30000 -30000 lines');
   expect(outcome.diff?.length).toBeLessThan(101_000);
+});
+
+test('a key is not lost to its mark, however the line around it is rewritten', async () => {
+  const { call, read } = scratch({ a: `KEY = "${KEY}"\n` });
+  await call('read_file', { path: 'a' });
+  const edits = [{ old_text: '"[redacted]"', new_text: "'[redacted]'" }];
+  for (const [tool, args] of [
+    ['write_file', { content: "KEY = '[redacted]'" }],
+    ['edit_file', { edits }],
+  ]) {
+    expect((await call(tool, { path: 'a', ...args })).output).toContain('hidden from you');
+  }
+  expect(read('a')).toContain(KEY);
+});
+
+test('a byte order mark that the model writes again is there once', async () => {
+  const { call, read } = scratch();
+  for (const row of ['a', 'b']) await call('write_file', { path: 'csv', content: `\ufeff${row}` });
+  expect(read('csv')).toBe('\ufeffb');
+});
+
+test.each([
+  ['write_file', { content: 'go\n' }],
+  ['edit_file', { edits: [{ old_text: 'go\r\n', new_text: 'go\n' }] }],
+])('%s says that it cannot convert line ends', async (tool, args) => {
+  const { output } = await scratch({ a: 'go\r\n' }).call(tool, { path: 'a', ...args });
+  expect(output).toContain('keeps its line ends');
 });

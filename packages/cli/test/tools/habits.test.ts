@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { Toolbox } from '../../src/tools/toolbox.js';
+import { conform } from '../../src/tools/conform.js';
 import { scratch } from '../workspace/scratch.js';
 
 const PATCH = '*** Begin Patch\n*** Delete File: a\n*** End Patch';
@@ -10,6 +11,7 @@ const EDIT = { path: 'a', edits: [{ old_text: 'x', new_text: 'y' }] };
 test.each([
   ['Bash', { command: 'ls', description: 'List', timeout: 60000 }, 'bash', { command: 'ls', timeout_seconds: 60 }],
   ['execute_bash', { command: 'ls', timeout: 1200, is_input: 'false' }, 'bash', { command: 'ls', timeout_seconds: 1200 }],
+  ['bash', { command: 'ls', timeout: 7200 }, 'bash', { command: 'ls', timeout_seconds: 7200 }],
   ['shell', { command: ['bash', '-lc', 'a | b'], timeout_ms: 500 }, 'bash', { command: 'a | b', timeout_seconds: 0.5 }],
   ['functions.bash', { cmd: ['rm', "it's; x"] }, 'bash', { command: `rm 'it'\\''s; x'` }],
   ['bash', 'ls', 'bash', { command: 'ls' }],
@@ -143,4 +145,11 @@ test.each([
     'app/[...id].ts': 'f(1)\nf(2)\nend',
   });
   expect((await call(name, args)).output).toBe(output);
+});
+
+test('a number becomes text only if no digit can have been lost, and a nullable null stays', () => {
+  const text = { type: 'string' };
+  const properties = { small: text, version: text, id: text, due: { ...text, nullable: true } };
+  const args = { small: 7, version: 3.1, id: 2 ** 60, due: null };
+  expect(conform(args, { type: 'object', properties })).toEqual({ ...args, small: '7' });
 });

@@ -36,9 +36,9 @@ test('takes a range, and says when it is past the end', async () => {
 });
 
 test('clips a very long line, leaving no part of a key or of a character', async () => {
-  const { call } = scratch({ a: `${'x'.repeat(1990)}${KEY}${'😀'.repeat(5000)}\nnext` });
+  const { call } = scratch({ a: `${'x'.repeat(1985)}${KEY}${'😀'.repeat(5000)}\nnext` });
   expect((await call('read_file', { path: 'a' })).output).toMatch(
-    /x\[key\]😀😀… \[9,996 more characters\]\n2\tnext$/u,
+    /x\[redacted\]😀😀… \[9,996 more characters\]\n2\tnext$/u,
   );
 });
 

@@ -21,7 +21,7 @@ test.each([
   [{ pattern: 'src/deep/*', path: 'src' }, 'src/deep/é.ts'],
   [{ pattern: '*.ts', path: 'node_modules' }, 'node_modules/x/index.ts'],
   [{ pattern: '**/deep' }, expect.stringMatching(/Folders never do/)],
-  [{ pattern: '../*' }, expect.stringMatching(/^No files match/)],
+  [{ pattern: '../*' }, expect.stringMatching(/^No files match.*give that one as path/)],
 ])('glob %j', async (args, output) => {
   expect((await scratch(PROJECT).call('glob', args)).output).toEqual(output);
 });
@@ -55,7 +55,7 @@ test('grep leaves out protected files and counts them, unless one is named', asy
   const files = { '.env': 'token=1\ntoken=2\n', a: `token=${KEY}\n`, 'odd\n.env': 'token=3' };
   const { call } = scratch(files, { mayRead: (path) => !path.endsWith('.env') });
   expect((await call('grep', { pattern: 'token', context: 2 })).output).toBe(
-    'a:1:token=[key]\n[Left out: matches in 1 protected file.]',
+    'a:1:token=[redacted]\n[Left out: matches in 1 protected file.]',
   );
   expect((await call('grep', { pattern: '=2', path: '.env' })).output).toBe('.env:2:token=2');
   expect((await call('grep', { pattern: '=2', glob: '*.md' })).output).not.toContain('.env');
@@ -95,4 +95,9 @@ test('list_files shows one level: folders first, links with their targets', asyn
   );
   expect((await call('list_files', { path: 'src/empty' })).output).toBe('(empty folder)');
   expect((await call('list_files', { path: '.gitignore' })).output).toMatch(/use read_file/);
+});
+
+test('grep says why it may miss a word in a file that is not UTF-8', async () => {
+  const { call } = scratch({ a: Buffer.from('café', 'latin1') });
+  expect((await call('grep', { pattern: 'café' })).output).toContain('only ASCII can match');
 });

@@ -64,6 +64,17 @@ test('a task that is blocked, idle, looping or out of steps is rolled back, and 
   expect((await p.longhaul('diff', '--task', '9')).code).toBe(2);
 });
 
+test('what an earlier task read does not let a later one overwrite it unseen', async () => {
+  const notes = 'A line that matters.\n'.repeat(60);
+  const write = call('write_file', { path: 'notes', content: 'New.' });
+  const p = await withList(checklist('a', 'b'), {
+    files: { notes },
+    script: [call('read_file', { path: 'notes' }), 'Read.', write, 'Tried.'],
+  });
+  await p.run(...LIST);
+  expect(p.read('notes')).toBe(notes);
+});
+
 test('restarts count for each task', async () => {
   const p = await withList(checklist('a', 'b'), { script: () => bash('true') });
   const run = await p.run(...LIST, '--restarts', '1');

@@ -31,7 +31,7 @@ export function scratch(
     cwd,
     dataDir: join(root, 'session'),
     env: { PATH: process.env.PATH },
-    redact: (text: string) => text.replaceAll(KEY, '[key]'),
+    redact: (text: string) => text.replaceAll(KEY, '[redacted]'),
     mayRead: () => true,
     outputLimit: () => 4000,
     ...overrides,

@@ -37,7 +37,7 @@ test('a replacement leaves all else as it was, however line ends are mixed', asy
 });
 
 test('however a stream is split, no text is lost and no key or character is cut', () => {
-  const redact = (text: string) => text.replaceAll(KEY, '[key]');
+  const redact = (text: string) => text.replaceAll(KEY, '[redacted]');
   const stream = textOf(KEY, '😀', '\r\n', 'x'.repeat(4090), '😀'.repeat(4100));
   fc.assert(
     fc.property(stream, fc.integer({ min: 5, max: 9000 }), (text, size) => {

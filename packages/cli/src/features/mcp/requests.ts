@@ -5,6 +5,8 @@ import {
   type Client,
 } from '@modelcontextprotocol/client';
 import * as z from 'zod';
+import { untilAborted } from '../../base/abort.js';
+import type { Clock } from '../../base/clock.js';
 import { fieldsOf, textOf, type Fields } from '../../base/json.js';
 import { oneLine } from '../../base/printable.js';
 import type { ToolContext } from '../../tools/tool.js';
@@ -22,26 +24,34 @@ const toolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().
 
 export type RemoteTool = z.output<typeof remoteTool>;
 
+interface Limit {
+  ms: number;
+  clock: Clock;
+  signal: AbortSignal;
+}
+
 /** Each report of progress renews the time limit, for as long as a shell command may run. */
 export function callTool(
   client: Client,
   { name, inputSchema }: RemoteTool,
   args: Fields,
-  timeout: number,
-  { signal, onOutput }: ToolContext,
+  limit: Limit,
+  onOutput: ToolContext['onOutput'],
 ): Promise<CallToolResult> {
-  return client.callTool(
-    { name, arguments: args },
-    {
-      // With no output schema: the model can read a result that misses it all the same.
-      toolDefinition: { name, inputSchema },
-      // One of its own, as Node warns of many listeners on one signal.
-      signal: AbortSignal.any([signal]),
-      timeout,
-      resetTimeoutOnProgress: true,
-      maxTotalTimeout: Math.max(timeout, MAX_COMMAND_SECONDS * 1000),
-      onprogress: ({ message }) => message && onOutput?.(`${message}\n`),
-    },
+  return within(limit, (signal, renew) =>
+    client.callTool(
+      { name, arguments: args },
+      {
+        // With no output schema: the model can read a result that misses it all the same.
+        toolDefinition: { name, inputSchema },
+        signal,
+        timeout: Math.max(limit.ms, MAX_COMMAND_SECONDS * 1000),
+        onprogress({ message }) {
+          renew();
+          if (message) onOutput?.(`${message}\n`);
+        },
+      },
+    ),
   );
 }
 
@@ -67,17 +77,29 @@ export async function listTools(
 }
 
 /** Gives up on the work at the time limit or the signal, whether or not the work heeds them. */
-export function within<T>(ms: number, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout;
-  let abort: () => void;
-  return new Promise<T>((resolve, reject) => {
-    abort = () => reject(new Error('interrupted'));
-    if (signal.aborted) return abort();
-    signal.addEventListener('abort', abort);
-    timer = setTimeout(reject, ms, new SdkError(SdkErrorCode.RequestTimeout, 'Timed out'));
-    work().then(resolve, reject);
-  }).finally(() => {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', abort);
-  });
+export async function within<T>(
+  { ms, clock, signal }: Limit,
+  work: (signal: AbortSignal, renew: () => void) => Promise<T>,
+): Promise<T> {
+  const late = new AbortController();
+  const start = () =>
+    clock.timer(ms, () => late.abort(new SdkError(SdkErrorCode.RequestTimeout, 'Timed out')));
+  let timer = start();
+  const renew = () => {
+    timer.cancel();
+    timer = start();
+  };
+  const either = AbortSignal.any([signal, late.signal]);
+  try {
+    signal.throwIfAborted();
+    return await untilAborted(work(either, renew), either);
+  } catch (error) {
+    throw late.signal.aborted
+      ? late.signal.reason
+      : signal.aborted
+        ? new Error('interrupted')
+        : error;
+  } finally {
+    timer.cancel();
+  }
 }

@@ -25,7 +25,7 @@ const REASON_WIDTH = 300;
 export interface ServerOptions extends Surroundings {
   /** Gives up on starting. It has no hold on servers that have started. */
   signal: AbortSignal;
-  clock: Pick<Clock, 'now'>;
+  clock: Clock;
   /** Servers run on the host, where a sandboxed agent must not get its own edits run. */
   isSandboxed: () => boolean;
   /** A server failed to start, hung or died. */
@@ -56,7 +56,7 @@ export class Server {
     const onFaulty = (tool: string) =>
       this.#notice(`has a malformed definition for ${tool}, which is left out`);
     try {
-      const tools = await within(timeout, this.options.signal, async () =>
+      const tools = await within({ ...this.options, ms: timeout }, async () =>
         listTools(await this.#connect(), timeout, onFaulty),
       );
       this.#state = 'ready';
@@ -74,9 +74,10 @@ export class Server {
     const refusal = this.#client ? undefined : this.#whyNoRestart();
     if (refusal) throw new Error(`${this.#link.ending ?? 'it is down'}. ${refusal}`);
     const timeout = this.#timeoutMs(DEFAULT_CALL_SECONDS);
+    const limit = { ms: timeout, clock: this.options.clock, signal: context.signal };
     const send = async () => {
-      const client = await within(timeout, context.signal, () => this.#client ?? this.#reconnect());
-      return callTool(client, tool, args, timeout, context);
+      const client = await within(limit, () => this.#client ?? this.#reconnect());
+      return callTool(client, tool, args, limit, context.onOutput);
     };
     const link = this.#link;
     try {

@@ -74,9 +74,11 @@ export function saveChoice(
   const file = userConfigFile(env);
   try {
     const settings = readConfigFile(file)?.settings ?? {};
-    const inTheWay = settings.model ? OF_OLD_CHOICE.filter((key) => key in settings) : [];
+    const isSame = settings.provider === provider && settings.base_url === baseUrl;
+    const isForAnother = settings.model || (!isSame && (settings.provider || settings.base_url));
+    const inTheWay = isForAnother ? OF_OLD_CHOICE.filter((key) => key in settings) : [];
     if (inTheWay.length > 0) {
-      return `Your choice is not saved: ${file} has ${inTheWay.join(', ')} for the model that it names.`;
+      return `Your choice is not saved: ${file} has ${inTheWay.join(', ')} for the endpoint or model that it names.`;
     }
     saveSettings(file, {
       provider,

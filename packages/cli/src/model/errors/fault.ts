@@ -1,3 +1,4 @@
+import { REDACTED } from '../../base/credentials.js';
 import { oneLine } from '../../base/printable.js';
 import type { Endpoint } from '../endpoint.js';
 import { parseJson } from '../../base/json.js';
@@ -89,5 +90,5 @@ function remedyFor({ cause, status, detail }: Fault, endpoint: Endpoint): string
 function redact(text: string, { secrets }: Endpoint): string {
   return secrets
     .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
+    .reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
 }
