@@ -59,7 +59,7 @@ export async function startFeatures(
   ]);
   // In the dashboard, a message after the list's end is conversation and not one more task.
   const hasList = tasks !== undefined && (!dashboard || openTask(session.state) !== undefined);
-  const file = hasList ? await openTaskFile(tasks, setup, session) : undefined;
+  const file = hasList ? await openTaskFile(tasks, setup) : undefined;
   const shared = { session, workspace, checkpoints };
   const commits = new Commits({ ...shared, commit: commit && (hasList || !dashboard), hasList });
   const listGuard = file && new ListGuard(file, shared);

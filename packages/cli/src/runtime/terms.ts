@@ -1,12 +1,12 @@
 import { join, relative, resolve } from 'node:path';
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { UsageError } from '../base/errors.js';
 import { isRepository } from '../base/project.js';
 import type { Terms } from '../session/records.js';
 import type { Session } from '../session/session.js';
 import type { AgentOptions } from './api.js';
 import type { Setup } from './setup.js';
-import { listBeforeKill } from './tasks/list-guard.js';
+import { removedList } from './tasks/list-guard.js';
 import { checkTaskFile, TaskFile } from './tasks/task-file.js';
 
 /** Checks `tasks`, `commit` and `protect`, before anything is made or asked of a server. */
@@ -19,9 +19,9 @@ export function checkTerms(options: AgentOptions, setup: Setup): Terms {
     throw new UsageError('--protect takes globs of the files to protect, such as "test/**".');
   }
   if (tasks === undefined) return { commit, protect };
-  const path = checkTaskFile(resolve(setup.configFolder, tasks), {
-    mayBeDone: Boolean(setup.resumed),
-  });
+  const given = resolve(setup.configFolder, tasks);
+  if (removedList(given, setup.resumed)) return { commit, protect };
+  const path = checkTaskFile(given, { mayBeDone: Boolean(setup.resumed) });
   return { tasks: path, commit, protect };
 }
 
@@ -38,13 +38,12 @@ export function keepTerms(session: Session, given: Terms): Terms {
   return terms;
 }
 
-export async function openTaskFile(path: string, { worktree, env }: Setup, session: Session) {
-  // A command may have removed it, and the guard will then put it back.
-  const bytes = existsSync(path) ? undefined : listBeforeKill(session);
+export async function openTaskFile(path: string, { worktree, env, resumed }: Setup) {
+  const bytes = removedList(path, resumed);
   if (!bytes) checkTaskFile(path, { mayBeDone: true });
   const below = worktree && relative(realpathSync(worktree.project), path);
   if (!worktree || !below || below.startsWith('../')) return new TaskFile(path, path, bytes);
   const file = new TaskFile(path, join(realpathSync(worktree.folder), below), bytes);
-  await file.discountInherited(env);
+  await file.discountInherited(worktree.branch, env);
   return file;
 }

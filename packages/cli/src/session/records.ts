@@ -28,6 +28,8 @@ export interface Terms {
 export interface WorkStart {
   time: number;
   head?: string;
+  /** Noted only for a task in a worktree, where nobody else would switch it. */
+  branch?: string;
   checkpoint?: number;
   /** The paths that the user had staged. Only a task list notes them. */
   staged?: string[];

@@ -26,7 +26,7 @@ test('a rollback leaves what the user changed and committed between two runs', a
   const run = await p.run('--continue');
 
   expect([outcomes(run), p.read('f'), p.has('g')]).toEqual([['blocked'], 'mine\n', false]);
-  expect(warnings(run)).toEqual(['Not rolled back, as you have changed them too: f']);
+  expect(warnings(run)).toEqual(['Not rolled back, as you have changed them: f']);
   expect(git(p.cwd, 'log', '--format=%s')).toBe('Mine\nStart\n');
   expect(ending(run).report.commits).toEqual([]);
 });
@@ -86,4 +86,38 @@ test('a resume with no model says that the flags are needed again', async () => 
   const { stderr } = await p.start(['run', '--continue'], { env: { LONGHAUL_MODEL: undefined } })
     .exited;
   expect(stderr).toContain('give them again');
+});
+
+test('what a killed command deleted is put back, though the user has since written beside it', async () => {
+  const task = `test -e ~/hung || { mv a b; rm spec/hard; }; ${HANG}; false`;
+  const p = await withList(checklist(task), { files: { a: 'work', 'spec/hard': 'strict' } });
+  await cutShort(p, 'SIGKILL', ...LIST, '--protect', 'spec');
+  await afterGrace();
+  for (const name of ['mine', 'spec/mine']) p.write(name);
+  const run = await p.run('--continue');
+  expect(ending(run).report.putBack).toEqual(['spec/hard']);
+  expect(['a', 'b', 'mine', 'spec/mine'].map(p.has)).toEqual([true, false, true, true]);
+});
+
+test("what a background process wrote before a kill is the agent's", async () => {
+  const job = 'sleep 2; echo 2 >> f; touch ~/hung; sleep 60';
+  const start = {
+    calls: [{ name: 'bash', args: { command: `echo 1 > f; ${job}`, background: true } }],
+  };
+  const p = await withList(checklist('a'), {
+    script: (_, i) => [start, new Promise(() => {})][i] ?? 'Done.',
+  });
+  commitAll(p.cwd);
+  await cutShort(p, 'SIGKILL', ...LIST, '--commit');
+  expect([warnings(await p.run('--continue')), git(p.cwd, 'show', 'HEAD:f')]).toEqual([
+    [],
+    '1\n2\n',
+  ]);
+});
+
+test('the lock that a killed git has left does not stop the commits', async () => {
+  const p = await withList(checklist(`touch a; test -e ~/hung || touch .git/index.lock; ${HANG}`));
+  commitAll(p.cwd);
+  await cutShort(p, 'SIGKILL', ...LIST, '--commit');
+  expect([warnings(await p.run('--continue')), git(p.cwd, 'status', '-s')]).toEqual([[], '']);
 });

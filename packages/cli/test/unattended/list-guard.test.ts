@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { rmSync } from 'node:fs';
-import { commitAll, git } from '../checkpoints/folder.js';
+import { commitAll } from '../checkpoints/folder.js';
 import { bash, call, promptOf } from '../support/project.js';
 import {
   boxesOf,
@@ -56,7 +56,7 @@ test.each([
   const p = await withList(checklist('echo 1 >> log', second));
   commitAll(p.cwd);
   await cutShort(p, signal, ...LIST);
-  const { code } = await p.run('--continue');
+  const { code } = await p.run('--continue', ...LIST);
   expect([code, p.read('log'), boxesOf(p.read('PLAN.md'))]).toEqual([0, '1\n', 'xx']);
 });
 
@@ -76,7 +76,8 @@ test('a stash that takes the ticks can be popped, and one that is not repeats no
     'xxx',
     'work\n',
   ]);
-  expect([warnings(run).length, git(p.cwd, 'stash', 'list').match(/^stash/gm).length]).toEqual([
-    1, 1,
+  expect(warnings(run)).toEqual([
+    expect.stringMatching(/^Boxes/),
+    expect.stringMatching(/not popped/),
   ]);
 });

@@ -128,3 +128,11 @@ test('a glob that matches nothing gets a warning', async () => {
     'No file matches --protect tests/**.',
   ]);
 });
+
+test('a stash that takes a protected file can be popped', async () => {
+  const p = await project({ files, script: [bash('git stash'), bash('git stash pop'), 'Done.'] });
+  commitAll(p.cwd);
+  for (const name of [CHECK, 'src/a.js']) p.write(name, 'mine');
+  const run = await p.run('go', '--protect', 'test');
+  expect([reportOf(run).putBack, p.read(CHECK), p.read('src/a.js')]).toEqual([[], 'mine', 'mine']);
+});

@@ -73,6 +73,7 @@ export class Checkpoints implements Feature {
       const checkpoint = await store.take(moment);
       this.#lastTakenAt = performance.now();
       const { by, step, changes } = checkpoint;
+      if (this.#hands === 'agent' && this.workspace.background.running[0]) store.noteWork(step);
       if (by === 'agent' && changes.length > 0) {
         session.record({ type: 'files.changed', step, count: changes.length });
       }

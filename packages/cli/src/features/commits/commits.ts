@@ -14,6 +14,7 @@ import { changedByUser, revertedSince } from '../checkpoints/store/history.js';
 import { nameList } from '../checkpoints/wording.js';
 import { commitMessage, latestRequest } from './message.js';
 import type { OwnCommit } from './own-commit.js';
+import { removeStaleLock, returnToStart, warningsAfter } from './repairs.js';
 import { quitUnfinished, unfinishedIn } from './unfinished.js';
 
 /** Git keeps its times in whole seconds. */
@@ -55,6 +56,7 @@ export class Commits implements Feature {
     if (!start || !(start.own || isFirst)) return;
     // A run that was killed has noted none of its commits, and only their times can tell.
     const { writerEnd } = await this.options.checkpoints.read();
+    if (!start.own && this.#root) removeStaleLock(this.#root, start.time, writerEnd);
     const time = start.own ? start.time : Math.max(start.time, writerEnd + GIT_TICK_MS);
     const ids = (await this.#since({ ...start, time })).map(({ id }) => id);
     const others = [...(start.others ?? []), ...ids].filter((id) => !start.own?.includes(id));
@@ -68,14 +70,25 @@ export class Commits implements Feature {
   /** Call it after that of the checkpoints. */
   async beforeChange(signal?: AbortSignal): Promise<void> {
     if (this.start || signal?.aborted) return;
-    const { workspace, checkpoints, commit, hasList } = this.options;
-    if (!hasList && !isRepository(workspace.cwd)) return;
+    const { session, workspace, checkpoints, commit, hasList } = this.options;
+    if (!hasList && !this.#root) return;
     const head = await this.#git('rev-parse', '--verify', '--quiet', 'HEAD');
     const checkpoint =
       commit || hasList ? (await checkpoints.read()).history.length - 1 : undefined;
     const staged = hasList ? await this.#staged() : undefined;
     const unfinished = hasList ? unfinishedIn(projectRoot(workspace.cwd), workspace) : undefined;
-    this.#save({ head: head || undefined, checkpoint, staged, unfinished, time: Date.now() });
+    const branch =
+      hasList && session.stored.header.worktree
+        ? await this.#git('branch', '--show-current')
+        : undefined;
+    this.#save({
+      head: head || undefined,
+      branch,
+      checkpoint,
+      staged,
+      unfinished,
+      time: Date.now(),
+    });
   }
 
   async onEnding(ending: Ending): Promise<Ending> {
@@ -104,7 +117,14 @@ export class Commits implements Feature {
   }
 
   async endWork(): Promise<void> {
-    if (!this.start) return;
+    const { start } = this;
+    if (!start) return;
+    const { workspace, commit, hasList } = this.options;
+    // Otherwise a rebase or a stash may be just what was asked for.
+    if (this.#root && (commit || hasList)) {
+      const warnings = await warningsAfter(this.#root, workspace, start);
+      for (const warning of warnings) this.#session.notice('warning', warning);
+    }
     this.#session.record({
       type: 'work.saved',
       commits: [...this.#earlier, ...(await this.made())],
@@ -159,6 +179,8 @@ export class Commits implements Feature {
     const root = projectRoot(workspace.cwd);
     try {
       if (this.start && !this.start.unfinished) await quitUnfinished(root, workspace);
+      // Between two runs, the user may have moved it.
+      if (this.start && !this.start.others) await returnToStart(root, workspace, this.start);
       const own = new Set(await this.#staged());
       for (const path of this.start?.staged ?? []) own.delete(path);
       const paths = files.map(({ path }) => path).filter((path) => own.has(path));
@@ -169,10 +191,9 @@ export class Commits implements Feature {
   }
 
   async #staged(): Promise<string[]> {
-    const { workspace } = this.options;
-    if (!isRepository(workspace.cwd)) return [];
+    if (!this.#root) return [];
     // Not asked on the host: in a worktree, the sandbox has an index of its own.
-    const names = await new Runner(projectRoot(workspace.cwd), workspace)
+    const names = await new Runner(this.#root, this.options.workspace)
       .git(['diff', '--cached', '--name-only', '--no-renames', '-z'])
       .catch(() => '');
     return names.split('\0').filter(Boolean);
@@ -203,7 +224,12 @@ export class Commits implements Feature {
   }
 
   async #git(...args: string[]): Promise<string> {
-    const { cwd, env } = this.options.workspace;
-    return isRepository(cwd) ? askGit(projectRoot(cwd), env, args) : '';
+    return this.#root ? askGit(this.#root, this.options.workspace.env, args) : '';
+  }
+
+  /** Unset outside a repository. */
+  get #root(): string | undefined {
+    const { cwd } = this.options.workspace;
+    return isRepository(cwd) ? projectRoot(cwd) : undefined;
   }
 }

@@ -25,7 +25,9 @@ export function latestRequest({ state }: Session): string {
 export function leftoverTitle(session: Session, isDone: boolean): string {
   const { state } = session;
   const [task, ended] = [state.latest('task.started'), state.outcomes.at(-1)];
-  if (task && task.number !== ended?.number) return UNFINISHED + task.title;
+  const verdict = state.latest('list.judged');
+  const hasPassed = verdict?.number === task?.number && verdict?.reason === 'done';
+  if (task && task.number !== ended?.number) return (hasPassed ? '' : UNFINISHED) + task.title;
   if (ended?.step === state.step) return 'Work through the task list';
   return (isDone ? '' : UNFINISHED) + latestRequest(session);
 }

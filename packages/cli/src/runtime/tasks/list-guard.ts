@@ -5,16 +5,19 @@ import type { Ending } from '../../agent/ending.js';
 import type { Feature, FinishedCall } from '../../agent/feature.js';
 import { parseJson } from '../../base/json.js';
 import type { Checkpoints } from '../../features/checkpoints/checkpoints.js';
+import { mayStash } from '../../features/commits/stash.js';
 import type { Session } from '../../session/session.js';
+import type { StoredSession } from '../../session/store.js';
 import { mayChangeFiles, type Tool } from '../../tools/tool.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { findItem, type Item, type ItemName } from './checklist.js';
-import type { TaskFile } from './task-file.js';
+import { parse, type TaskFile } from './task-file.js';
 
 const HANDS_OFF = 'Longhaul ticks a box when its task is done';
 
 /** The list as it was before a command, with its bytes in base64. */
 interface Snapshot {
+  path: string;
   boxes: (ItemName & Pick<Item, 'isTicked'>)[];
   bytes: string;
 }
@@ -26,18 +29,18 @@ interface Options {
 }
 
 const titlesOf = (items: Item[]) => items.map(({ title }) => title);
-const snapshotFile = ({ stored }: Session) => join(stored.dir, 'task-list.json');
+const snapshotFile = ({ dir }: StoredSession) => join(dir, 'task-list.json');
 
 /** There is one from the start of a command until the list is mended, and so after a kill. */
-function snapshotOf(session: Session): Snapshot | undefined {
+function snapshotOf(session: StoredSession): Snapshot | undefined {
   const file = snapshotFile(session);
   return existsSync(file) ? (parseJson(readFileSync(file, 'utf8')) as Snapshot) : undefined;
 }
 
-/** The list as it was before a command during which the session was killed. */
-export function listBeforeKill(session: Session): Buffer | undefined {
-  const snapshot = snapshotOf(session);
-  return snapshot && Buffer.from(snapshot.bytes, 'base64');
+/** The list's bytes, if a command removed it and the session was killed before it was put back. */
+export function removedList(path: string, session?: StoredSession): Buffer | undefined {
+  const snapshot = session && !existsSync(path) ? snapshotOf(session) : undefined;
+  return snapshot?.path === path ? Buffer.from(snapshot.bytes, 'base64') : undefined;
 }
 
 /**
@@ -54,7 +57,7 @@ export class ListGuard implements Feature {
     private readonly file: TaskFile,
     private readonly options: Options,
   ) {
-    this.#before = snapshotOf(options.session);
+    this.#before = snapshotOf(options.session.stored);
     this.#wasKilled = this.#before !== undefined;
     options.workspace.protections.push((path) =>
       [file.path, file.copy].includes(path) ? `it is the task list. ${HANDS_OFF}` : undefined,
@@ -76,7 +79,7 @@ export class ListGuard implements Feature {
 
   async afterCall({ args }: Partial<FinishedCall> = {}): Promise<string | undefined> {
     if (!this.#before) return undefined;
-    this.#isStashed ||= /\bgit\b.*\bstash\b/.test(JSON.stringify(args ?? ''));
+    this.#isStashed ||= mayStash(args);
     if (this.#isStashed && !this.#isAs(this.#before)) return undefined;
     const what = await this.#mend();
     return what && `${what}, and that has been undone. ${HANDS_OFF}.`;
@@ -102,13 +105,13 @@ export class ListGuard implements Feature {
     if (this.#before) return;
     const { items } = this.file.read();
     const boxes = items.map(({ title, occurrence, isTicked }) => ({ title, occurrence, isTicked }));
-    this.#before = { boxes, bytes: this.file.bytes.toString('base64') };
-    writeFileSync(snapshotFile(this.options.session), JSON.stringify(this.#before));
+    this.#before = { path: this.file.path, boxes, bytes: this.file.bytes.toString('base64') };
+    writeFileSync(snapshotFile(this.options.session.stored), JSON.stringify(this.#before));
   }
 
   #forget(): void {
     [this.#before, this.#isStashed] = [undefined, false];
-    rmSync(snapshotFile(this.options.session), { force: true });
+    rmSync(snapshotFile(this.options.session.stored), { force: true });
   }
 
   #isAs({ boxes }: Snapshot): boolean {
@@ -122,13 +125,15 @@ export class ListGuard implements Feature {
     const before = this.#before;
     if (!before) return undefined;
 
-    let what: string | undefined;
-    if (file.isGone) what = 'The task list was removed';
-    else if (await this.#wasReset(before.boxes)) what = 'The task list lost its uncommitted tasks';
-    if (what) await file.restore(Buffer.from(before.bytes, 'base64'));
+    const bytes = Buffer.from(before.bytes, 'base64');
+    let what = this.#isInReach ? await this.#loss(before.boxes) : undefined;
+    if (what) await file.restore(bytes);
 
     const { items } = file.read();
+    const [old, now] = [parse(bytes).items, parse(file.bytes).items];
     for (const box of before.boxes) {
+      if (!this.#isInReach && findItem(old, box)?.isTicked !== findItem(now, box)?.isTicked)
+        continue;
       if (findItem(items, box)?.isTicked !== !box.isTicked) continue;
       await file.setBox(box, box.isTicked);
       what ??= 'Boxes of the task list changed';
@@ -139,11 +144,22 @@ export class ListGuard implements Feature {
     return what;
   }
 
+  /** Otherwise all that happens to the user's file is their own doing, and only the copy is guarded. */
+  get #isInReach(): boolean {
+    const { path, copy } = this.file;
+    return path === copy && this.options.workspace.environment.mayWrite(path).allowed;
+  }
+
+  async #loss(before: ItemName[]): Promise<string | undefined> {
+    if (this.file.isGone) return 'The task list was removed';
+    return (await this.#wasReset(before)) ? 'The task list lost its uncommitted tasks' : undefined;
+  }
+
   /** Whether items are gone and just git's own are left, as after `git checkout .` or `git stash`. */
   async #wasReset(before: ItemName[]): Promise<boolean> {
     const { items } = this.file.read();
     if (before.every((item) => findItem(items, item))) return false;
-    const committed = await this.file.itemsInGit(':', this.options.workspace.env);
+    const committed = await this.file.itemsInGit('', this.options.workspace.env);
     return committed !== undefined && isDeepStrictEqual(titlesOf(committed), titlesOf(items));
   }
 }

@@ -13,7 +13,7 @@ import { projectRoot } from '../../base/project.js';
 import { fileAt } from '../../features/checkpoints/store/versions.js';
 import { followLinks, writeAtomically } from '../../workspace/atomic-write.js';
 import { assertRegular, causeOf } from '../../workspace/file-errors.js';
-import { hostGit, withoutRepository } from '../../workspace/git.js';
+import { askGit, hostGit, withoutRepository } from '../../workspace/git.js';
 import { bytesOf, textFileOf } from '../../workspace/text-file.js';
 import {
   findItem,
@@ -30,7 +30,7 @@ const FORM = `A task is an item with an empty box:
     What is nested under it goes with it.
   - [ ] Describe it in the README`;
 
-const parse = (bytes: Buffer) => parseChecklist(textFileOf(bytes).text);
+export const parse = (bytes: Buffer) => parseChecklist(textFileOf(bytes).text);
 
 /** A link could lead to what a sandbox hides, so only a plain file counts. */
 const readPlain = (path: string) => (fileAt(path)?.isFile() ? readFileSync(path) : undefined);
@@ -61,7 +61,7 @@ export function checkTaskFile(path: string, { mayBeDone }: { mayBeDone: boolean 
  */
 export class TaskFile {
   #bytes: Buffer;
-  /** Ticked in the user's own commit. Their ticks in the copy are inherited, and say nothing. */
+  /** Ticked in a commit that the user has too. Their ticks in the copy are inherited, and say nothing. */
   #inherited: Item[] = [];
 
   constructor(
@@ -73,15 +73,16 @@ export class TaskFile {
   }
 
   /** After this, a task that the user has unticked is to be done, though the copy has it ticked. */
-  async discountInherited(env: NodeJS.ProcessEnv): Promise<void> {
-    const committed = (await this.itemsInGit('HEAD:', env)) ?? [];
-    this.#inherited = committed.filter(({ isTicked }) => isTicked);
+  async discountInherited(branch: string, env: NodeJS.ProcessEnv): Promise<void> {
+    const base = await askGit(projectRoot(dirname(this.path)), env, ['merge-base', 'HEAD', branch]);
+    const items = base ? await this.itemsInGit(base, env) : undefined;
+    this.#inherited = items?.filter(({ isTicked }) => isTicked) ?? [];
   }
 
-  /** The list that the user's index or latest commit has, if any. */
-  async itemsInGit(where: ':' | 'HEAD:', env: NodeJS.ProcessEnv): Promise<Item[] | undefined> {
+  /** The list in a commit of the user's repository or, given '', in its index. */
+  async itemsInGit(commit: string, env: NodeJS.ProcessEnv): Promise<Item[] | undefined> {
     const cwd = dirname(this.path);
-    const args = ['cat-file', 'blob', `${where}./${basename(this.path)}`];
+    const args = ['cat-file', 'blob', `${commit}:./${basename(this.path)}`];
     const options = { cwd, env: withoutRepository(env) };
     const { exitCode, stdout } = await hostGit(projectRoot(cwd), args, options);
     return exitCode === 0 ? parse(stdout).items : undefined;
@@ -104,9 +105,9 @@ export class TaskFile {
   }
 
   async setBox(item: ItemName, isTicked: boolean): Promise<void> {
-    // A tick that is not written would have its task done again, without end.
-    if (this.isGone) await this.restore(this.#bytes);
     const path = findItem(this.#itemsOfCopy(), item) ? this.copy : this.path;
+    // A tick that is not written would have its task done again, without end.
+    if (path === this.path && this.isGone) await this.restore(this.#bytes);
     const bytes = readPlain(path);
     const changed = bytes && bytesWithBox(bytes, item, isTicked);
     if (changed && !changed.equals(bytes)) await writeAtomically(path, changed);

@@ -162,23 +162,23 @@ export class TaskList implements Feature {
     });
   }
 
-  /** A file that also holds work of the user's, from between two runs, is left as it is. */
+  /** A file that is known to hold work of the user's is left as it is. */
   async #rollBack({ from, to }: Attempt, changes: Change[]): Promise<void> {
-    const { session, checkpoints, commits } = this.options;
+    const { session, workspace, checkpoints, commits } = this.options;
     await checkpoints.take();
     const { history, root } = await checkpoints.read();
     const own = new Set(ownChanges(history, from, to).map(({ path }) => path));
     for (const path of this.#namesOfList(root)) own.delete(path);
-    const shared = [...changedByUser(history, from)].filter((path) => own.delete(path));
+    const isOutOfReach = (path: string) =>
+      !workspace.environment.mayWrite(resolve(root, path)).allowed;
+    const users = [...changedByUser(history, from), ...[...own].filter(isOutOfReach)];
+    const shared = users.filter((path) => own.delete(path));
 
     const { skipped } = await checkpoints.restore(from, (path) => own.has(path));
     if (skipped.length > 0)
       session.notice('warning', `Too large to roll back: ${nameList(skipped)}`);
     if (shared.length > 0) {
-      session.notice(
-        'warning',
-        `Not rolled back, as you have changed them too: ${nameList(shared)}`,
-      );
+      session.notice('warning', `Not rolled back, as you have changed them: ${nameList(shared)}`);
     }
     await commits.abandon(changes.filter(({ path }) => own.has(path)));
   }

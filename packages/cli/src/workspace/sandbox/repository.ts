@@ -81,6 +81,8 @@ export function allowCommits(
 
   for (const name of written)
     bounds.set(join(common, name), 'private', shared, join(standIn.folder, name));
+  // With no log of them, a `git stash pop` after a refused push cannot take one of the user's stashes.
+  bounds.set(join(common, 'logs'), 'private', shared);
   for (const name of BORROWED) {
     bounds.set(join(common, 'borrowed', name), 'read', shared, join(common, name));
   }

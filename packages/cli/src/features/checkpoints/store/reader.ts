@@ -1,7 +1,7 @@
 import type { FileDiff } from '@longhaul/core';
 import { randomUUID } from 'node:crypto';
-import { existsSync, lstatSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { Git, GitMissing } from './git.js';
 import { checkpointOfStep, ownChanges, type History } from './history.js';
 import type { Scan } from './scanner.js';
@@ -65,13 +65,9 @@ export class CheckpointReader {
     return this.timeline.lastAlive + DYING_MS;
   }
 
-  /** Of a file that is gone, only its folder can tell. */
+  /** False for a file that is gone, which has no time to go by. */
   hasChangedSinceWriter(absolute: string): boolean {
-    let stats = fileAt(absolute);
-    for (let folder = dirname(absolute); !stats; folder = dirname(folder)) {
-      if (existsSync(folder)) stats = lstatSync(folder);
-    }
-    return stats.ctimeMs > this.writerEnd;
+    return (fileAt(absolute)?.ctimeMs ?? 0) > this.writerEnd;
   }
 
   /** The id of the checkpoint that has the folder as this step left it. Throws if there is none. */

@@ -223,8 +223,12 @@ export class CheckpointStore extends CheckpointReader {
     const time = Date.now();
     const { changes, ...scan } = await this.#look();
     const [agents, users]: [Change[], Change[]] = [[], []];
+    const later = new Set(changes.filter(({ path }) => this.hasChangedSinceWriter(this.#at(path))));
+    // A deletion counts as the agent's, so that it can be undone, unless the file has been renamed.
+    const renamed = new Set([...later].flatMap(({ before, after }) => (before ? [] : [after])));
     for (const change of changes) {
-      if (!this.hasChangedSinceWriter(this.#at(change.path))) agents.push(change);
+      if (change.after === null && renamed.has(change.before)) users.push(change);
+      else if (!later.has(change)) agents.push(change);
       else if (!edits.has(change.path)) users.push(change);
       else {
         agents.push({ ...change, after: unsaved() });
