@@ -21,10 +21,10 @@ export class Screen {
 
   /** Returns the text that can no longer change, without control characters. */
   write(raw: string): string {
-    raw
-      .replace(/\r+\n/g, '\n')
-      .split(MOVE)
-      .forEach((part, index) => (index % 2 ? this.#move(part) : this.#draw(part)));
+    // Most output has no move, and these find that out far sooner than a pattern does.
+    const mayMove = ['\r', '\b', '\x1b'].some((code) => raw.includes(code));
+    const parts = mayMove ? raw.replace(/\r+\n/g, '\n').split(MOVE) : [raw];
+    parts.forEach((part, index) => (index % 2 ? this.#move(part) : this.#draw(part)));
     const excess = this.#held.length - HELD_CHARACTERS;
     if (excess <= 0) return '';
     const cut = this.#held.indexOf('\n', excess) + 1 || this.#held.length;

@@ -6,15 +6,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { scratchDir, waitFor } from '@longhaul/testkit';
+import { buildSync } from 'esbuild';
 import { isRunning } from '../support/processes.js';
 import { project } from '../support/project.js';
 import { scratch } from './scratch.js';
 
-const HOST = fileURLToPath(new URL('host.ts', import.meta.url));
+const pathOf = (name: string) => fileURLToPath(new URL(name, import.meta.url));
+const HOST = pathOf('../../../../node_modules/.cache/longhaul/host.mjs');
+const entryPoints = [pathOf('host.ts')];
+buildSync({ entryPoints, outfile: HOST, bundle: true, packages: 'external', format: 'esm' });
+
 const bash = (command: string) => ({ name: 'bash', args: { command } });
 
 function host(cwd: string, calls: object[], setUp = ':') {
-  const node = [process.execPath, '--import', 'tsx', HOST, cwd, JSON.stringify(calls)];
+  const node = [process.execPath, HOST, cwd, JSON.stringify(calls)];
   return spawn('sh', ['-c', `${setUp}; exec "$@"`, 'sh', ...node], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
@@ -70,7 +75,7 @@ test('a run that ends by itself leaves the watchdog nothing to kill', async () =
 test('when the disk takes no more, the old file stays whole and no scrap is left', async () => {
   const { cwd, root, read } = scratch({ a: 'old' });
   const write = { name: 'write_file', args: { path: 'a', content: 'x'.repeat(50_000) } };
-  const limit = 'ulimit -f 16; export TSX_DISABLE_CACHE=1';
+  const limit = 'ulimit -f 16';
   const lines = await text(host(cwd, [write, bash('seq 50000')], limit).stdout);
   const [written, printed] = lines
     .trim()
