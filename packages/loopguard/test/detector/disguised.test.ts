@@ -120,3 +120,32 @@ describe('what may be a batch gets warnings, and is never stopped', () => {
     expect([firstAt('likely', tries), firstAt('confirmed', tries)]).toEqual([8, 0]);
   });
 });
+
+describe('the same text, written again and again', () => {
+  const rule = () => sh('echo "---" >> out.md', '');
+  const page = (i) => use('fetch', { url: word(i) }, `page ${word(i)}`);
+  test.each([
+    ['new pages', (i) => [page(i), rule()]],
+    ['the items of a queue', (i) => [use('next_ticket', {}, word(i)), rule()]],
+    ['new pages, by a tool', (i) => [page(i), use('append', { path: 'a', text: '---' }, 'Saved.')]],
+    [
+      'new pages, by a tool that counts',
+      (i) => [page(i), use('add', { path: 'a', text: '---' }, `${i} lines`)],
+    ],
+  ])('is spared between %s', (_, make) => {
+    expect(raised(times(40, make))).toEqual([]);
+  });
+
+  test.each([
+    ['a command that shows the file', (i) => sh('cat ./out.md', '---\n'.repeat(i + 1))],
+    ['a read by its full path', (i) => read('/p/out.md', '---\n'.repeat(i + 1))],
+    ['a known failure', () => fails('make', 'No rule')],
+  ])('is stopped in spite of %s', (_, make) => {
+    expect(
+      firstAt(
+        'confirmed',
+        times(7, (i) => [make(i), rule()]),
+      ),
+    ).toBeGreaterThan(0);
+  });
+});

@@ -8,6 +8,7 @@ import {
   type Attempt,
   type History,
 } from '../attempt.js';
+import { normalizePath } from '../fingerprint/arguments.js';
 import { hash } from '../fingerprint/hash.js';
 import type { Rule } from './rule.js';
 
@@ -30,17 +31,16 @@ export const editRevert: Rule = ({ history, last }) => {
   if (!last.edit || last.outcome === 'error') return undefined;
   const edits = history.filter((a) => a.edit && a.path === last.path && a.outcome !== 'error');
   const attempts = since(edits, (edit) => !isFutile(edit, edits.slice(0, edits.indexOf(edit))));
+  // An insertion that is made again undoes nothing, and is a matter for `sameWrite`.
+  const grows = last.literal && (last.progress || /append|insert/i.test(last.tool));
+  if (grows && attempts.every(({ call }) => call === last.call)) return undefined;
   const count = countTurns(attempts);
-  // An insertion that is made again undoes nothing, and the agent must hear that it left copies.
-  const grows = last.literal && last.progress && attempts.every(({ call }) => call === last.call);
   return {
-    kind: grows ? 'same-write' : 'edit-revert',
+    kind: 'edit-revert',
     count,
     patience: 1,
     despiteWaiting: true,
-    message: grows
-      ? `The same ${last.tool} call has written the same text ${count + 1} times.`
-      : `${count} edits to one file undid each other or changed nothing.`,
+    message: `${count} edits to one file undid each other or changed nothing.`,
     attempts,
     key: hash(last.path),
   };
@@ -62,7 +62,9 @@ function isFutile({ edit, literal, progress }: Attempt, earlier: History): boole
 /** The same text is written or inserted several times running. A file that only grows looks new. */
 export const sameWrite: Rule = ({ history, last }) => {
   if (!last.literal) return undefined;
-  const running = since(history, (other) => other.call !== last.call && madeChange(other));
+  const movesOn = (other: Attempt) =>
+    madeChange(other) || (other.progress && !namesTarget(other, last));
+  const running = since(history, (other) => other.call !== last.call && movesOn(other));
   const attempts = running.filter(({ call }) => call === last.call);
   const count = countTurns(attempts);
   return {
@@ -73,6 +75,15 @@ export const sameWrite: Rule = ({ history, last }) => {
     attempts,
   };
 };
+
+/** Whether a call names the file that a write changes, by its whole path or by the end of it. */
+function namesTarget({ path, asked }: Attempt, { target }: Attempt): boolean {
+  return [path, ...(asked.match(/[\w./~-]+/g) ?? [])].some((word) =>
+    normalizePath(word)
+      .split('/')
+      .some((_, i, parts) => hash(parts.slice(i).join('/')) === target),
+  );
+}
 
 /** A check gives one result again and again, and nothing that is done in between moves it. */
 export const stalledCheck: Rule = ({ history, last }) => {
