@@ -149,3 +149,14 @@ describe('the same text, written again and again', () => {
     ).toBeGreaterThan(0);
   });
 });
+
+test.each([
+  ['a search', (name) => use('search_customers', { query: `${name} Smith` }, 'No results')],
+  ['a count', (name) => use('db', { sql: `select count(*) from ${name}` }, [{ count: 0 }])],
+])('%s in several words is spared for the names that the user listed', (_, make) => {
+  const detector = new DoomLoopDetector();
+  detector.recordUserMessage(`Check each of these: ${times(40, word).join(', ')}`);
+  expect(raised(times(40, word).map(make), detector)).toEqual([]);
+  const guesses = times(12, (i) => make(word(100 + i)));
+  expect(firstAt('confirmed', guesses, detector)).toBeGreaterThan(0);
+});

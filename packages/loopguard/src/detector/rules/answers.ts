@@ -25,6 +25,13 @@ function mostly(history: History, test: (attempt: Attempt) => boolean): History 
   return history.slice(start).filter(test);
 }
 
+/** Leaves out each search that only moves on to a name from the user: a list takes one for each. */
+const guesses = (searches: History, names: readonly number[]): History =>
+  searches.filter(({ subjects }, i) => {
+    const fresh = subjects?.filter((word) => !searches[i - 1]?.subjects?.includes(word)) ?? [];
+    return fresh.length === 0 || !fresh.every((word) => names.includes(word));
+  });
+
 /** One question is put in other words, or with other options or offsets, and gets the same answer. */
 export const reworded: Rule = ({ unmoved, last }) => {
   if (!last.stale || last.outcome === 'error') return undefined;
@@ -54,11 +61,13 @@ export const reworded: Rule = ({ unmoved, last }) => {
  * Calls that really differ all get one long answer, which is how a refusal looks when it has no
  * error flag, or a query is rephrased in vain. A batch earns one receipt for each item, and is spared.
  */
-export const sameAnswer: Rule = ({ unmoved, last }) => {
+export const sameAnswer: Rule = ({ unmoved, last, names }) => {
   const short = last.receipt || last.outcome === 'empty';
   if (last.outcome === 'error' || (short && !last.phrased)) return undefined;
-  const attempts = sameResults(unmoved, last);
-  if (attempts.every(({ call }) => call === last.call)) return undefined;
+  const alike = sameResults(unmoved, last);
+  const attempts = short ? guesses(alike, names) : alike;
+  if (attempts.at(-1) !== last || attempts.every(({ call }) => call === last.call))
+    return undefined;
   const count = countTurns(attempts);
   return {
     kind: 'same-answer',
@@ -96,11 +105,7 @@ export const fewAnswers: Rule = ({ unmoved, last }) => {
 export const emptySearches: Rule = ({ unmoved, last, names }) => {
   if (last.outcome !== 'empty') return undefined;
   const searches = mostly(unmoved, ({ outcome }) => outcome === 'empty');
-  // To make sure that the names in the user's list are unused takes as many empty searches.
-  const attempts = searches.filter(({ subjects }, i) => {
-    const fresh = subjects?.filter((word) => !searches[i - 1]?.subjects?.includes(word)) ?? [];
-    return fresh.length === 0 || !fresh.every((word) => names.includes(word));
-  });
+  const attempts = guesses(searches, names);
   if (attempts.at(-1) !== last) return undefined;
   const count = countTurns(attempts);
   const unbroken = since(unmoved, ({ outcome }) => outcome !== 'empty').length >= attempts.length;
