@@ -160,3 +160,30 @@ test.each([
   const guesses = times(12, (i) => make(word(100 + i)));
   expect(firstAt('confirmed', guesses, detector)).toBeGreaterThan(0);
 });
+
+describe('a check with no error flag, after each new edit', () => {
+  const work = (output) =>
+    times(40, (i) => [edit('a.ts', `x${i}`, `y${i}`), sh('npm test', output)]);
+
+  test.each([
+    '✓ rejects invalid input\nTests: 12 passed, 12 total\nexit code 0',
+    '✓ rejects invalid input\nTests: 12 passed, 12 total',
+    '  ✔ error is shown\n  ✔ cannot log in twice\n12 passing',
+    'test unknown_user ... ok\ntest invalid ... ok\n2 passed; 0 failed',
+    '✓ shows a 404 error\n✓ retries 3 failed jobs\n2 passed',
+    'Skipped an unknown option\nDone\nexit code 0',
+  ])('passes with %j', (output) => {
+    expect(raised(work(output))).toEqual([]);
+  });
+
+  test.each([
+    'Tests: 1 failed, 11 passed, 12 total\nexit code 0',
+    '11 passing\n1 failing',
+    '11 passed, 2 errors',
+    'FAIL a.test.ts\nTests: 11 passed, 11 total',
+    'Tests: 12 passed, 12 total\nexit code 1',
+    'Exit code: 0\nOutput:\nError: the build is not done',
+  ])('fails with %j', (output) => {
+    expect(firstAt('confirmed', work(output))).toBe(36);
+  });
+});

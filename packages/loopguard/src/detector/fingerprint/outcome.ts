@@ -5,6 +5,11 @@ export type Outcome = 'ok' | 'error' | 'empty';
 
 const EXIT = String.raw`\b(?:(?:command|process) )?(?:exit(?:ed)?(?: with)?|return)[ _]?(?:code|status)\W{0,4}`;
 const BAD_EXIT = new RegExp(`${EXIT}[1-9]`, 'i');
+/** An exit code of 0, or a tally of tests. A pipe hides an exit code, so failures are counted too. */
+const ALL_WELL = new RegExp(String.raw`${EXIT}0\b|\b[1-9]\d* pass(?:ed|ing)\b`, 'i');
+/** Not after a tick, where it is part of the name of a test. */
+const FAILURES =
+  /(?:\b[1-9]\d* (?:\w+ )?(?:fail|error)|(?:[Ff]ail\w*|[Ee]rrors)[:=] *[1-9]|\bFAIL)(?<![✓✔].*)/;
 /** How a JSON result says that the call failed. */
 const BAD_FIELD =
   /"(?:(?:ok|success)": ?false|is_?error": ?true|(?:status|status_?code|http_?status)": ?[45]\d\d\b)/i;
@@ -20,7 +25,7 @@ const WRAPPING = new RegExp(
 
 const NOT_NEGATED = String.raw`\b(?![.(/]\S|\W{0,4}(?:null|false|none|0)\b)`;
 const OPENS_WITH_ERROR = new RegExp(
-  String.raw`^\W{0,3}(?:\w*error|fatal|traceback)${NOT_NEGATED}`,
+  String.raw`^[^\w✓✔]{0,3}(?:\w*error|fatal|traceback)${NOT_NEGATED}`,
   'i',
 );
 /** How programs commonly say that something went wrong. */
@@ -39,7 +44,8 @@ const ENDS_EMPTY =
   /^.*\b(?:(?:no|0) (?:matches|results|hits)|found nothing|did not match any)\b.*$/i;
 /** An empty list, and beside it only counts and flags: `{"rows":[],"total":0}`. */
 const NO_ITEMS = /^\{(?=.*\[\])(?:\s*"\w+": ?(?:\[\]|\{\}|""|[\d.]+|null|true|false),?)+\s*\}$/s;
-const SUCCESS = /\b(?:success\w*|succeeded|passed|ok|done|completed?|finished|built|compiled)\b/i;
+const SUCCESS =
+  /\b(?:success\w*|succeeded|passed|passing|ok|done|completed?|finished|built|compiled)\b/i;
 
 const PAST_TENSE = /\b(?:[a-z]{3,20}ed|written|wrote|sent|set|true)\b/i;
 
@@ -76,9 +82,14 @@ export function outcomeOf(text: string, { isError, question, asked }: Signs): Ou
   if (isError) return 'error';
   const outer = edges(text);
   if (BAD_EXIT.test(outer) || (text.startsWith('{') && BAD_FIELD.test(outer))) return 'error';
-  // Many callers set the flag only when a tool throws, so the plainest signs count even against it.
-  const signs = outer.match(isError === false ? OPENS_WITH_ERROR : TROUBLE) ?? [];
-  return signs.some((sign) => !asked.includes(sign)) ? 'error' : 'ok';
+  return signsOfFailure(outer, isError)?.some((sign) => !asked.includes(sign)) ? 'error' : 'ok';
+}
+
+/** Many callers set the flag only when a tool throws, so the plainest signs count even against it. */
+function signsOfFailure(text: string, isError: boolean | undefined): string[] | null {
+  if (isError === false) return text.match(OPENS_WITH_ERROR);
+  if (!ALL_WELL.test(text)) return text.match(TROUBLE);
+  return text.match(FAILURES) ?? withoutWrapping(text).match(OPENS_WITH_ERROR);
 }
 
 /** Whether output reports that all is well, as a green build does after every change. */
