@@ -187,3 +187,27 @@ describe('a check with no error flag, after each new edit', () => {
     expect(firstAt('confirmed', work(output))).toBe(36);
   });
 });
+
+describe('a silent command on the files that a search finds', () => {
+  const batch = (command) => times(40, (i) => sh(command.replace('NAME', word(i)), ''));
+
+  test.each([
+    "find src/NAME -name '*.go' | xargs gofmt -w",
+    "find NAME -name '*.py' -exec black {} +",
+    "grep -rl NAME src | xargs perl -pi -e 's/a/b/g'",
+    'rg -l0 NAME | xargs -0 -n 1 -I {} black {}',
+    'find NAME -type f | while read f; do black "$f"; done',
+    'fd -e py . NAME -x black',
+  ])('is a batch: %s', (command) => {
+    expect(raised(batch(command))).toEqual([]);
+  });
+
+  test.each([
+    "find . -name '*.go' | xargs -n 50 grep NAME",
+    'find . -type f -exec /bin/grep -l NAME {} +',
+    'find . -name NAME | xargs cat',
+    'grep -x NAME words.txt',
+  ])('is an empty search if it only looks: %s', (command) => {
+    expect(firstAt('confirmed', batch(command))).toBe(24);
+  });
+});

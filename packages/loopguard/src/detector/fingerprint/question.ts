@@ -8,6 +8,11 @@ const READ = /^(?:read|view|get|list|show|fetch|open|cat|head|tail|sed|awk|ls|wc
 const CHANGING_TOOL = /replace|update|delete|write/i;
 const QUERY = /^(?:q|sql|(?:search)?query)$/;
 const SQL = /^\s*(?:(select)|insert|update|delete|create|alter|drop) /i;
+/** The program that is run on each file that a search finds. */
+const RUN_ON_EACH =
+  /(?:\| *xargs(?: +-[ILnPsd] +[^\s-]\S*| +-\S+)*|\s--?exec(?:dir|-batch)?|^fd .*\s-[xX]|\| *while .*?; *do) +(?:\S*\/)?(\w+)/g;
+
+const looks = (program: string) => SEARCH.test(program) || READ.test(program);
 
 /** Whether a search is put in several words, as to a search engine or a database, and not by name. */
 export const isPhrased = ({ fields }: Arguments): boolean =>
@@ -19,6 +24,7 @@ export function questionOf(tool: string, { fields, command }: Arguments): Questi
   const sql = /sql|db|query/i.test(tool) ? SQL.exec(textField(fields, QUERY) ?? '') : null;
   if (sql) return sql[1] ? 'search' : undefined;
   const pipeline = command.slice(0, 600).replace(/^(?:cd \S+ && )?(?:git )?/, '');
+  if ([...pipeline.matchAll(RUN_ON_EACH)].some(([, name = '']) => !looks(name))) return undefined;
   const programs = pipeline.split('|').map((program) => program.trim().split(/[\s_]/, 1)[0] ?? '');
   const words = [...tool.split(/[\W_]+|(?<=[a-z])(?=[A-Z])/), ...programs].map((word) =>
     word.toLowerCase(),
