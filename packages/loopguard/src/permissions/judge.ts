@@ -135,6 +135,10 @@ export class Judge {
       const inner = notable ? this.#path(need, place) : undefined;
       if (!inner || inner.action === 'allow') continue;
 
+      if (inner.action === 'deny' && tree.doubtful && !this.#isShut()) {
+        const reason = `An option that is not known may widen the search; leave it out. ${inner.reason}`;
+        return [mayBreak(inner.rule, verdict('ask', 'default:unknown-option', reason))];
+      }
       const reason = `${subject}; name narrower paths. ${inner.reason}`;
       if (inner.action === 'ask')
         found.push({ ...inner, reason: found[0] ? inner.reason : reason });

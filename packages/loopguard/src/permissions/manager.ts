@@ -67,6 +67,7 @@ export class PermissionManager {
   /**
    * Changes nothing and runs nothing, but looks at the disk to follow links and expand globs. One
    * call can raise several questions; `grants` is given the rule behind each, and may answer yes.
+   * Only a person answers `default:unknown-option`, behind which a denied file may be read.
    */
   check(call: ToolCall, grants?: (rule: string) => boolean): PermissionVerdict {
     assertCall(call);
@@ -79,7 +80,7 @@ export class PermissionManager {
       { name, default: declared?.default },
     );
     const parts = [...judge.name(), ...needs.flatMap((need) => judge.need(need))].map((part) =>
-      part.action === 'ask' && grants?.(part.rule)
+      part.action === 'ask' && part.rule !== 'default:unknown-option' && grants?.(part.rule)
         ? verdict('allow', part.rule, 'The call was granted unasked.')
         : part,
     );

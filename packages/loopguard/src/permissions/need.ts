@@ -39,7 +39,9 @@ export interface Tree {
   followLinks?: boolean;
   /** Only files that git tracks are reached, and which those are is not known. */
   trackedOnly?: boolean;
-  skips?: (name: string, isFolder: boolean) => boolean;
+  /** It is reached only if an option that is not known makes it so. */
+  doubtful?: boolean;
+  skips?: (name: string, isFolder: boolean, parent: string) => boolean;
 }
 
 /** Something that cannot be known before it runs. */

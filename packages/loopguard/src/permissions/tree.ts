@@ -18,7 +18,7 @@ export function* walk(
       const path = from(folder.real, entry.name);
       const place = { spelt: from(folder.spelt, entry.name), real: isLink ? realPath(path) : path };
       const opens = isLink ? isFolder(path) : entry.isDirectory();
-      if (tree.skips?.(entry.name, opens)) continue;
+      if (tree.skips?.(entry.name, opens, folder.spelt)) continue;
       yield place;
       if (opens && !seen.has(place.real)) {
         seen.add(place.real);

@@ -236,3 +236,48 @@ describe('globs', () => {
     expect(manager({ allow: ['read(*.pem)'] }).check(read('../x.pem')).action).toBe('ask');
   });
 });
+
+describe('a search beside a denied folder', () => {
+  const { manager } = project(['secrets/key.ts']);
+  const deny = ['read(secrets/**)'];
+
+  test.each(lines`
+    rg --count-matches x sub
+    rg --stats x sub
+    rg --stats -g '!secrets' x
+    grep --line-regexp x a.txt
+    ls | grep -U x
+    rg --max-filesize 1M x
+    grep -d recurse x
+  `)('with an unlisted option is a question that only a person answers: %s', (command) => {
+    const question = { action: 'ask', uncheckedDeny: deny[0], patterns: [] };
+    expect(manager({ deny }).check(bash(command))).toMatchObject(question);
+    const lenient = manager({ deny, allow: ['bash(*)', 'read(**)'] });
+    expect(lenient.check(bash(command), () => true)).toMatchObject(question);
+  });
+
+  test.each([
+    ['rg --stats x', 'deny'],
+    ['grep -r --line-regexp x .', 'deny'],
+    ['grep -U x secrets/key.ts', 'deny'],
+    ["rg x -g '!**/secrets/**'", 'allow'],
+    ["rg x -g '!**/secrets'", 'allow'],
+    ["rg x -g '!secrets/'", 'allow'],
+    ["rg x -g '!secrets/**'", 'allow'],
+    ["rg x -g '*.ts' -g '!**/secrets/**'", 'allow'],
+    ["rg x -g '!secrets/' -g '*.ts'", 'allow'],
+    ["rg x -g '!**/secrets/**' -g '*.ts'", 'deny'],
+    ["rg x -g '!secrets/**' -g '*.ts'", 'deny'],
+    ["rg x -g '!secrets/' secrets", 'deny'],
+    ["rg x -g '!sub/secrets/'", 'deny'],
+    ["rg x -g '!secrets/**' ../project", 'deny'],
+    ["cd sub && rg x -g '!secrets/**' ..", 'deny'],
+  ])('%s: %s', (command, action) => {
+    expect(manager({ deny }).check(bash(command)).action).toBe(action);
+  });
+
+  test.each(['!key.ts/', '!**/key.ts/**'])('the glob %s leaves out no file', (glob) => {
+    const verdict = manager({ deny: ['read(key.ts)'] }).check(bash(`rg x -g '${glob}'`));
+    expect(verdict.action).toBe('deny');
+  });
+});

@@ -12,7 +12,7 @@ export interface Effects {
 export type PathUse = Omit<PathNeed, 'path' | 'implied'> & { arg: Arg };
 
 /** `piped` says that standard input is a pipe or a file. */
-export type Program = (args: Arg[], context: { piped: boolean }) => Effects;
+export type Program = (args: Arg[], context: { piped: boolean; cwd: string }) => Effects;
 
 type Manner = Omit<PathUse, 'arg' | 'kind'>;
 

@@ -1,3 +1,4 @@
+import { resolve } from '../../node.js';
 import { expandBraces, nameMatcher } from '../glob.js';
 import type { Tree } from '../need.js';
 import { type Effects, type Program, reads } from './effects.js';
@@ -25,12 +26,15 @@ function search(parsed: Parsed, searchesHere: boolean, tree: Tree): Effects {
   const [first, ...rest] = parsed.operands;
   const allPaths = has(parsed, 'e', 'regexp', 'f', 'file', 'files') || first?.known === false;
   const paths = allPaths ? [...parsed.operands] : rest;
-  // After an unlisted option there is no telling which words are paths.
-  if (parsed.unlisted || (searchesHere && paths.length === 0)) paths.push(literal('.'));
+  if (searchesHere && paths.length === 0) paths.push(literal('.'));
+  // After an unlisted option there is no telling which words are paths, or what is skipped.
+  const atWorst = parsed.unlisted ? [...paths, literal('.')] : [];
+  const manner = (tree: Tree) => (has(parsed, 'files') ? { namesOnly: true } : { tree });
   return {
     readOnly: !parsed.unlisted,
     paths: [
-      ...reads(paths, has(parsed, 'files') ? { namesOnly: true } : { tree }),
+      ...reads(paths, manner(tree)),
+      ...reads(atWorst, manner({ followLinks: true, doubtful: true })),
       ...reads(valuesOf(parsed, 'f', 'file').map(literal)),
     ],
   };
@@ -52,28 +56,42 @@ const grep: Program = (args) => {
     !included(name) && (firstFilter?.name === 'include' || excluded(name));
 
   return search(parsed, has(parsed, 'r', 'R', 'recursive'), {
-    followLinks: has(parsed, 'R') || parsed.unlisted,
-    skips: (name, isFolder) =>
-      !parsed.unlisted && (isFolder ? excludedFolder(name) : skipsFile(name)),
+    followLinks: has(parsed, 'R'),
+    skips: (name, isFolder) => (isFolder ? excludedFolder(name) : skipsFile(name)),
   });
 };
 
-const ripgrep: Program = (args, { piped }) => {
+/** What an `rg` glob such as `!name`, `!name/` or `!name/**` leaves out, given the globs after it. */
+function exclusion(glob: string, later: string[], anchor?: string): Tree['skips'] {
+  const [, anyDepth, name, end] = /^!(\*\*\/)?([^/]+)(\/|\/\*\*)?$/.exec(glob) ?? [];
+  // With `/**` the folder is still entered, so a later glob can select a file in it.
+  if (!name || (end === '/**' && later.some((other) => !other.startsWith('!')))) return undefined;
+  const matches = nameMatcher(name);
+  const isAnchored = end === '/**' && !anyDepth;
+  return (entry, isFolder, parent) =>
+    matches(entry) && (isFolder || !end) && (!isAnchored || parent === anchor);
+}
+
+const ripgrep: Program = (args, { piped, cwd }) => {
   const parsed = parseOptions(args, RIPGREP);
   const globs = valuesOf(parsed, 'g', 'glob').flatMap((glob) => expandBraces(glob) ?? ['*']);
   const includes = globs.filter((glob) => !glob.startsWith('!'));
   const included = anyOf(includes.map((glob) => glob.split('/').at(-1) || '*'));
-  const excludes = globs.filter((glob) => glob.startsWith('!'));
-  const excluded = anyOf(excludes.map((glob) => glob.slice(1).replace(/\/\*\*$/, '')));
+  // `name/**` is matched from the working folder, against paths as they are spelt.
+  const anchor = parsed.operands.some(({ text }) => text.includes('../') || text.endsWith('..'))
+    ? undefined
+    : resolve(cwd);
+  const exclusions = globs.flatMap((glob, i) => exclusion(glob, globs.slice(i + 1), anchor) ?? []);
   // A glob or a type that matches a hidden file selects it, and the shell types match `.env`.
   const seesHidden =
     has(parsed, '.', 'hidden', 'u') || valuesOf(parsed, 't', 'type').some((t) => /sh|all/.test(t));
 
   return search(parsed, !piped, {
-    followLinks: has(parsed, 'L', 'follow') || parsed.unlisted,
-    skips: (name, isFolder) => {
-      if (parsed.unlisted || included(name)) return false;
-      if (excluded(name) || (includes.length > 0 && !isFolder)) return true;
+    followLinks: has(parsed, 'L', 'follow'),
+    skips: (name, isFolder, parent) => {
+      if (included(name)) return false;
+      if (includes.length > 0 && !isFolder) return true;
+      if (exclusions.some((skips) => skips(name, isFolder, parent))) return true;
       return name.startsWith('.') && !seesHidden;
     },
   });
