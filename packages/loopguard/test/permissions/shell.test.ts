@@ -14,6 +14,9 @@ describe('with no rules', () => {
     find . -name '*.txt' -type f | sort | uniq -c
     cut -d / -f 1 < a.txt
     sed -n '1,20p' a.txt
+    sed -n -e '1,5p' a.txt
+    sed -e 's/a/b/' --expression=2d a.txt
+    sed 's|a/b|c|g; s#a#b#' a.txt
     git status --short && git diff HEAD~1 -- sub && git log --oneline -5 2>&1
     git -C sub --no-pager branch -a
     cd sub; cat ../a.txt
@@ -60,6 +63,13 @@ describe('with no rules', () => {
     git diff --output=a.txt
     git diff --ext-diff
     git grep -Otouch x
+    sed -e 1p -e 'w out' a.txt
+    sed -e 1p -f a.txt a.txt
+    sed -e 1p -i a.txt
+    sed 'w out' -e 1p a.txt
+    sed 's|a|b|w out' a.txt
+    sed 's|a/b/|c|e' a.txt
+    sed 's|[|]|p;s|w x|' a.txt
     sed s/a/b/e a.txt
     sed 's/a/b/w out' a.txt
     sed 's/[/]/p;s/w x/' a.txt

@@ -63,19 +63,26 @@ const diff: Program = (args) => {
 };
 
 // sed reads `[/]` as one character, so a pattern with brackets may not end where it seems to.
-const SED_TEXT = String.raw`(?:[^/\\[\n]|\\[^\n])*`;
-const SED_LINE = String.raw`(?:\+?\d+|\$|/${SED_TEXT}/)`;
-const SED_STEP = `(?:${SED_LINE}(?:,${SED_LINE})?)?(?:[pqd]|s/${SED_TEXT}/${SED_TEXT}/[gip]*)`;
+const sedText = (end: string) => String.raw`(?:[^${end}\\[\n]|\\[^\n])*[${end}]`;
+const SED_LINE = String.raw`(?:\+?\d+|\$|/${sedText('/')})`;
+const SED_SUBSTITUTE = [...'/|#,:@!%'].map((end) => `s[${end}]${sedText(end).repeat(2)}[gip]*`);
+const SED_STEP = `(?:${SED_LINE}(?:,${SED_LINE})?)?(?:[pqd]|${SED_SUBSTITUTE.join('|')})`;
 const SED_PRINTS = new RegExp(`^ *${SED_STEP}(?: *; *${SED_STEP})* *$`);
 
 /** A sed script can write files and run commands. One that only picks or rewords lines cannot. */
 const sed: Program = (args) => {
-  const parsed = parseOptions(args, { short: 'nEre:f:', long: 'quiet expression= file=' });
+  const spec = { short: 'nEre:f:', long: 'quiet expression= file=' };
+  const parsed = parseOptions(args, spec);
   const given = has(parsed, 'e', 'expression', 'f', 'file');
   const files = parsed.operands.slice(given ? 0 : 1);
-  const script = given ? '' : (parsed.operands[0]?.text ?? '');
+  // BSD sed takes the first operand for its script, even if an `-e` follows.
+  const leading = parseOptions(args, spec, true);
+  const first = has(leading, 'e', 'expression') ? [] : [parsed.operands[0]?.text ?? ''];
+  const prints = [...first, ...valuesOf(parsed, 'e', 'expression')].every(
+    (script) => script.length < 1000 && SED_PRINTS.test(script),
+  );
   return {
-    readOnly: !parsed.unlisted && script.length < 1000 && SED_PRINTS.test(script),
+    readOnly: prints && !parsed.unlisted && !has(parsed, 'f', 'file'),
     paths: [...reads(files), ...(has(parsed, 'i', 'in-place') ? edits(files) : [])],
   };
 };
