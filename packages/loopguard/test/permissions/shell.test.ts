@@ -220,6 +220,14 @@ test.each([
   ['bash(git push --force *)', 'git push origin main --force', 'deny'],
   ['bash(git push --force *)', 'git push origin main', 'allow'],
   ['bash(git push:*)', 'git push origin', 'deny'],
+  ['bash(git push *)', 'git --no-pager stash push', 'allow'],
+  ['bash(git push *)', '/usr/bin/git -C sub -P stash push', 'allow'],
+  ['bash(git push *)', 'git --literal-pathspecs stash $VERB', 'allow'],
+  ['bash(git push *)', 'git --no-pager push', 'deny'],
+  ['bash(git push *)', 'git -p --work-tree sub --bare --namespace a push', 'deny'],
+  ['bash(git push *)', 'git -C --no-pager push', 'deny'],
+  ['bash(git push *)', 'git --new-option value push', 'deny'],
+  ['bash(docker push *)', 'docker -p value push', 'deny'],
   ['bash(npm publish)', 'npm publish', 'deny'],
 ])('deny %s: %s', (rule, command, action) => {
   expect(manager({ allow: ['bash'], deny: [rule] }).check(bash(command)).action).toBe(action);

@@ -83,7 +83,7 @@ function looseMatcher([program = '', ...rest]: string[]): (command: string[]) =>
     const given = args.filter(isOption).flatMap(splitOption);
     const hasOptions =
       wanted.length > 0 && wanted.every((test) => given.some((option) => test([option])));
-    return subcommandStarts(args).some((start) => {
+    return subcommandStarts(path, args).some((start) => {
       const words = [basename(path), ...args.slice(start)];
       return inOrder(words) || (hasOptions && operands(words.filter((word) => !isOption(word))));
     });
@@ -97,13 +97,18 @@ function splitOption(option: string): string[] {
 }
 
 const MAX_LEADING_OPTIONS = 64;
+/** The options of git itself that are known to take no value. */
+const GIT_FLAG =
+  /^(-[pP]|--(paginate|bare|no-(pager|advice|lazy-fetch|optional-locks|replace-objects)|(literal|glob|noglob|icase)-pathspecs))$/;
 
 /** Where a subcommand may start, not knowing which of the options before it take a value. */
-function subcommandStarts(args: string[]): number[] {
+function subcommandStarts(program: string, args: string[]): number[] {
+  const isGit = basename(program) === 'git';
   const starts = [0];
   for (const [index, arg] of args.slice(0, MAX_LEADING_OPTIONS).entries()) {
     const previous = args[index - 1] ?? '';
-    const mayBeValue = isOption(previous) && !previous.includes('=');
+    const mayBeValue =
+      isOption(previous) && !previous.includes('=') && !(isGit && GIT_FLAG.test(previous));
     if (!isOption(arg) && !mayBeValue) break;
     starts.push(index + 1);
   }
@@ -115,7 +120,7 @@ function mayBecome(rule: string[], command: Arg[]): boolean {
   if (firstUnknown < 1) return false;
   const [program = '', ...args] = command.slice(0, firstUnknown).map(mask);
   const [name = '', ...operands] = rule.filter((word) => !isOption(word));
-  return subcommandStarts(args).some((start) => {
+  return subcommandStarts(program, args).some((start) => {
     const given = args.slice(start).filter((word) => !isOption(word));
     const expected = [basename(name), ...operands.slice(0, given.length)];
     return wordsMatcher(expected)([basename(program), ...given]);
