@@ -25,6 +25,15 @@ export interface ToolResult {
 const ARGUMENTS = /input|arg|param|payload|command|cmd|path/i;
 const RESULT_FIELDS = ['isError', 'durationMs', 'world'];
 
+/** The names of the fields that hold something. */
+const filled = (value: object): string[] =>
+  Object.entries(value as Record<string, unknown>)
+    .filter(([, field]) => field !== undefined && field !== null && !isEmptyObject(field))
+    .map(([key]) => key);
+
+const isEmptyObject = (value: object) =>
+  Object.prototype.toString.call(value) === '[object Object]' && Object.keys(value).length === 0;
+
 /** Arguments under another name would pass every rule unread, and make all calls look alike. */
 export function assertCall(call: unknown): void {
   const { tool } = (call ?? {}) as Partial<ToolCall>;
@@ -32,22 +41,27 @@ export function assertCall(call: unknown): void {
     throw new TypeError('A call is { tool, args }, and its "tool" must be the name of the tool.');
   }
   const keys = Object.keys(call as object);
-  const stray = !keys.includes('args') && keys.find((key) => ARGUMENTS.test(key));
+  const stray = !keys.includes('args') && filled(call as object).find((key) => ARGUMENTS.test(key));
   if (stray) throw new TypeError(`A call is { tool, args }: pass "${stray}" as "args".`);
 }
 
-/** Output under another name would make all results look alike. */
-export function assertResult(result: unknown): void {
+/** Output under another name would make all results look alike. A failure may have it as `error`. */
+export function readResult(result: unknown): ToolResult {
   // An error, a promise or a response has no fields of its own to give it away.
   const isRecord = Object.prototype.toString.call(result) === '[object Object]';
   if (typeof result !== 'object' || result === null || !(isRecord || 'output' in result)) {
     throw new TypeError('A result is { output }: pass what the tool gave back as "output".');
   }
-  const stray =
-    !('output' in result) && Object.keys(result).find((key) => !RESULT_FIELDS.includes(key));
+  const given = result as ToolResult;
+  const read =
+    'output' in result || !given.isError || !('error' in result)
+      ? given
+      : { ...given, output: result.error };
+  const stray = !('output' in read) && filled(read).find((key) => !RESULT_FIELDS.includes(key));
   if (stray)
     throw new TypeError(`A result is { output }: this one has "${stray}" and no "output".`);
-  if (typeof ((result as ToolResult).world ?? '') !== 'string') {
+  if (typeof (read.world ?? '') !== 'string') {
     throw new TypeError('The "world" of a result must be a string.');
   }
+  return read;
 }

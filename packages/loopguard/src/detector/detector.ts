@@ -1,4 +1,4 @@
-import { assertCall, assertResult, type ToolCall, type ToolResult } from '../call.js';
+import { assertCall, readResult, type ToolCall, type ToolResult } from '../call.js';
 import { assess } from './allowance.js';
 import { countTurns, describe, isRepeat, toAttempt, type Attempt } from './attempt.js';
 import { callKey, fingerprint, type Fingerprint, type ToolPolicy } from './fingerprint/index.js';
@@ -62,12 +62,12 @@ export class DoomLoopDetector {
 
   record(call: ToolCall, result: ToolResult): LoopVerdict {
     assertCall(call);
-    assertResult(result);
+    const read = readResult(result);
     this.#memory.replies = [];
     const policy = this.#tools.get(call.tool);
     if (policy?.exempt) return noLoop();
-    const print = fingerprint(call, result, policy);
-    return this.#append(call, this.#place(call, print, visit(this.#memory.worlds, result.world)));
+    const print = fingerprint(call, read, policy);
+    return this.#append(call, this.#place(call, print, visit(this.#memory.worlds, read.world)));
   }
 
   /** Counts a call that was not run, because of what `check` said, as one more fruitless try. */

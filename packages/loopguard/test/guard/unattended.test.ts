@@ -139,8 +139,28 @@ test.each([
   [new Error('Offline'), 'as "output"'],
   [Promise.resolve({ output: 'a b' }), 'as "output"'],
   [{ content: 'a b' }, 'has "content" and no "output"'],
+  [{ error: 'Down' }, 'has "error" and no "output"'],
   [{ output: '', world: {} }, '"world" of a result must be a string'],
 ])('the result %j is refused by name', async (result, cause) => {
   const error = { name: 'TypeError', message: expect.stringContaining(cause) };
   await expect(new LoopGuard().afterToolExecution(ls, result)).rejects.toMatchObject(error);
+});
+
+test.each([
+  [{ tool: 'next', input: {} }, { output: 'a' }],
+  [{ tool: 'next', input: undefined }, { output: 'a' }],
+  [ls, { error: null, isError: false }],
+  [ls, { error: 'Down', isError: true }],
+  [ls, { error: new Error('Down'), isError: true, code: 7 }],
+])('the call %j with the result %j hides nothing, and is judged', async (call, result) => {
+  const guard = new LoopGuard();
+  const decisions = [];
+  for (let i = 0; i < 6; i++) decisions.push(await guard.afterToolExecution(call, result));
+  expect(decisions.findIndex(({ decision }) => decision === 'stop')).toBe(5);
+});
+
+test('the error of a failed call is its output', () => {
+  const { detector } = new LoopGuard();
+  detector.record(ls, { error: 'Down', isError: true });
+  expect(detector.recentCalls()).toMatchObject([{ output: 'Down', isError: true }]);
 });
