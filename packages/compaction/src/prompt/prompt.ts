@@ -110,7 +110,10 @@ export class Prompt {
   }
 
   #countBefore(before: number): number {
-    return this.#pieces.findLastIndex(([first]) => first && first.step < before) + 1;
+    let count = this.#pieces.findLastIndex(([first]) => first && first.step < before) + 1;
+    // A later reply may have been joined to the last one, and its calls need their results.
+    while (this.#messages[count]?.role === 'tool') count++;
+    return count;
   }
 
   #totalsBy(measure: Measure): number[] {

@@ -6,8 +6,10 @@ import {
   expectWellFormed,
   MODEL,
   prose,
+  reply,
   session,
   setUp,
+  step,
   steps,
   TASK,
   textOf,
@@ -142,4 +144,10 @@ test('the record lists files, and commands with how they ended', async () => {
     '9: echo hi > notes.md && cat README.md → exit 0',
     '13: npm test → exit 1: 2 tests failed (2 times)',
   ]);
+});
+
+test('a request that ends on two joined replies has the results of their calls', async () => {
+  const { compactor, requests } = setUp({ contextWindow: 16_000 });
+  await compactor.compact([...session(0), reply(prose(1200)), ...step(0, 2700)]);
+  expectWellFormed(requests[0].messages);
 });
