@@ -14,6 +14,7 @@ import {
   refusesReasoning,
   type Bindings,
 } from './bindings.js';
+import { opensTurnsByThinking, withTurnBreaks } from './thinking-turns.js';
 import { Transcript } from './transcript.js';
 
 export interface FormatState extends CompactorState {
@@ -46,6 +47,7 @@ export class FormatCompactor<Item, Unit, Part> {
   readonly #format: Format<Item, Unit, Part>;
   readonly #compactor: SessionCompactor;
   readonly #binds: boolean;
+  readonly #breaksTurns: boolean;
   #bindings: Bindings;
   #history: readonly View[] = [];
   #current!: Pick<CompactorOptions, 'keepMessage'> & { summarize: Summarize };
@@ -70,6 +72,7 @@ export class FormatCompactor<Item, Unit, Part> {
     });
     this.#format = format;
     this.#binds = bindsReasoning(options.model);
+    this.#breaksTurns = opensTurnsByThinking(options.model);
     this.#bindings = bindingsFrom((options.state as FormatState | undefined)?.bindings);
   }
 
@@ -128,7 +131,8 @@ export class FormatCompactor<Item, Unit, Part> {
     let bindings = this.#bindings;
     let history = this.#historyOf(transcript, bindings);
     const translate = (prompt: readonly Message[]) => {
-      const entries = transcript.entriesOf(prompt);
+      const traced = transcript.entriesOf(prompt);
+      const entries = this.#breaksTurns ? withTurnBreaks(traced, history) : traced;
       const { voided, next } = this.#binds
         ? judge(entries, tools, bindings, history.length)
         : { voided: new Set<never>(), next: bindings };

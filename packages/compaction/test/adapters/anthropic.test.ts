@@ -120,3 +120,48 @@ test('toChatMessages gives each message at the id that recall takes, after a sys
   expect(messages[4].content).toBe('B');
   expect(runRecallTool(history, { id: 4 })).toMatch(/\nB$/);
 });
+
+test.each(['layered', 'loop-slice'])(
+  'under %s, a model that thinks only as a turn opens goes on once that reply is gone',
+  async (strategy) => {
+    const script = reader(30);
+    const server = await serve(
+      ({ messages }) => {
+        const turn = script();
+        return messages.at(-1).role === 'tool' && turn.calls
+          ? { ...turn, reasoning: undefined }
+          : turn;
+      },
+      { contextWindow: 8000 },
+    );
+    const agent = agentOn(MESSAGES, server, {
+      model: 'claude-sonnet-4-5',
+      strategy,
+      stateless: true,
+    });
+    const thinking = { type: 'enabled', budget_tokens: 1024 };
+    Object.assign(agent.preamble, { thinking, max_tokens: 1100 });
+    await agent.run();
+
+    expect(server.refused).toEqual([]);
+    const prompts = turnsOf(server).map(({ messages }) => JSON.stringify(messages).slice(0, -1));
+    const grown = prompts.filter((prompt, n) => prompt.startsWith(prompts[n - 1]));
+    if (strategy === 'layered') expect(grown.length).toBeGreaterThan(20);
+    expect(prompts.at(-1)).not.toContain('Thought 0.');
+  },
+);
+
+test.each([
+  ['claude-sonnet-4-5', []],
+  ['claude-sonnet-4-6', [{ type: 'thinking', thinking: 'Hm.', signature: 's' }]],
+])('a turn of %s that needs no thinking to open it is not ended', async (model, thought) => {
+  const history = [
+    task,
+    { role: 'assistant', content: [...thought, use('a')] },
+    MESSAGES.result('a', 'A'),
+    MESSAGES.call('b', {}),
+    MESSAGES.result('b', 'B'),
+  ];
+  const { messages } = await compactorOf({ model, strategy: 'loop-slice' }).prepare(history);
+  expect(messages).toEqual([task, ...history.slice(3)]);
+});

@@ -33,8 +33,8 @@ export const MESSAGES = {
       async ask(messages, preamble) {
         const { content, usage } = await client.messages.create({
           ...params,
-          ...preamble,
           max_tokens: 500,
+          ...preamble,
           messages,
         });
         const calls = content.filter(({ type }) => type === 'tool_use');
