@@ -407,3 +407,54 @@ test('other errors pass through, and bad options are refused at once', async () 
   expect(server.requests).toHaveLength(1);
   expect(() => createCompaction({})).toThrow('contextWindow must be a number');
 });
+
+describe('an error inside a stream', () => {
+  const overflow = "This model's maximum context length is 4096 tokens.";
+  const messages = [TASK, page(0).repeat(20), 'Go on.', 'Yes.', 'Sure?'].map((content, n) => ({
+    role: n % 2 ? 'assistant' : 'user',
+    content,
+  }));
+
+  /** Gives a function that asks a model which streams `events` for any long request. */
+  function asker(...events) {
+    const sizes = [];
+    const fetch = async (_url, { body }) => {
+      sizes.push(body.length);
+      const done = { choices: [{ delta: { content: 'Done.' }, finish_reason: 'stop' }] };
+      const sent = body.length > 18_000 ? events : [done];
+      return new Response(sent.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''));
+    };
+    const model = createOpenAICompatible({ name: 'a', baseURL: 'http://127.0.0.1', fetch })(
+      'gpt-4o',
+    );
+    const { prepareStep } = createCompaction({ contextWindow: 128_000 });
+    return async () => {
+      const seen = [];
+      const { fullStream } = streamText({ model, prepareStep, messages, onError() {} });
+      for await (const part of fullStream) {
+        if (part.type === 'text-delta') seen.push(part.text);
+        if (part.type === 'error') seen.push(part.error.message ?? part.error);
+      }
+      return { seen, long: sizes.filter((size) => size > 18_000).length };
+    };
+  }
+
+  test('is retried and learnt from, if it is an overflow', async () => {
+    const ask = asker(
+      { choices: [{ delta: { role: 'assistant' } }] },
+      { error: { message: overflow } },
+    );
+    expect(await ask()).toEqual({ seen: ['Done.'], long: 1 });
+    expect(await ask()).toEqual({ seen: ['Done.'], long: 1 });
+  });
+
+  test('passes through if it is another, or follows content', async () => {
+    const other = asker({ error: { message: 'Not for you.' } });
+    expect(await other()).toEqual({ seen: ['Not for you.'], long: 1 });
+    const late = asker(
+      { choices: [{ delta: { content: 'So' } }] },
+      { error: { message: overflow } },
+    );
+    expect(await late()).toEqual({ seen: ['So', overflow], long: 1 });
+  });
+});

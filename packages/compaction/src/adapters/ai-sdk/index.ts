@@ -2,6 +2,8 @@ import { wrapLanguageModel, type LanguageModel, type ModelMessage, type Tool } f
 import type { CallOptions, Chunk, Model } from '../../formats/ai-sdk-types.js';
 import { aiSdk } from '../../formats/ai-sdk.js';
 import { viewsOf } from '../../formats/format.js';
+import { isOverflow } from '../../window/overflow.js';
+import { refusesReasoning } from '../bindings.js';
 import { noteFor, stateOf, type Note } from '../state-notes.js';
 import { Turns, type AdapterOptions } from '../turn.js';
 import { noteWriter, takeNotes, withNote, type Annotate } from './notes.js';
@@ -87,7 +89,10 @@ export function createCompaction(options: AiSdkCompactionOptions): AiSdkCompacti
             },
             async wrapStream({ params }) {
               const { send, ticketed, annotate } = start(params, true);
-              const reply = await send((fitted) => inner.doStream(fitted));
+              const reply = await send(async (fitted) => {
+                const opened = await inner.doStream(fitted);
+                return { ...opened, stream: await unlessRefused(opened.stream) };
+              });
               const tickets = new TransformStream<Chunk, Chunk>({
                 transform: (chunk, controller) => controller.enqueue(ticketed(chunk)),
               });
@@ -102,6 +107,24 @@ export function createCompaction(options: AiSdkCompactionOptions): AiSdkCompacti
     },
     recall: recall.tool,
   };
+}
+
+const PRELUDE = new Set<Chunk['type']>(['stream-start', 'response-metadata', 'raw', 'text-start']);
+const isPrelude = (chunk: Chunk): boolean =>
+  PRELUDE.has(chunk.type) || (chunk.type === 'text-delta' && !chunk.delta);
+
+/** Reads ahead to the first content, and throws a refusal that another prompt can mend. */
+async function unlessRefused(stream: ReadableStream<Chunk>): Promise<ReadableStream<Chunk>> {
+  const [ahead, whole] = stream.tee();
+  const reader = ahead.getReader();
+  let { value: chunk } = await reader.read();
+  while (chunk && isPrelude(chunk)) ({ value: chunk } = await reader.read());
+  // One branch's cancellation settles only with the other's, so it is not awaited.
+  reader.cancel().catch(() => undefined);
+  if (chunk?.type !== 'error' || !(isOverflow(chunk.error) || refusesReasoning(chunk.error)))
+    return whole;
+  whole.cancel().catch(() => undefined);
+  throw chunk.error;
 }
 
 function toolViews(tools: CallOptions['tools'] = []) {
