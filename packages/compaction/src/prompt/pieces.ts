@@ -1,5 +1,6 @@
 /** Turns the parts of a history into the pieces of a prompt, by a plan. */
 import { actionsOf, type Action, type Calls } from '../calls/actions.js';
+import type { View } from '../formats/format.js';
 import type { Memo } from '../history/snapshot.js';
 import { isUsersWords, sourceOf } from '../history/sources.js';
 import { at, hasCalls, indicesOf, resultsOf, type History, type Step } from '../history/steps.js';
@@ -148,12 +149,20 @@ export function canJoin(first: Message, second: Message): boolean {
   return first.role === 'user' || first.role === 'assistant';
 }
 
-/** Where both have a field, the second message's wins, so that a signature stays with its call. */
-export function joined(first: Message, second: Message, separator = '\n\n'): Message {
+/**
+ * Where both have a field, the second message's wins, so that a signature stays with its call. The
+ * reasoning adds up, since an adapter sends that of both replies.
+ */
+export function joined(first: View, second: View, separator = '\n\n'): View {
   const [a, b] = [first.content ?? '', second.content ?? ''];
   const content =
     typeof a === 'string' && typeof b === 'string'
       ? a + (a && b && separator) + b
       : [...partsOf(first), ...partsOf(second)];
-  return { ...first, ...second, content };
+  const both = { ...first, ...second, content };
+  if (first.reasoning_content && typeof second.reasoning_content === 'string')
+    both.reasoning_content = first.reasoning_content + separator + second.reasoning_content;
+  if (Array.isArray(first.signatures) && Array.isArray(second.signatures))
+    both.signatures = [...first.signatures, ...second.signatures];
+  return both;
 }

@@ -165,3 +165,18 @@ test.each([
   const { messages } = await compactorOf({ model, strategy: 'loop-slice' }).prepare(history);
   expect(messages).toEqual([task, ...history.slice(3)]);
 });
+
+test.each([
+  (text) => ({ type: 'thinking', thinking: text, signature: 's' }),
+  (text) => ({ type: 'redacted_thinking', data: text }),
+])('the thinking of both of two replies in a row is counted: %#', async (thought) => {
+  const said = (text) => ({
+    role: 'assistant',
+    content: [thought(text), { type: 'text', text: 'So.' }],
+  });
+  const history = [task, said(page(0).repeat(4)), said('Hm.'), task];
+  const model = 'claude-sonnet-4-6';
+  const { messages, tokens } = await compactorOf({ model, contextWindow: 8000 }).prepare(history);
+  expect(messages).toEqual(history);
+  expect(tokens).toBeGreaterThan(1000);
+});
