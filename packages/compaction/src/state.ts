@@ -41,6 +41,7 @@ function stateSchema(): z.ZodMiniType<State> {
   const stated = z.optional(z.object({ text: z.string(), id: count }));
   const record = z.object({
     end: z._default(count, 0),
+    digest: z.optional(z.string()),
     changed: entries,
     read: entries,
     commands: entries,

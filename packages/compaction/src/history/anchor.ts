@@ -56,7 +56,7 @@ export class Anchor {
 }
 
 /** Each link depends on the one before, so a digest can be extended without reading its past. */
-function chain(digest: string, history: History, from: number, to: number): string {
+export function chain(digest: string, history: History, from: number, to: number): string {
   for (let i = Math.max(from, systemLength(history)); i < to; i++) {
     const message = at(history, i);
     digest = digestOf(`${digest} ${i} ${message.role} ${fullTextOf(message)}`);

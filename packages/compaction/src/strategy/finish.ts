@@ -1,6 +1,7 @@
 /** Fills the room that a draft has reserved for the summary. */
 import { actionsOf } from '../calls/actions.js';
 import { isSameFile } from '../calls/effects.js';
+import { chain } from '../history/anchor.js';
 import { splitSummary } from '../history/earlier-summary.js';
 import { sourceOf } from '../history/sources.js';
 import { at, indicesOf, stepsBetween } from '../history/steps.js';
@@ -34,15 +35,15 @@ export function writeSummary(draft: Draft, written: string | undefined): void {
   draft.reserved = 0;
 
   const previous = draft.input.prompt.plan.summary?.record ?? EMPTY_RECORD;
-  // A record that covers nothing is of version 1, whose lists are incomplete: it is made anew.
   const whole = extendRecord(
-    previous.end > 0 ? previous : { ...EMPTY_RECORD, end: draft.plan.start },
+    isSound(previous, draft) ? previous : { ...EMPTY_RECORD, end: draft.plan.start },
     draft,
   );
   const bounded = (plan: StatedPlan | undefined) =>
     plan && { ...plan, text: shortened(plan.text, PLAN_SHARE * budget.space, draft, plan.id) };
   const plans = { written: bounded(whole.plans.written), todo: bounded(whole.plans.todo) };
-  const record = { ...trimRecord(whole, room, meter), plans, names: [] };
+  const digest = chain('', history, draft.plan.folded, history.length);
+  const record = { ...trimRecord(whole, room, meter), digest, plans, names: [] };
 
   if (fitsWith(narrative, record)) {
     const { prompt } = draft;
@@ -56,6 +57,12 @@ export function writeSummary(draft: Draft, written: string | undefined): void {
   } else if (!fitsWith(narrative, { ...record, plans: {} })) {
     fitsWith('', EMPTY_RECORD);
   }
+}
+
+/** False if a step that it covers has changed, or if it covers nothing, like one of version 1. */
+function isSound({ end, digest }: WorkRecord, { history, input }: Draft): boolean {
+  if (end === 0 || end > history.length) return false;
+  return digest === undefined || digest === chain('', history, input.prompt.plan.folded, end);
 }
 
 /** A file's text that is kept while a later change to it is folded must not pass for current. */

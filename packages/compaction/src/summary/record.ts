@@ -19,6 +19,8 @@ type List = (typeof LISTS)[number];
 export interface WorkRecord extends Record<List, Entry[]> {
   /** It covers the messages before this, whether or not they are still sent. */
   end: number;
+  /** Of the messages from the fold to `end`, which the caller may still change. */
+  digest?: string;
   /** The lists that have lost their oldest entries for want of room. */
   cut: List[];
   plans: Plans;

@@ -186,3 +186,17 @@ test('a state that is damaged or from a later release is refused, with the cause
   state.compacted.plan.folded = -1;
   expect(() => setUp({ state })).toThrow(/state.compacted.plan.folded is not valid/);
 });
+
+test.each([
+  ['replaced', edit('new', 'x'), 'src/early.ts (2), src/new.ts (28)'],
+  ['taken back', [], 'src/early.ts (2)'],
+])('a step that was recorded and then %s leaves the next record', async (_kind, others, files) => {
+  const before = [...session(0), ...edit('early', 'x'), ...steps(12)];
+  const first = setUp().compactor;
+  await first.compact([...before, ...edit('old', 'x')]);
+  const { compactor, requests } = setUp({ state: first.toJSON() });
+  const history = [...before, ...others, ...steps(9, 300, 12)];
+  await compactor.compact(history);
+  expect(textOf(requests[0].messages)).toContain('Notes number 1.');
+  expect(compactor.describe(history).summary).toContain(`Files changed: ${files}\n`);
+});
