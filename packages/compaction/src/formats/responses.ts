@@ -154,12 +154,12 @@ function viewOfReply(items: Item[], show: Show<Item>): View {
   );
 }
 
-function viewOfCall(call: Item): ToolCall {
+function viewOfCall(call: Item): ToolCall & { isBuiltIn?: true } {
   const { type = '', name = type.replace(/_call$/, ''), arguments: json, input } = call;
   const id = call[idFieldOf(call)] ?? '';
   if (json !== undefined) return { id, type: 'function', function: { name, arguments: json } };
   if (input !== undefined) return { id, type: 'custom', custom: { name, input } };
-  return callView(id, name, call[payloadFieldOf(call)]);
+  return { ...callView(id, name, call[payloadFieldOf(call)]), isBuiltIn: true };
 }
 
 const payloadFieldOf = (call: Item): string => PAYLOADS.find((field) => call[field]) ?? 'action';

@@ -33,8 +33,8 @@ export function clipMessage(message: Message, id: Id, limit: number, meter: Mete
   while (meter.message(clipped) - bare > limit && length > MIN_CHARACTERS) {
     const share = limit / (meter.message(clipped) - bare);
     length = Math.max(MIN_CHARACTERS, Math.floor(length * share * 0.95));
-    const clipInput = (input: string, isJson: boolean): string =>
-      isJson ? clipArguments(input, length, id) : clipText(input, length, id);
+    const clipInput = (input: string, isJson: boolean, isBuiltIn?: boolean): string =>
+      isJson ? clipArguments(input, length, id, isBuiltIn) : clipText(input, length, id);
     clipped = mapInputs(clipContent(whole, length, id), clipInput);
   }
   return clipped;
@@ -74,14 +74,17 @@ function clipContent(message: Message, length: number, id: Id): Message {
   return { ...message, content: [{ type: 'text', text }, ...content.filter(isMedia)] };
 }
 
-function mapInputs(message: Message, map: (input: string, isJson: boolean) => string): Message {
-  const mapFunction = (target: NonNullable<ToolCall['function']>) => ({
+function mapInputs(
+  message: Message,
+  map: (input: string, isJson: boolean, isBuiltIn?: boolean) => string,
+): Message {
+  const mapFunction = (target: NonNullable<ToolCall['function']>, isBuiltIn?: boolean) => ({
     ...target,
-    arguments: target.arguments && map(target.arguments, true),
+    arguments: target.arguments && map(target.arguments, true, isBuiltIn),
   });
   const mapCall = (call: ToolCall): ToolCall => ({
     ...call,
-    ...(call.function && { function: mapFunction(call.function) }),
+    ...(call.function && { function: mapFunction(call.function, 'isBuiltIn' in call) }),
     ...(call.custom && { custom: { ...call.custom, input: map(call.custom.input, false) } }),
   });
   return {
@@ -91,14 +94,26 @@ function mapInputs(message: Message, map: (input: string, isJson: boolean) => st
   };
 }
 
-/** Always valid JSON once clipped, and of the same shape if its bulk is in a few strings. */
-function clipArguments(json: string, length: number, id: Id): string {
+/**
+ * Always valid JSON once clipped. It has the same shape if its bulk is in a few strings or lists of
+ * them, and always for a built-in tool, whose input the provider checks.
+ */
+function clipArguments(json: string, length: number, id: Id, isBuiltIn = false): string {
   if (json.length <= length) return json;
+  const clipString = (_key: string, value: unknown) =>
+    typeof value === 'string' ? clipText(value, length, id) : value;
+  const clipList = (key: string, value: unknown) => {
+    const isList = Array.isArray(value) && value.every((item) => typeof item === 'string');
+    const text = isList ? value.join('\n') : '';
+    return clipText(text, length, id) === text ? clipString(key, value) : [text];
+  };
   try {
-    const clipped = JSON.stringify(JSON.parse(json), (_key, value: unknown) =>
-      typeof value === 'string' ? clipText(value, length, id) : value,
-    );
-    if (clipped.length <= 4 * length + 400) return clipped;
+    const value: unknown = JSON.parse(json);
+    const fits = (text: string) => text.length <= 4 * length + 400;
+    const clipped = JSON.stringify(value, clipString);
+    if (fits(clipped)) return clipped;
+    const shorter = JSON.stringify(value, clipList);
+    if (fits(shorter) || isBuiltIn) return shorter;
   } catch {
     // Not JSON: it is quoted whole, below.
   }

@@ -89,3 +89,23 @@ test('what is stored at OpenAI cannot be counted, and is refused', async () => {
   );
   expect(countRequest({ model, input: TASK })).toBe(countRequest({ model, input: [task] }));
 });
+
+const scripts = Array.from({ length: 12 }, (_, n) => `cat > f${n} <<E\n${page(n).repeat(2)}\nE`);
+test.each([
+  ['shell_call', 'action', { commands: scripts }, { commands: [clipped] }],
+  [
+    'local_shell_call',
+    'action',
+    { type: 'exec', command: scripts },
+    { type: 'exec', command: [clipped] },
+  ],
+  [
+    'computer_call',
+    'actions',
+    scripts.map((text) => ({ type: 'type', text })),
+    scripts.map(() => ({ type: 'type', text: clipped })),
+  ],
+])('a clipped %s keeps the shape of its %s', async (type, field, whole, expected) => {
+  const input = await prepare([task, { type, call_id: 'a', [field]: whole }]);
+  expect(input[1]).toEqual({ type, call_id: 'a', [field]: expected });
+});
