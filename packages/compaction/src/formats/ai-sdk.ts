@@ -63,6 +63,11 @@ export function aiSdk(
     revise,
     withoutReasoning(reply) {
       if (reply.role !== 'assistant') return reply;
+      // OpenAI ignores voided reasoning, but refuses the work of its own tools without it.
+      const isItem = ({ type, providerOptions = {} }: PromptPart) =>
+        type === 'reasoning' && Object.values(providerOptions).some(({ itemId }) => itemId);
+      const hasWork = reply.content.some((part) => part.type === 'tool-call' && !isCall(part));
+      if (hasWork && reply.content.some(isItem)) return reply;
       const content = reply.content.filter(({ type }) => type !== 'reasoning');
       // The provider finds the work of its own tools by their ids.
       const isHosted = (part: PromptPart) => part.type !== 'text' && !isCall(part);

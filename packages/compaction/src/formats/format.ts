@@ -29,7 +29,7 @@ export interface Format<Item, Unit, Part> extends Reader<Item, Unit, Part> {
   create(message: Message, content: Part[]): Unit;
   /** A copy of `unit` with the calls and ids of `message`, and with `content` if that changed. */
   revise(unit: Unit, message: Message, content: Part[] | undefined): Unit;
-  /** A copy of a reply without its signed reasoning. */
+  /** A copy of a reply without its signed reasoning, unless the rest is refused without that. */
   withoutReasoning(unit: Unit): Unit;
   /** Undoes `split`. An item whose units are all as they were comes back as the same object. */
   join(units: Unit[]): Item[];

@@ -57,6 +57,8 @@ const isOutput = ({ type = '' }: Item): boolean => /_call_(output|result)$/.test
 const isReasoning = ({ type }: Item): boolean => type === 'reasoning';
 const isOfReply = (item: Item): boolean =>
   item.role ? item.role === 'assistant' : !isOutput(item);
+const mayLoseId = ({ role, type = '' }: Item): boolean =>
+  Boolean(role) || /^(function|custom_tool|apply_patch|shell)_call$/.test(type);
 const idFieldOf = (item: Item) =>
   'callId' in item ? 'callId' : 'call_id' in item ? 'call_id' : 'id';
 const text = (text: string): Item => ({ type: 'input_text', text });
@@ -105,7 +107,11 @@ export const responses: Format<Item, Unit, Item> = {
     return { items: [{ ...item, [idFieldOf(item)]: message.tool_call_id, output }] };
   },
 
-  withoutReasoning: (unit) => ({ ...unit, items: unit.items.filter((item) => !isReasoning(item)) }),
+  withoutReasoning(unit) {
+    const items = unit.items.filter((item) => !isReasoning(item));
+    // OpenAI ignores voided reasoning, but refuses an id that comes without it.
+    return items.some((item) => item.id && !mayLoseId(item)) ? unit : { ...unit, items };
+  },
 
   join(units) {
     const all = units.flatMap(({ items }) => items);
@@ -117,9 +123,7 @@ export const responses: Format<Item, Unit, Item> = {
         // Only a result that the compactor wrote has neither.
         if (!item.type && !item.role) return answerTo(callOf(item.call_id) ?? {}, item);
         const { id, ...anonymous } = item;
-        const mayGoWithout =
-          item.role || /^(function|custom_tool|apply_patch|shell)_call$/.test(item.type ?? '');
-        return id && needs && !sent.has(needs) && mayGoWithout ? anonymous : item;
+        return id && needs && !sent.has(needs) && mayLoseId(item) ? anonymous : item;
       }),
     );
   },

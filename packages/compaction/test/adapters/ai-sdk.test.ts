@@ -458,3 +458,19 @@ describe('an error inside a stream', () => {
     expect(await late()).toEqual({ seen: ['So', overflow], long: 1 });
   });
 });
+
+test.each([
+  [{ openai: { itemId: 'rs_1' } }, ['reasoning', 'tool-call']],
+  [{ anthropic: { signature: 'abc' } }, ['tool-call']],
+])(
+  "voided reasoning with %j stays only if a provider's own tool needs it",
+  (providerOptions, types) => {
+    const search = { type: 'tool-call', toolCallId: 'ws_1', providerExecuted: true };
+    const reply = {
+      role: 'assistant',
+      content: [{ type: 'reasoning', text: '', providerOptions }, search],
+    };
+    const { content } = aiSdk([reply]).withoutReasoning(reply);
+    expect(content.map(({ type }) => type)).toEqual(types);
+  },
+);

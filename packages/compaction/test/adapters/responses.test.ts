@@ -109,3 +109,22 @@ test.each([
   const input = await prepare([task, { type, call_id: 'a', [field]: whole }]);
   expect(input[1]).toEqual({ type, call_id: 'a', [field]: expected });
 });
+
+test.each(
+  [
+    [{ type: 'web_search_call', id: 'ws_1', action: { type: 'search', query: 'ledger' } }],
+    [
+      { type: 'computer_call', id: 'cu_1', call_id: 'a', action: { type: 'wait' } },
+      { type: 'computer_call_output', call_id: 'a', output: { type: 'computer_screenshot' } },
+    ],
+  ].map((items) => [items[0].type, items]),
+)('a %s, which must have its id, keeps the reasoning that the id needs', async (_type, items) => {
+  const reasoning = (id) => ({ type: 'reasoning', id, summary: [], encrypted_content: 'abc' });
+  const [call, result] = [RESPONSES.call('b', {}), RESPONSES.result('b', 'B')];
+  const kept = [task, reasoning('rs_1'), ...items, task];
+  const compactor = new ResponsesCompactor({ model, contextWindow: 16_000 });
+  await compactor.prepare([task], { instructions: 'Old.' });
+  const history = [...kept, reasoning('rs_2'), { ...call, id: 'fc_1' }, result];
+  const { input } = await compactor.prepare(history, { instructions: 'New.' });
+  expect(input).toEqual([...kept, call, result]);
+});
