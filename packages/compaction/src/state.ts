@@ -65,6 +65,7 @@ function stateSchema(): z.ZodMiniType<State> {
     outdated: z._default(counts, []),
     mediaFrom: count,
     answered: count,
+    keptNudges: z.optional(counts),
     clip: z.object({
       from: z._default(count, 0),
       before: count,

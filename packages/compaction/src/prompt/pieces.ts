@@ -108,7 +108,7 @@ export function stepPieces(source: Source, step: Step, usedIds: Set<string>): Pi
   const isSent = (id: number): boolean => {
     const message = at(history, id);
     const isSpent = id < plan.answered && sourceOf(message) === 'nudge' && !plan.task.includes(id);
-    return message.role !== 'tool' && !isSpent;
+    return message.role !== 'tool' && (!isSpent || Boolean(plan.keptNudges?.includes(id)));
   };
   const [lead, ...others] = indicesOf(step).filter(isSent).map(piece);
   if (!lead) return [];

@@ -40,8 +40,9 @@ export interface Plan {
   outdated: number[];
   /** Attachments before this are set aside in any case, except in the task. */
   mediaFrom: number;
-  /** Nudges before this are dropped. */
+  /** Nudges before this are dropped, except `keptNudges`. */
   answered: number;
+  keptNudges?: number[];
   /** Messages in this span are clipped to `tokens`; the task only if there is `taskTokens`. */
   clip: { from: number; before: number; tokens: number; taskTokens?: number };
 }

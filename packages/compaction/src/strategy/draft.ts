@@ -1,5 +1,5 @@
 import { splitSummary } from '../history/earlier-summary.js';
-import { taskIndices } from '../history/sources.js';
+import { sourceOf, taskIndices } from '../history/sources.js';
 import { at, indicesOf, lastReply, type History, type Step } from '../history/steps.js';
 import type { Settings } from '../options.js';
 import { stepPieces, type Source } from '../prompt/pieces.js';
@@ -49,10 +49,17 @@ export class Draft implements Source {
     this.memo = prompt.knowledge.memo;
     this.budget = budgetOf({ ...input, meter: prompt.meter, task });
     const { limit, taskClip } = this.budget;
+    const { keepMessage } = input.settings;
+    const keptNudges =
+      keepMessage &&
+      liveSteps(history, prompt.plan)
+        .flatMap(indicesOf)
+        .filter((id) => sourceOf(at(history, id)) === 'nudge' && keepMessage(at(history, id), id));
     this.plan = {
       ...prompt.plan,
       task,
       answered: Math.max(0, lastReply(history)),
+      keptNudges,
       mediaFrom: mediaFromOf(history, prompt, select(history, prompt.plan)),
       clip: { from: length, before: length, tokens: limit, taskTokens: taskClip },
     };

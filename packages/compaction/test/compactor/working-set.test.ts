@@ -304,3 +304,26 @@ test('a frozen message that was folded long ago is not read again', async () => 
   expect(compactions(results)).not.toEqual([]);
   expect(reads).toBe(0);
 });
+
+test.each(['layered', 'loop-slice'])(
+  'under %s, `keepMessage` keeps an answered nudge',
+  async (strategy) => {
+    const options = { strategy, keepMessage: ({ content }) => content === 'Mind the port.' };
+    const { compactor } = setUp(options);
+    const nudge = (content) => ({ role: 'user', source: 'nudge', content });
+    const history = [...session(1), nudge('Mind the port.'), ...step(1), nudge('Hurry.')];
+    const results = await play(
+      compactor,
+      history,
+      times(60, (n) => step(n + 2)),
+    );
+    results.push(await compactor.compact(history, { keep: { tokens: 0 } }));
+    results.push(await setUp({ ...options, state: compactor.toJSON() }).compactor.prepare(history));
+
+    for (const { messages } of results) {
+      expectWellFormed(messages);
+      expect(textOf(messages)).toContain('Mind the port.');
+    }
+    expect(textOf(results.at(-1).messages)).not.toContain('Hurry.');
+  },
+);
