@@ -21,7 +21,7 @@ export interface State extends CompactorState {
   model: string;
   contextWindow: number;
   learnt: Learnt;
-  /** Absent until the first compaction. */
+  /** Absent while the whole history is sent: a compaction or `from` sets it. */
   compacted?: { history: Fingerprint; plan: Plan };
   backoff?: Backoff;
   /** Set while a compaction waits for the sake of the files in use. */
