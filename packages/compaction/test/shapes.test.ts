@@ -20,6 +20,8 @@ test.each([
   ['compaction/ai-sdk', said('user', { type: 'image', image: 'https://example.com/a.png' })],
   ['compaction/ai-sdk', { id: '1', role: 'user', parts: [{ type: 'text', text: 'A' }] }],
   ['compaction/ai-sdk', { role: 'assistant', content: '', toolInvocations: [{}] }],
+  ['compaction/ai-sdk', { role: 'user', content: '', parts: [{ type: 'text', text: 'A' }] }],
+  ['compaction/ai-sdk', { role: 'assistant', content: 'A', parts: [{ type: 'tool-invocation' }] }],
   ['compaction/langchain', new AIMessage('A')],
   ['compaction/langchain', new AIMessage('A').toJSON()],
   ['Gemini', { role: 'model', parts: [{ text: 'A' }] }],
@@ -50,4 +52,25 @@ test.each([
 test('a format that has no reader is refused with those that have', () => {
   expect(() => toChatMessages('gemini', [])).toThrow('anthropic, responses, langchain');
   expect(() => toChatTools('langchain', [])).toThrow('anthropic, responses.');
+});
+
+const call = { id: 'a', type: 'function', function: { name: 'ls', arguments: '{}' } };
+test.each([
+  [task, { parts: [{ type: 'text', text: 'Go.' }] }],
+  [task, { parts: ['Go.'] }],
+  [{ role: 'assistant', content: '' }, { parts: [] }],
+  [{ role: 'assistant', content: 'A' }, { toolInvocations: [] }],
+  [
+    { role: 'assistant', tool_calls: [call] },
+    { parts: [{ type: 'tool-ls' }], toolInvocations: [{}] },
+  ],
+])('the chat message %j may also have %j', async (bare, extra) => {
+  const messages = [{ ...bare, ...extra }];
+  expect(countRequest({ model, messages })).toBe(countRequest({ model, messages: [bare] }));
+  expect((await compactor().prepare(messages)).messages[0]).toBe(messages[0]);
+});
+
+test.each(['instructions', 'input', 'contents'])('a chat request may also have %s', (field) => {
+  const request = { model, messages: [task] };
+  expect(countRequest({ ...request, [field]: 'A' })).toBe(countRequest(request));
 });

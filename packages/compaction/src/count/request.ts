@@ -31,10 +31,12 @@ const FORCED_CALL = 7;
  * definitions, calls and results, a response schema and images. An estimate for other providers.
  */
 export function countRequest<Request extends CountedRequest>(request: Request): number {
-  refuseForeignRequest(request, 'chat', 'The request');
   if (!Array.isArray((request as Partial<Request> | undefined)?.messages)) {
+    refuseForeignRequest(request, 'chat', 'The request');
     throw new TypeError('countRequest takes a request: { model, messages, tools? }.');
   }
+  // Of the other formats, only Anthropic's has `messages` too.
+  if ('system' in request) refuseForeignRequest({ system: request.system }, 'chat', 'The request');
   const { model, messages } = request;
   messages.forEach((message, index) => refuseForeignMessage(message, 'chat', `messages[${index}]`));
   for (const tool of request.tools ?? []) refuseForeignTool(tool, 'chat', 'A tool');

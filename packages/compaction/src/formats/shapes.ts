@@ -28,17 +28,20 @@ const ITEM = /_call(_output|_result)?$|^(reasoning|item_reference|mcp_\w+)$/;
 
 /** Undefined for what several formats share, such as a message of plain text. */
 function formatOfMessage(message: Fields): FormatName | undefined {
-  const { role, type, content, parts } = message;
+  const { role, type, content, parts, toolInvocations } = message;
   if (role === undefined) {
     if ('lc' in message || 'lc_kwargs' in message) return 'langchain';
     if (type === 'human' || type === 'ai') return 'langchain';
     if (ITEM.test(String(type))) return 'responses';
   }
-  if (Array.isArray(parts)) {
-    return parts.some((part?: Fields) => part?.type) ? 'ai-sdk' : 'gemini';
-  }
-  if (message.toolInvocations) return 'ai-sdk';
   if (message.tool_calls || message.tool_call_id || message.function_call) return 'chat';
+  if (Array.isArray(toolInvocations) && toolInvocations.length > 0) return 'ai-sdk';
+  if (Array.isArray(parts)) {
+    // Beside content, `parts` is a field of the caller's own, unless it holds the only copy of a call.
+    const types = parts.map((part?: Fields) => part?.type);
+    if (types.some((type) => String(type).startsWith('tool-'))) return 'ai-sdk';
+    if (!content && parts.length > 0) return types.some(Boolean) ? 'ai-sdk' : 'gemini';
+  }
   return Array.isArray(content) ? content.map(formatOfPart).find(Boolean) : undefined;
 }
 
