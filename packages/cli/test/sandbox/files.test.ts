@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
@@ -141,6 +141,17 @@ inSandbox('reading', () => {
     expect(output).toMatch(/connect E(ACCES|CONNREFUSED)/);
     const own = `net.createServer((s) => s.end('own')).listen('s', () => ${client('s')}).unref()`;
     expect(await run(`node -e "${own}"`)).toBe('own');
+  });
+
+  test('a program that is installed in /var/tmp runs, and its neighbours stay hidden', async () => {
+    const [bin, other] = [1, 2].map(() => mkdtempSync('/var/tmp/longhaul-test-'));
+    try {
+      writeFileSync(join(bin, 'greet'), 'echo hello', { mode: 0o755 });
+      const { run } = sandboxed({ env: { PATH: `${bin}:${process.env.PATH}` } });
+      expect(await run(`${bin}/greet; ls ${other}`)).toMatch(/^hello\n.*No such file/);
+    } finally {
+      for (const folder of [bin, other]) rmSync(folder, { recursive: true });
+    }
   });
 
   test('an error that the sandbox did not cause gets no word from it', async () => {

@@ -117,9 +117,9 @@ export function searchPath(env: NodeJS.ProcessEnv): string[] {
   return (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
 }
 
-/** The entry of the host's /tmp that holds this path, which the sandbox's own /tmp then shows. */
+/** The entry of the host's /tmp or /var/tmp that holds this path, which the sandbox then shows. */
 function neededInTmp(path: string): string[] {
-  const top = /^\/tmp\/[^/]+/.exec(realPath(path))?.[0];
+  const top = /^(\/var)?\/tmp\/[^/]+/.exec(realPath(path))?.[0];
   return top && statusOf(top) ? [top] : [];
 }
 
