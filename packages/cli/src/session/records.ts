@@ -39,6 +39,8 @@ export interface WorkStart {
   own?: string[];
   /** The commits that were made between two runs. */
   others?: string[];
+  /** Warnings about the repository that held at a resume: given before, or of the user's making. */
+  known?: string[];
 }
 
 /** How a task has ended, before it is ticked or rolled back. `occurrence` tells equal titles apart. */

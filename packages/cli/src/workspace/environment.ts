@@ -11,6 +11,8 @@ export interface Environment {
   mayRead(path: string): Verdict;
   /** The path is absolute, with links followed. */
   mayWrite(path: string): Verdict;
+  /** Whether no command can change the path. Unlike a verdict, the answer is told to nobody. */
+  isOutOfReach(path: string): boolean;
   /** Where on the host an absolute path is, as commands mean it: a sandbox has a /tmp of its own. */
   hostPath(path: string): string;
   /** Whether this path of the host's is in a folder that goes when the environment does. */

@@ -26,6 +26,10 @@ export class Host implements Environment {
     return { allowed: true };
   }
 
+  isOutOfReach(): boolean {
+    return false;
+  }
+
   hostPath(path: string): string {
     return path;
   }

@@ -71,7 +71,9 @@ const TWINS = 'def a():\n    return 1\ndef ab():\n    return 1\n';
 test.each([
   ['an anchor', TWINS, '@@ def ab():\n-    return 1\n+    return 2', TWINS.replace(/1\n$/, '2\n')],
   ['the start of a line as anchor', TWINS, '@@ def a\n-    return 1\n+    return 2', TWINS.replace('1', '2')],
-  ['a loose match in the block before an exact one past it', 'a() {\n\tx\n}\nb() {\n  x\n}\n', '@@ a() {\n-  x\n+  y', 'a() {\n\ty\n}\nb() {\n  x\n}\n'],
+  ['an exact match before a loose one nearer the anchor', 'p:\n  c\nj:\n  p:\n    c\n', '@@   p:\n-    c\n+    w', 'p:\n  c\nj:\n  p:\n    w\n'],
+  ['a private method as anchor', '#f() {\n x\n}\ng() {\n this.#f()\n x\n}\n', '@@ #f()\n- x\n+ y', '#f() {\n y\n}\ng() {\n this.#f()\n x\n}\n'],
+  ['the text of a heading as anchor', '# Use\nx\nUse it so:\nx\n', '@@ Use\n-x\n+y', '# Use\ny\nUse it so:\nx\n'],
   ['an anchor that a comment mentions', `# see def ab\n${TWINS}`, '@@ def ab\n-    return 1\n+    return 2', `# see def ab\n${TWINS.replace(/1\n$/, '2\n')}`],
   ['one hunk for each block of a name', 'f:\n x\nf:\n x\n', '@@ f:\n-x\n+y\n@@ f:\n-x\n+z', 'f:\n y\nf:\n z\n'],
   ['two hunks in the first block of a name', 'f:\n x\n y\nf:\n z\n', '@@ f:\n- x\n+ X\n@@ f:\n- y\n+ Y', 'f:\n X\n Y\nf:\n z\n'],
@@ -97,6 +99,7 @@ test.each([
 
 test.each([
   ['f:\n x\ng:\n y\n', '@@ f:\n- y\n+ z', /went to line 4, past the block/],
+  ['f:\n\tx\ng:\n x\n', '@@ f:\n- x\n+ z', /went to line 4, past the block/],
   ['f:\n x\n x\n', '@@ f:\n- x\n+ z', /went to line 2, the first of 2 places/],
   [
     'f:\n x\n y\nf:\n y\n',

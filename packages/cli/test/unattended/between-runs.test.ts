@@ -23,6 +23,8 @@ test('a rollback leaves what the user changed and committed between two runs', a
   await cutShort(p, 'SIGINT', ...LIST, '--commit');
   p.write('f', 'mine\n');
   git(p.cwd, 'commit', '-qam', 'Mine');
+  p.write('f', 'idea');
+  git(p.cwd, 'stash');
   const run = await p.run('--continue');
 
   expect([outcomes(run), p.read('f'), p.has('g')]).toEqual([['blocked'], 'mine\n', false]);

@@ -61,6 +61,21 @@ test('a task that comes again after a merge is done again', async () => {
   expect(outcomes(await p.run(...NIGHT))).toEqual(['done']);
 });
 
+test('a task that is unticked after a squash merge is done again', async () => {
+  const p = await repository(checklist('echo x >> log'));
+  await p.run(...NIGHT);
+  git(p.cwd, 'merge', '--squash', 'longhaul/night');
+  git(p.cwd, 'commit', '-m', 'Squashed');
+  p.write('PLAN.md', checklist('echo x >> log'));
+  expect(outcomes(await p.run(...NIGHT))).toEqual(['done']);
+});
+
+test('a list of which the worktree has no copy is guarded where it is', async () => {
+  const p = await repository('', { files: { '.gitignore': 'PLAN.md' } });
+  p.write('PLAN.md', checklist(`sed -i '2s/ ]/x]/' ${p.path('PLAN.md')}`, 'touch b'));
+  expect(outcomes(await p.run(...NIGHT))).toEqual(['done', 'done']);
+});
+
 test('what the user does to the list in their own checkout stands', async () => {
   const p = await repository(checklist('sh ~/act', 'touch b', 'touch c', 'rm ~/link/PLAN.md'));
   symlinkSync(p.cwd, `${p.home}/link`);
@@ -106,11 +121,13 @@ inSandbox('under --auto', () => {
   });
 
   test('a rollback leaves a file that only the user could have changed', async () => {
-    const p = await repository(checklist('touch a; false'), {
+    const p = await repository(checklist('touch a b.gen; false'), {
+      config: '[permissions]\ndeny = ["edit(**/*.gen)"]',
       files: { 'pkg/x': '', top: '' },
       script: (request, i) => (i === 1 && p.write('top', 'mine'), worker(request)),
     });
     await p.longhaul('run', '--auto', '--cwd', 'pkg', '--tasks', p.path('PLAN.md'));
-    expect([p.read('top'), p.has('pkg/a')]).toEqual(['mine', false]);
+    expect([p.read('top'), p.has('pkg/a'), p.has('pkg/b.gen')]).toEqual(['mine', false, false]);
+    expect(needs(await reportOn(p))).not.toContain('refused');
   });
 });

@@ -136,3 +136,11 @@ test('a stash that takes a protected file can be popped', async () => {
   const run = await p.run('go', '--protect', 'test');
   expect([reportOf(run).putBack, p.read(CHECK), p.read('src/a.js')]).toEqual([[], 'mine', 'mine']);
 });
+
+test('once a stash has been popped, a change is put back at once', async () => {
+  const weaken = bash(`echo 1 > src/a.js; git stash; git stash pop; echo true > ${CHECK}`);
+  const p = await project({ files, script: [weaken, 'Done.'] });
+  commitAll(p.cwd);
+  await p.run('go', '--protect', 'test');
+  expect(p.server.requests[1].messages.at(-1).content).toContain(`as they were: ${CHECK}`);
+});

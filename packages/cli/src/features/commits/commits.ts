@@ -60,7 +60,8 @@ export class Commits implements Feature {
     const time = start.own ? start.time : Math.max(start.time, writerEnd + GIT_TICK_MS);
     const ids = (await this.#since({ ...start, time })).map(({ id }) => id);
     const others = [...(start.others ?? []), ...ids].filter((id) => !start.own?.includes(id));
-    this.#save({ ...start, own: undefined, others: [...new Set(others)] });
+    const known = start.own ? await this.#warnings() : start.known;
+    this.#save({ ...start, own: undefined, others: [...new Set(others)], known });
   }
 
   async beforeCall(tool: Tool, signal: AbortSignal): Promise<void> {
@@ -101,6 +102,7 @@ export class Commits implements Feature {
   async report(): Promise<Partial<RunReport>> {
     const { commit, hasList } = this.options;
     if (!commit && !hasList) await this.endWork();
+    await this.#warn();
     const made = await this.made();
     if (this.start) this.#save({ ...this.start, own: made.map(({ id }) => id) });
     const all = [...this.#earlier, ...made];
@@ -117,14 +119,8 @@ export class Commits implements Feature {
   }
 
   async endWork(): Promise<void> {
-    const { start } = this;
-    if (!start) return;
-    const { workspace, commit, hasList } = this.options;
-    // Otherwise a rebase or a stash may be just what was asked for.
-    if (this.#root && (commit || hasList)) {
-      const warnings = await warningsAfter(this.#root, workspace, start);
-      for (const warning of warnings) this.#session.notice('warning', warning);
-    }
+    if (!this.start) return;
+    await this.#warn();
     this.#session.record({
       type: 'work.saved',
       commits: [...this.#earlier, ...(await this.made())],
@@ -188,6 +184,19 @@ export class Commits implements Feature {
     } catch (error) {
       session.notice('warning', `The attempt is still staged. ${messageOf(error)}`);
     }
+  }
+
+  async #warn(): Promise<void> {
+    for (const warning of await this.#warnings()) {
+      if (!this.start?.known?.includes(warning)) this.#session.notice('warning', warning);
+    }
+  }
+
+  /** With no list and no `--commit`, a rebase or a stash may be just what was asked for. */
+  async #warnings(): Promise<string[]> {
+    const { workspace, commit, hasList } = this.options;
+    if (!this.#root || !this.start || !(commit || hasList)) return [];
+    return warningsAfter(this.#root, workspace, this.start);
   }
 
   async #staged(): Promise<string[]> {

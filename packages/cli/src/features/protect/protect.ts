@@ -9,7 +9,7 @@ import { madeBySession } from '../checkpoints/store/history.js';
 import type { Write } from '../checkpoints/store/restore.js';
 import { coverage } from '../checkpoints/store/scanner.js';
 import { nameList } from '../checkpoints/wording.js';
-import { mayStash } from '../commits/stash.js';
+import { hasStashSince } from '../commits/stash.js';
 import { ProtectedFiles } from './protected-files.js';
 
 const ADVICE = 'Change other files, or call report_blocked';
@@ -27,8 +27,8 @@ export class Protection implements Feature {
   readonly #files: ProtectedFiles;
   /** Begun with each run, and awaited before anything can change. */
   #copied?: Promise<void>;
-  /** Then the files are put back only when the model stops. */
-  #isStashed = false;
+  /** When the files were last seen to be as they should. */
+  #soundAt = Date.now();
   readonly #putBack = new Set<string>();
 
   constructor(
@@ -56,16 +56,17 @@ export class Protection implements Feature {
     await this.#copied;
   }
 
-  async afterCall({ tool, args }: FinishedCall): Promise<string | undefined> {
+  async afterCall({ tool }: FinishedCall): Promise<string | undefined> {
     if (!mayChangeFiles(tool)) return undefined;
     const changed = this.#files.changed();
-    this.#isStashed = changed.length > 0 && (this.#isStashed || mayStash(args));
-    return this.#isStashed ? undefined : this.#restore(changed);
+    // A stash that has taken the user's changes to them could not be popped if they were put back.
+    if (changed.length > 0 && hasStashSince(this.#files.root, this.#soundAt)) return undefined;
+    this.#soundAt = Date.now();
+    return this.#restore(changed);
   }
 
   /** It comes before the check. A new file can weaken that too, as a `conftest.py` does. */
   async onStop(): Promise<undefined> {
-    this.#isStashed = false;
     await this.#copied;
     const content = await this.#restore([...this.#files.changed(), ...(await this.#added())]);
     if (content) this.options.session.record({ type: 'history.note', content });

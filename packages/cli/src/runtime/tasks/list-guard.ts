@@ -2,10 +2,10 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Ending } from '../../agent/ending.js';
-import type { Feature, FinishedCall } from '../../agent/feature.js';
+import type { Feature } from '../../agent/feature.js';
 import { parseJson } from '../../base/json.js';
 import type { Checkpoints } from '../../features/checkpoints/checkpoints.js';
-import { mayStash } from '../../features/commits/stash.js';
+import { hasStashSince } from '../../features/commits/stash.js';
 import type { Session } from '../../session/session.js';
 import type { StoredSession } from '../../session/store.js';
 import { mayChangeFiles, type Tool } from '../../tools/tool.js';
@@ -50,8 +50,7 @@ export function removedList(path: string, session?: StoredSession): Buffer | und
 export class ListGuard implements Feature {
   #before?: Snapshot;
   #wasKilled: boolean;
-  /** A stash has taken the list's changes, and could not be popped if they were put back. */
-  #isStashed = false;
+  #rememberedAt = 0;
 
   constructor(
     private readonly file: TaskFile,
@@ -77,10 +76,11 @@ export class ListGuard implements Feature {
     if (mayChangeFiles(tool)) this.#remember();
   }
 
-  async afterCall({ args }: Partial<FinishedCall> = {}): Promise<string | undefined> {
+  async afterCall(): Promise<string | undefined> {
     if (!this.#before) return undefined;
-    this.#isStashed ||= mayStash(args);
-    if (this.#isStashed && !this.#isAs(this.#before)) return undefined;
+    // A stash that has taken the list's changes could not be popped if they were put back.
+    const { cwd } = this.options.workspace;
+    if (!this.#isAs(this.#before) && hasStashSince(cwd, this.#rememberedAt)) return undefined;
     const what = await this.#mend();
     return what && `${what}, and that has been undone. ${HANDS_OFF}.`;
   }
@@ -103,6 +103,7 @@ export class ListGuard implements Feature {
 
   #remember(): void {
     if (this.#before) return;
+    this.#rememberedAt = Date.now();
     const { items } = this.file.read();
     const boxes = items.map(({ title, occurrence, isTicked }) => ({ title, occurrence, isTicked }));
     this.#before = { path: this.file.path, boxes, bytes: this.file.bytes.toString('base64') };
@@ -110,7 +111,7 @@ export class ListGuard implements Feature {
   }
 
   #forget(): void {
-    [this.#before, this.#isStashed] = [undefined, false];
+    this.#before = undefined;
     rmSync(snapshotFile(this.options.session.stored), { force: true });
   }
 
@@ -147,7 +148,8 @@ export class ListGuard implements Feature {
   /** Otherwise all that happens to the user's file is their own doing, and only the copy is guarded. */
   get #isInReach(): boolean {
     const { path, copy } = this.file;
-    return path === copy && this.options.workspace.environment.mayWrite(path).allowed;
+    const hasCopy = path !== copy && existsSync(copy);
+    return !hasCopy && !this.options.workspace.environment.isOutOfReach(path);
   }
 
   async #loss(before: ItemName[]): Promise<string | undefined> {

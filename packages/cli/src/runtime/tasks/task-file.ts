@@ -75,8 +75,9 @@ export class TaskFile {
   /** After this, a task that the user has unticked is to be done, though the copy has it ticked. */
   async discountInherited(branch: string, env: NodeJS.ProcessEnv): Promise<void> {
     const base = await askGit(projectRoot(dirname(this.path)), env, ['merge-base', 'HEAD', branch]);
-    const items = base ? await this.itemsInGit(base, env) : undefined;
-    this.#inherited = items?.filter(({ isTicked }) => isTicked) ?? [];
+    // A squash leaves the two with no later commit in common.
+    const lists = await Promise.all(['HEAD', base || 'HEAD'].map((it) => this.itemsInGit(it, env)));
+    this.#inherited = lists.flatMap((items = []) => items.filter(({ isTicked }) => isTicked));
   }
 
   /** The list in a commit of the user's repository or, given '', in its index. */

@@ -167,11 +167,13 @@ export class TaskList implements Feature {
     const { session, workspace, checkpoints, commits } = this.options;
     await checkpoints.take();
     const { history, root } = await checkpoints.read();
-    const own = new Set(ownChanges(history, from, to).map(({ path }) => path));
+    const made = ownChanges(history, from, to);
+    const own = new Set(made.map(({ path }) => path));
     for (const path of this.#namesOfList(root)) own.delete(path);
-    const isOutOfReach = (path: string) =>
-      !workspace.environment.mayWrite(resolve(root, path)).allowed;
-    const users = [...changedByUser(history, from), ...[...own].filter(isOutOfReach)];
+    const outOfReach = made.flatMap(({ path, before }) =>
+      before !== null && workspace.environment.isOutOfReach(resolve(root, path)) ? path : [],
+    );
+    const users = [...changedByUser(history, from), ...outOfReach];
     const shared = users.filter((path) => own.delete(path));
 
     const { skipped } = await checkpoints.restore(from, (path) => own.has(path));

@@ -26,8 +26,8 @@ export function placesOf(lines: string[], hunk: Hunk, cursor: number): Places {
     return { starts, isAnchored: true };
   }
 
-  const within = (from: number, to = lines.length): number[] | undefined => {
-    for (const form of [exact, loose]) {
+  const within = (from: number, to = lines.length, forms = [exact, loose]) => {
+    for (const form of forms) {
       const [have, want] = [lines.map(form), wanted.map(form)];
       const fits = (start: number) => want.every((line, nth) => have[start + nth] === line);
       const starts = [...have.keys()].slice(from, to).filter(fits);
@@ -41,13 +41,14 @@ export function placesOf(lines: string[], hunk: Hunk, cursor: number): Places {
 
   // An anchor is often quoted again, as the first line of context.
   const end = endOfBlock(lines, anchor);
-  const starts = within(anchor, end);
+  const forms = within(anchor, undefined, [exact]) && [exact];
+  const starts = within(anchor, end, forms);
   // The hunk before may have been in a block of the same name, and this one meant for that too.
   const twin = lines
     .slice(0, cursor)
     .findLastIndex((it) => loose(it) === loose(lines[anchor] ?? ''));
   const twinEnd = twin >= 0 && anchor >= cursor ? endOfBlock(lines, twin) : undefined;
-  const inTwin = twinEnd === undefined ? undefined : within(cursor, twinEnd);
+  const inTwin = twinEnd === undefined ? undefined : within(cursor, twinEnd, forms);
   if (inTwin) return { starts: [...inTwin, ...(starts ?? [])], isAnchored: !starts };
   return { starts: starts ?? within(anchor) ?? [], isAnchored: true, isBeyond: !starts };
 }
@@ -73,7 +74,10 @@ function findAnchors(lines: string[], anchors: string[], from: number): number |
         .split(anchor)
         .slice(1)
         .some((after) => !/^\w/.test(after));
-    const isCode = (line: string) => isPart(line) && !/^(#|\/[/*]|\*|--)/.test(line);
+    // A comment may mention it, and a Markdown heading only looks like one.
+    const isCode = (line: string) =>
+      isPart(line) &&
+      (!/^(# |\/[/*]|\* |-- )/.test(line) || line.replace(/^# /, '').startsWith(anchor));
     const indexes = [rest.indexOf(anchor), rest.findIndex(isCode), rest.findIndex(isPart)];
     const index = indexes.find((it) => it >= 0);
     if (index === undefined) return undefined;

@@ -113,6 +113,10 @@ export class Sandbox implements Environment {
     return this.#announce(path, reason ? refused(reason) : verdict);
   }
 
+  isOutOfReach(path: string): boolean {
+    return !this.#bounds.isWritable(path);
+  }
+
   notesOn(output: string): string[] {
     const refusals = explainRefusals(output, this.#bounds, this.options.cwd);
     for (const refusal of refusals) this.options.tell(refusal);
