@@ -4,6 +4,9 @@ import { indentOf, reindenter, type IndentPair } from './indentation.js';
 import { nearestMatch } from './nearest-match.js';
 import type { Hunk } from './patch.js';
 
+/** So many lines that fit in one place only show the place, whatever the `@@` line says. */
+const TELLING_LINES = 3;
+
 /**
  * Applies the hunks in order; lines of context keep their bytes. The `notes` tell of a match
  * that may not be the one meant. Throws for a hunk that has no place, or several.
@@ -32,7 +35,8 @@ export function applyHunks(text: string, hunks: Hunk[]): { text: string; notes: 
     }
 
     const went = `hunk ${index + 1} went to line ${start + 1}`;
-    if (isBeyond) notes.add(`${went}, past the block that its @@ line opens.`);
+    if (isBeyond && wanted.length < TELLING_LINES)
+      notes.add(`${went}, past the block that its @@ line opens.`);
     else if (starts.length > alike.length)
       notes.add(`${went}, the first of ${starts.length} places that fit.`);
 
