@@ -10,8 +10,6 @@ import { askGit } from '../../workspace/git.js';
 import { Runner } from '../../workspace/runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Checkpoints } from '../checkpoints/checkpoints.js';
-import { changedByUser, revertedSince } from '../checkpoints/store/history.js';
-import { nameList } from '../checkpoints/wording.js';
 import { commitMessage, latestRequest } from './message.js';
 import type { OwnCommit } from './own-commit.js';
 import { removeStaleLock, returnToStart, warningsAfter } from './repairs.js';
@@ -136,33 +134,17 @@ export class Commits implements Feature {
     body?: string,
     given: Pick<Partial<OwnCommit>, 'edit' | 'changes'> = {},
   ) {
-    const { session, workspace, checkpoints, commit } = this.options;
+    const { session, commit } = this.options;
     if (!commit) return;
     try {
-      await checkpoints.take();
-      const reader = await checkpoints.read();
-      if (reader.root !== projectRoot(reader.root)) throw new Error('Git ignores this folder.');
-      const { head, checkpoint: from = reader.history.length } = this.start ?? {};
-      const changes = given.changes ?? (this.start ? await reader.changes({ from }) : []);
-      // What the agent committed and then lost again, to a rollback or to `--protect`, is taken back.
-      const reverted = (await this.made()).length > 0 ? revertedSince(reader.history, from) : [];
-      const users = changedByUser(reader.history, from);
-      const { commitOwn } = await import('./own-commit.js');
-      const { mixed, nested } = await commitOwn(reader.root, workspace, {
+      const { commitWork } = await import('./commit-work.js');
+      await commitWork(this.options, {
+        ...given,
         message: commitMessage(session, title, body),
-        changes: [...changes, ...reverted].filter(({ path }) => !users.has(path)),
-        content: (version) => reader.content(version),
-        head,
-        edit: given.edit,
+        start: this.start,
+        hasCommits: (await this.made()).length > 0,
         signal: this.#signal,
       });
-      for (const { path } of changes)
-        if (users.has(path) && path !== given.edit?.path) mixed.push(path);
-      const warn = (why: string, paths: string[]) =>
-        paths.length > 0 &&
-        session.notice('warning', `Not committed, as ${why}: ${nameList(paths)}.`);
-      warn('they have other uncommitted changes too', mixed);
-      warn('they are in another repository', nested);
     } catch (error) {
       this.#signal?.throwIfAborted();
       session.notice('warning', `The work is not committed. ${messageOf(error)}`);
