@@ -11,9 +11,9 @@ import { isRunning } from '../support/processes.js';
 import { project } from '../support/project.js';
 import { scratch } from './scratch.js';
 
-const pathOf = (name: string) => fileURLToPath(new URL(name, import.meta.url));
-const HOST = pathOf('../../../../node_modules/.cache/longhaul/host.mjs');
-const entryPoints = [pathOf('host.ts')];
+const entryPoints = [fileURLToPath(new URL('host.ts', import.meta.url))];
+/** Where it finds the packages that it imports. */
+const HOST = join(entryPoints[0], '../../../../../node_modules/.cache/longhaul/host.mjs');
 buildSync({ entryPoints, outfile: HOST, bundle: true, packages: 'external', format: 'esm' });
 
 const bash = (command: string) => ({ name: 'bash', args: { command } });
