@@ -3,7 +3,10 @@ import type { ModelRequest } from './model.js';
 import type { Dialect, Protocol, Written } from './protocol.js';
 import { withRemedy } from './quirks.js';
 
-/** The search for a form of one request that the server takes. A refused form is not sent again, unless the refusal may have been a fluke. */
+/**
+ * The search for a form of one request that the server takes. A refused form is not sent again,
+ * unless the refusal may have been a fluke.
+ */
 export class Negotiation {
   dialect: Dialect;
   written: Written<object>;

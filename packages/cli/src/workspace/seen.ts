@@ -54,7 +54,7 @@ export class Seen {
 
   /** The model has been given a fresh context. */
   forget(): void {
-    this.#load().clear();
+    this.#versions = new Map();
     this.#recent.length = this.#recentLength = 0;
     rmSync(this.#journal, { force: true });
   }

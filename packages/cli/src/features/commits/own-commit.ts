@@ -78,14 +78,12 @@ export async function commitOwn(root: string, workspace: Workspace, work: OwnCom
   const atStart = work.head ? await filesOf(work.head) : new Map<string, string>();
   const isNested = (path: string) => {
     const repository = relative(root, projectRoot(dirname(resolve(root, path))));
-    return (
-      !uncommitted.has(path) && [repository, `${repository}/`].some((it) => uncommitted.has(it))
-    );
+    return uncommitted.has(repository) || uncommitted.has(`${repository}/`);
   };
   const [whole, mixed, nested]: [string[], string[], string[]] = [[], [], []];
   const parts = new Map<string, string>();
   for (const { path, before, after } of work.changes) {
-    if (isNested(path)) nested.push(path);
+    if (!uncommitted.has(path) && isNested(path)) nested.push(path);
     if (!uncommitted.has(path) || path === work.edit?.path) continue;
     const committed = atStart.get(path);
     const isAllOurs = before === null || after === null || before === committed;

@@ -94,11 +94,8 @@ export async function within<T>(
     signal.throwIfAborted();
     return await untilAborted(work(either, renew), either);
   } catch (error) {
-    throw late.signal.aborted
-      ? late.signal.reason
-      : signal.aborted
-        ? new Error('interrupted')
-        : error;
+    late.signal.throwIfAborted();
+    throw signal.aborted ? new Error('interrupted') : error;
   } finally {
     timer.cancel();
   }

@@ -78,9 +78,9 @@ export class ListGuard implements Feature {
 
   async afterCall(): Promise<string | undefined> {
     if (!this.#before) return undefined;
+    if (this.#isAs(this.#before)) return void this.#forget();
     // A stash that has taken the list's changes could not be popped if they were put back.
-    const { cwd } = this.options.workspace;
-    if (!this.#isAs(this.#before) && hasStashSince(cwd, this.#rememberedAt)) return undefined;
+    if (hasStashSince(this.options.workspace.cwd, this.#rememberedAt)) return undefined;
     const what = await this.#mend();
     return what && `${what}, and that has been undone. ${HANDS_OFF}.`;
   }

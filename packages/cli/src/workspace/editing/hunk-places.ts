@@ -26,14 +26,18 @@ export function placesOf(lines: string[], hunk: Hunk, cursor: number): Places {
     return { starts, isAnchored: true };
   }
 
-  const within = (from: number, to = lines.length, forms = [exact, loose]) => {
-    for (const form of forms) {
-      const [have, want] = [lines.map(form), wanted.map(form)];
-      const fits = (start: number) => want.every((line, nth) => have[start + nth] === line);
-      const starts = [...have.keys()].slice(from, to).filter(fits);
-      if (starts.length > 0) return starts;
-    }
-    return undefined;
+  const fitting = (form: typeof exact) => {
+    const [have, want] = [lines.map(form), wanted.map(form)];
+    return [...have.keys()].filter((start) =>
+      want.every((line, nth) => have[start + nth] === line),
+    );
+  };
+  const exactly = fitting(exact);
+  let loosely: number[] | undefined;
+  const within = (from: number, to = lines.length, isStrict = false) => {
+    const isIn = (start: number) => from <= start && start < to;
+    const fits = isStrict || exactly.some(isIn) ? exactly : (loosely ??= fitting(loose));
+    return fits.some(isIn) ? fits.filter(isIn) : undefined;
   };
   const atEnd = hunk.isAtEnd ? within(Math.max(0, lines.length - wanted.length)) : undefined;
   if (atEnd) return { starts: atEnd, isAnchored: true };
@@ -41,14 +45,13 @@ export function placesOf(lines: string[], hunk: Hunk, cursor: number): Places {
 
   // An anchor is often quoted again, as the first line of context.
   const end = endOfBlock(lines, anchor);
-  const forms = within(anchor, undefined, [exact]) && [exact];
-  const starts = within(anchor, end, forms);
+  const isStrict = exactly.some((start) => start >= anchor);
+  const starts = within(anchor, end, isStrict);
   // The hunk before may have been in a block of the same name, and this one meant for that too.
-  const twin = lines
-    .slice(0, cursor)
-    .findLastIndex((it) => loose(it) === loose(lines[anchor] ?? ''));
+  const opening = loose(lines[anchor] ?? '');
+  const twin = lines.slice(0, cursor).findLastIndex((line) => loose(line) === opening);
   const twinEnd = twin >= 0 && anchor >= cursor ? endOfBlock(lines, twin) : undefined;
-  const inTwin = twinEnd === undefined ? undefined : within(cursor, twinEnd, forms);
+  const inTwin = twinEnd === undefined ? undefined : within(cursor, twinEnd, isStrict);
   if (inTwin) return { starts: [...inTwin, ...(starts ?? [])], isAnchored: !starts };
   return { starts: starts ?? within(anchor) ?? [], isAnchored: true, isBeyond: !starts };
 }
