@@ -7,6 +7,9 @@ import type { Feature, StopVerdict } from './feature.js';
 const MAX_NUDGES = 3;
 
 const UNFINISHED = {
+  commentary:
+    'Your reply had neither a tool call nor a final answer. Go on with the task, or, if you are ' +
+    'finished, give your final answer.',
   empty: 'Your reply was empty. Go on with the task, or say what you did and what is left.',
   length:
     'Your reply hit the output limit. Any call that it cut off was dropped. Go on, in smaller pieces.',
@@ -24,7 +27,7 @@ const CALLS_AS_TEXT =
 export class Nudger {
   #pending?: string;
   /** Nudges since the last progress, and how things stood at the latest of them. */
-  #streak?: { count: number; work: string; standing: string };
+  #streak?: { count: number; work: string; standing: string; calls: number };
 
   constructor(
     private readonly session: Session,
@@ -33,8 +36,11 @@ export class Nudger {
 
   async judge(stop: Stop, signal: AbortSignal): Promise<Ending | undefined> {
     const streak = this.#streak;
+    const calls = this.session.state.counters.toolCalls;
+    // Commentary makes no claim to be done, so any call since the last nudge will do, even a read.
+    const hasGoneOn = stop.cut === 'commentary' && calls !== streak?.calls;
     // Compared from after one check to before the next: what a check writes is no progress.
-    const hasWorked = streak && streak.work !== (await this.#work());
+    const hasWorked = streak && (hasGoneOn || streak.work !== (await this.#work()));
     const verdicts: StopVerdict[] = [];
     for (const feature of this.features) {
       const verdict = await feature.onStop?.(signal);
@@ -63,7 +69,7 @@ export class Nudger {
       const cause = objections[0] ? nudge : own;
       return { reason, message: `${count} nudges brought no progress. ${cause}`, fruitless: count };
     }
-    this.#streak = { count: count + 1, work: await this.#work(), standing };
+    this.#streak = { count: count + 1, work: await this.#work(), standing, calls };
     this.#pending = nudge;
     return undefined;
   }

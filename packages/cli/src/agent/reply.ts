@@ -66,14 +66,15 @@ export async function getReply(
   if (completion.ok) {
     for (const { live } of Object.values(channels)) live.end();
     for (const live of calls.values()) live.end();
-    const { truncated, miswrittenCall } = completion.reply;
-    record(
-      session,
-      completion.reply,
-      truncated ? 'length' : miswrittenCall ? 'miswritten' : undefined,
-    );
+    record(session, completion.reply, cutOf(completion.reply));
   }
   return completion;
+}
+
+function cutOf({ message, truncated, miswrittenCall, isCommentary }: Reply): Stop['cut'] {
+  if (truncated) return 'length';
+  if (miswrittenCall) return 'miswritten';
+  return isCommentary && !message.tool_calls ? 'commentary' : undefined;
 }
 
 function record(session: Session, { message, reasoning }: Reply, cut: Stop['cut']): void {

@@ -37,6 +37,8 @@ export interface Reply {
   truncated: boolean;
   /** The model meant to call a tool, but wrote the call as text or left it out. */
   miswrittenCall?: boolean;
+  /** The model marked all of its text as a remark on the way, and none as its answer. */
+  isCommentary?: boolean;
   /** As the server reported it. */
   usage?: BilledUsage;
 }

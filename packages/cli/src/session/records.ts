@@ -50,7 +50,7 @@ export type Verdict = Pick<
 > & { occurrence?: number };
 
 /** Why a reply ended before the model had finished. */
-export type Cut = 'length' | 'repetition' | 'miswritten';
+export type Cut = 'length' | 'repetition' | 'miswritten' | 'commentary';
 
 /** What a resume needs and no event says. Subscribers never see these. */
 export type PrivateRecord =

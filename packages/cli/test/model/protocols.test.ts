@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { expectedTraits } from '../../src/model/discover.js';
 import { protocolNotice, resolveEndpoint } from '../../src/model/endpoint.js';
 import { project } from '../support/in-process.js';
-import { bash } from '../support/project.js';
+import { bash, call } from '../support/project.js';
 import { APIS, MODELS, noticesOf } from './protocols.js';
 import { event } from './streams.js';
 import { clientOf, hello, KEY, rawServer, strictServer, tools } from './support.js';
@@ -228,6 +228,30 @@ test('Responses stores nothing, and has one cache key for a session', async () =
   await p.run('--continue', 'Again.', '--api', 'responses');
   const kept = { store: false, prompt_cache_key: p.ids()[0] };
   expect(p.server.requests.map(({ body }) => body)).toMatchObject([kept, kept]);
+});
+
+describe('on Responses, a reply that is only commentary', () => {
+  const said = (...phases) => {
+    const content = [{ type: 'output_text', text: 'I will look.' }];
+    const output = phases.map((phase) => ({ type: 'message', role: 'assistant', phase, content }));
+    return { raw: event({ type: 'response.completed', response: { output } }) };
+  };
+  const remark = said('commentary');
+
+  test('does not end the run, however often calls come between', async () => {
+    const work = [...'abcd'].flatMap((pattern) => [remark, call('read_file', { path: pattern })]);
+    const files = { a: 'A', b: 'B', c: 'C', d: 'D' };
+    const p = await project({ files, script: [...work, said('commentary', 'final_answer')] });
+    const { code, events } = await p.run('Go.', '--api', 'responses');
+    expect([code, p.server.requests.length, events('session.restarted')]).toEqual([0, 9, []]);
+    expect(p.server.requests[1].messages.at(-1).content).toMatch(/neither a tool call nor/);
+  });
+
+  test('is not answered for ever', async () => {
+    const p = await project({ script: () => remark });
+    const { code } = await p.run('Go.', '--api', 'responses', '--restarts', '0');
+    expect([code, p.server.requests.length]).toEqual([5, 4]);
+  });
 });
 
 test('on Messages, a call whose JSON looks whole is still dropped if the limit ended it', async () => {

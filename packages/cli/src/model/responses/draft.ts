@@ -84,17 +84,15 @@ export class ResponsesDraft implements Draft {
       itemsOf(summary).length > 0 ? wordsIn(summary) : wordsIn(content),
     );
     output.addReasoning(thoughts.join('\n\n'));
-    output.addText(
-      ofType('message')
-        .flatMap(({ content }) => wordsIn(content))
-        .join(''),
-    );
+    const said = ofType('message');
+    output.addText(said.flatMap(({ content }) => wordsIn(content)).join(''));
     const message = output.finish(items.flatMap(callIn));
     return {
       message,
       blocks: echoOf(items),
       reasoning: output.reasoning || shown.reasoning,
       truncated,
+      isCommentary: said.length > 0 && said.every(({ phase }) => phase === 'commentary'),
       usage,
     };
   }
