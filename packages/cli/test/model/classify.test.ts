@@ -79,6 +79,17 @@ test.each([
   expect(classifyError(body, 429, new Headers(headers)).retryAfterMs).toBe(wait);
 });
 
+test.each([
+  ['rate-limit', 429, says('You have hit your usage limit.')],
+  ['rate-limit', 429, says('Usage limit reached for 5 hour.', { code: 1308 })],
+  ['transient', undefined, says('Usage limit reached.')],
+  ['quota', 429, says('Usage limit reached.', { code: 'insufficient_quota' })],
+  ['quota', 403, says('Key limit exceeded.')],
+])('with a wait, %s: %s %j', (cause, status, body) => {
+  expect(classifyError(body, status, new Headers({ 'retry-after': '2' })).cause).toBe(cause);
+  expect(classifyError(body, status).cause).toBe('quota');
+});
+
 test('a prompt that an error quotes at length is not searched', () => {
   const message = `Bad field. Input: ${'some text '.repeat(50_000)} insufficient balance`;
   expect(classifyError(says(message), 400).cause).toBe('rejected');

@@ -43,9 +43,11 @@ export function classifyError(body: unknown, httpStatus?: number, headers?: Head
 function causeOf(error: ServerError, status: number | undefined, wait?: number): Fault['cause'] {
   const text = [error.message, ...error.codes].join(' ');
   const numbered = error.codes.map((code) => /^\d+$/.test(code) && NUMBERED[code]).find(Boolean);
-  if (numbered) return numbered;
+  // A cap on usage that names a wait will lift. Patience decides whether that is soon enough.
+  const lifts = wait !== undefined && ((status ?? 429) === 429 || RATE_LIMIT.test(text));
+  if (numbered) return numbered === 'quota' && lifts ? 'rate-limit' : numbered;
   if (BAD_CALL.test(text)) return 'bad-call';
-  if (status === 402 || isSpent(error, text, wait)) return 'quota';
+  if (status === 402 || isSpent(error, text, lifts)) return 'quota';
   if (OVER_ALLOWANCE.test(text)) return 'over-allowance';
   if (status === 429) return 'rate-limit';
   if (status === 401) return 'auth';
@@ -59,11 +61,10 @@ function causeOf(error: ServerError, status: number | undefined, wait?: number):
   return status === 200 && PASSING.test(text) ? 'transient' : 'rejected';
 }
 
-/** Some word a minute's limit as spent quota, as Gemini does, but then name a wait. */
-function isSpent({ codes, details }: ServerError, text: string, wait?: number): boolean {
+/** A day's quota and `insufficient_quota` stand, whatever wait is named. */
+function isSpent({ codes, details }: ServerError, text: string, lifts: boolean): boolean {
   if (JSON.stringify(details).includes('PerDay')) return true;
-  const passes = wait !== undefined && (details.length > 0 || RATE_LIMIT.test(text));
-  return codes.includes('insufficient_quota') || (QUOTA.test(text) && !passes);
+  return codes.includes('insufficient_quota') || (QUOTA.test(text) && !lifts);
 }
 
 const BAD_STOPS: [RegExp, Fault['cause'], string][] = [
