@@ -1,4 +1,7 @@
-import { afterEach, expect, test } from '@jest/globals';
+import { afterEach, describe, expect, test } from '@jest/globals';
+import { listen } from '@longhaul/testkit';
+import { fetchWithoutNulls } from '../../src/features/mcp/nulls.js';
+import { StdioTransport } from '../../src/features/mcp/stdio-transport.js';
 import { project } from '../support/in-process.js';
 import { call } from '../support/project.js';
 import { serveRaw } from './servers.js';
@@ -117,4 +120,39 @@ test('tools that say that they only read run at the same time', async () => {
   const calls = [1, 2].map((n) => ({ name: 'mcp__s__t', args: { n } }));
   const tools = [tool('t', {}, { annotations: { readOnlyHint: true } })];
   expect((await run(tools, [{ calls }, 'Done.'], { answer })).outputs).toEqual(['1', '2']);
+});
+
+describe('a null stands for a field that is absent, except in data', () => {
+  const content = [{ type: 'text', text: 'é', annotations: null, _meta: null }];
+  const result = { content, structuredContent: null, isError: null, _meta: null };
+
+  test.each([
+    [result, 'é'],
+    [{ content: null, structuredContent: { owner: null } }, '{"owner":null}'],
+  ])('in %j', async (answer, shown) => {
+    const tools = [tool('t', { a: { enum: ['x', null], default: null } })];
+    const script = [call('mcp__s__t'), 'Done.'];
+    const { outputs, offered } = await run(tools, script, { answer: () => answer });
+    expect([outputs, offered[0].parameters]).toEqual([[shown], tools[0].inputSchema]);
+  });
+
+  const message = JSON.stringify({ jsonrpc: '2.0', id: 1, result, error: null });
+  const mended = { jsonrpc: '2.0', id: 1, result: { content: [{ type: 'text', text: 'é' }] } };
+
+  test('in an event stream', async () => {
+    remote = await listen((_, response) => {
+      response.writeHead(200, { 'content-type': 'text/event-stream' });
+      response.write(`id: 7\r\ndata: ${message.slice(0, 40)}`);
+      setTimeout(() => response.end(`${message.slice(40)}\r\n\r\n`), 10);
+    });
+    const text = await (await fetchWithoutNulls(remote.origin)).text();
+    expect(text).toBe(`id: 7\r\ndata:${JSON.stringify(mended)}\r\n\r\n`);
+  });
+
+  test('from a process', async () => {
+    const transport = (remote = new StdioTransport(['echo', message], '/', process.env));
+    const heard = new Promise((resolve) => (transport.onmessage = transport.onclose = resolve));
+    await transport.start();
+    expect(await heard).toEqual(mended);
+  });
 });

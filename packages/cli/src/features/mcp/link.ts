@@ -6,6 +6,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fillVariables } from '../../base/variables.js';
+import { fetchWithoutNulls } from './nulls.js';
 import { StdioTransport } from './stdio-transport.js';
 
 /** Set by the bundler. */
@@ -103,8 +104,8 @@ export class Link {
         throw new Error(`its config names the variable ${name}, which is not set`);
       });
     if (config.url !== undefined) {
-      const requestInit = { headers: fill(config.headers) };
-      return new StreamableHTTPClientTransport(new URL(config.url), { requestInit });
+      const options = { requestInit: { headers: fill(config.headers) }, fetch: fetchWithoutNulls };
+      return new StreamableHTTPClientTransport(new URL(config.url), options);
     }
     const argv = [config.command, ...(config.args ?? [])];
     return new StdioTransport(argv, cwd, { ...env, ...fill(config.env) });

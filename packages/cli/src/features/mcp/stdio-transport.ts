@@ -1,12 +1,13 @@
 import type { ChildProcess } from 'node:child_process';
 import {
-  ReadBuffer,
+  deserializeMessage,
   serializeMessage,
   type JSONRPCMessage,
   type Transport,
 } from '@modelcontextprotocol/client';
 import { formatBytes, MAX_OUTPUT_BYTES } from '../../workspace/limits.js';
 import { Processes } from '../../workspace/processes.js';
+import { withoutNulls } from './nulls.js';
 
 const KEPT_STDERR = 4000;
 /** How long a server has to end by itself once its input is closed. */
@@ -23,9 +24,9 @@ export class StdioTransport implements Transport {
   ending: string | undefined;
 
   readonly #processes = new Processes();
-  readonly #buffer = new ReadBuffer({ maxBufferSize: MAX_OUTPUT_BYTES });
   readonly #launch: () => ChildProcess;
   #child: ChildProcess | undefined;
+  #begunLine = '';
   #isClosing = false;
   #closed: Promise<unknown> | undefined;
 
@@ -39,7 +40,7 @@ export class StdioTransport implements Transport {
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       stderr = (stderr + text).slice(-KEPT_STDERR);
     });
-    child.stdout?.on('data', (chunk: Buffer) => this.#receive(chunk));
+    child.stdout?.setEncoding('utf8').on('data', (text: string) => this.#receive(text));
     // A write to a dead server fails; its exit says why.
     child.stdin?.on('error', () => {});
     child.on('error', (error) => (this.ending ??= error.message));
@@ -69,18 +70,18 @@ export class StdioTransport implements Transport {
     this.#child?.stderr?.destroy();
   }
 
-  #receive(chunk: Buffer): void {
-    try {
-      this.#buffer.append(chunk);
-    } catch {
+  #receive(text: string): void {
+    const [first, ...rest] = text.split('\n');
+    const lines = [this.#begunLine + first, ...rest];
+    this.#begunLine = lines.pop() ?? '';
+    if (this.#begunLine.length > MAX_OUTPUT_BYTES) {
+      this.#begunLine = '';
       this.ending ??= `it sent a message of over ${formatBytes(MAX_OUTPUT_BYTES)}`;
       void this.close();
     }
-    for (;;) {
+    for (const line of lines) {
       try {
-        const message = this.#buffer.readMessage();
-        if (!message) return;
-        this.onmessage?.(message);
+        this.onmessage?.(deserializeMessage(withoutNulls(line)));
       } catch {
         // Many servers print a banner or a log line among their messages.
       }
