@@ -5,12 +5,24 @@ const HELD_CHARACTERS = 8192;
 /** Back to the start of the line, back some characters, or up some lines. */
 // eslint-disable-next-line no-control-regex
 const MOVE = /(\r|\x08+|\x1b\[[01]?G|\x1b\[\d*[ADF])/;
+/** A percentage, a count such as 3/10, a bar, curl's meter, or a spinner. */
+const PROGRESS = /\d ?%|(?<![\d/])\d+\/\d+(?![\d/])|[#=]{3}|[━█-▏⠁-⣿]|--:--|^.$/u;
+/** A counter cannot be told from a file's lines, and may be redrawn without end. */
+const MAX_KEPT_LINES = 10;
+const LEFT_OUT = String.raw`[More lines that end in a carriage return are left out; tr '\r' '\n' shows them]`;
 
-/** Output as a terminal would have left it: of a progress bar, only the last drawing. */
+/**
+ * Output as a terminal would have left it: of a progress bar, only the last drawing. Other text
+ * that ends in a carriage return, as a file's line or a stray value may, stays as a line.
+ */
 export class Screen {
   #held = '';
   /** How far the cursor is from the end of the line. What is drawn next replaces that much. */
   #back = 0;
+  /** The program has wiped the line or moved on it, so it does mean to draw over it. */
+  #isRedrawn = false;
+  /** How often a carriage return has ended a line since the last line feed. */
+  #returns = 0;
 
   constructor(private readonly redact: (text: string) => string) {}
 
@@ -42,16 +54,30 @@ export class Screen {
   #draw(raw: string): void {
     // A key may have had a colour code in the middle of it.
     const text = this.redact(printable(raw));
+    this.#isRedrawn ||= wipes(raw);
     if (!text) return;
-    if (this.#back > 0 && !text.startsWith('\n')) {
-      const lineStart = this.#held.lastIndexOf('\n') + 1;
-      this.#held = this.#held.slice(0, Math.max(lineStart, this.#held.length - this.#back));
-    }
+    if (this.#back > 0 && !text.startsWith('\n')) this.#makeRoomFor(text);
     this.#back = 0;
     this.#held += text;
+    if (!text.includes('\n')) return;
+    this.#isRedrawn = wipes(raw.slice(raw.lastIndexOf('\n')));
+    this.#returns = 0;
+  }
+
+  #makeRoomFor(text: string): void {
+    const lineStart = this.#held.lastIndexOf('\n') + 1;
+    const cut = Math.max(lineStart, this.#held.length - this.#back);
+    const covered = this.#held.slice(cut);
+    this.#held = this.#held.slice(0, cut);
+    if (this.#isRedrawn || !covered.trim() || /^ +$/.test(text)) return;
+    // Once some lines are kept, a gap among them would go unnoticed.
+    if (this.#returns === 0 && PROGRESS.test(covered.trim())) return;
+    if (this.#returns < MAX_KEPT_LINES) this.#held += `${covered}\n`;
+    if (this.#returns++ === MAX_KEPT_LINES) this.#held += `${LEFT_OUT}\n`;
   }
 
   #move(code: string): void {
+    this.#isRedrawn ||= code !== '\r';
     const count = code.startsWith('\b') ? code.length : Number(code.slice(2, -1)) || 1;
     if (/[AF]$/.test(code)) this.#erase(count);
     else this.#back += /[\rG]$/.test(code) ? Infinity : count;
@@ -66,3 +92,5 @@ export class Screen {
     this.#held = this.#held.slice(0, end + 1);
   }
 }
+
+const wipes = (raw: string) => ['\x1b[K', '\x1b[0K', '\x1b[2K'].some((code) => raw.includes(code));

@@ -26,6 +26,22 @@ test.each([
     String.raw`printf 'a\r'; sleep 0.05; printf 'b\r'; sleep 0.05; echo`,
     'b',
   ],
+  [
+    'lines that end in a return',
+    String.raw`printf 'name\rup 5%%\rx\rend\r'`,
+    'name\nup 5%\nx\nend',
+  ],
+  [
+    'a value with a stray return',
+    String.raw`printf 'v1.2\r is set\n1%%\r2%%'`,
+    'v1.2\n is set\n2%',
+  ],
+  ['no status that was wiped', String.raw`printf 'one\r\033[Ktwo\nwait\r    \rok'`, 'two\nok'],
+  [
+    'the start and end of a counter, and a way to the rest',
+    String.raw`printf 'row %d\r' {1..600}`,
+    expect.stringMatching(/^(row \d+\n){10}\[.*tr '\\r' '\\n'.*\]\nrow 600$/),
+  ],
   ['a spinner', String.raw`printf 'top\n|\033[2K\033[1G/\033[2K\033[1Gdone'`, 'top\ndone'],
   ['backspaces', String.raw`printf 'get  1%%\b\b\b50%%\033[3D99%%\b\n'`, 'get 99%'],
   ['lines drawn over', String.raw`printf 'top\na 1\nb 1\n\033[2Aa 2\nb 2\n'`, 'top\na 2\nb 2'],
@@ -35,7 +51,7 @@ test.each([
   ['no way to the watchdog', '{ echo x >&3; } 2>/dev/null || echo closed', 'closed'],
 ])('gives %s', async (_, command, output) => {
   const outcome = await scratch().call('bash', { command });
-  expect(outcome.output).toBe(output);
+  expect(outcome.output).toEqual(output);
   expect(outcome.isError).toBeUndefined();
 });
 
