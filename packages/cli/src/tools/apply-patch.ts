@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { messageOf } from '../base/errors.js';
 import { applyHunks } from '../workspace/editing/hunks.js';
 import { parsePatch, pathsInPatch, type FilePatch } from '../workspace/editing/patch.js';
-import { openTarget, planChange, type Target } from '../workspace/file-change.js';
+import { openTarget, planChange, type Purpose, type Target } from '../workspace/file-change.js';
 import { suggestionFor } from '../workspace/lookalike.js';
 import { withLinesOf } from '../workspace/text-file.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -45,8 +45,10 @@ class PatchPlanner {
   async plan(patch: string): Promise<Plan> {
     const notes = [];
     for (const file of parsePatch(patch)) {
-      const draft = await this.#open(file.path);
-      const destination = 'moveTo' in file && file.moveTo ? await this.#open(file.moveTo) : draft;
+      const moveTo = 'moveTo' in file && file.moveTo;
+      const purpose = file.action === 'Delete' ? 'delete' : moveTo ? 'move' : 'write';
+      const draft = await this.#open(file.path, purpose);
+      const destination = moveTo ? await this.#open(moveTo, 'write') : draft;
       try {
         const note = this.#apply(file, draft, destination);
         if (note) notes.push(`${draft.target.name}: ${note}`);
@@ -59,8 +61,8 @@ class PatchPlanner {
     return { changes: await Promise.all(changes), notes };
   }
 
-  async #open(path: string): Promise<Draft> {
-    const target = await openTarget(this.workspace, path);
+  async #open(path: string, purpose: Purpose): Promise<Draft> {
+    const target = await openTarget(this.workspace, path, purpose);
     const fresh = { target, text: target.old?.text, like: target.old };
     const draft = this.#drafts.get(target.path) ?? fresh;
     this.#drafts.set(target.path, draft);

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { messageOf } from '../base/errors.js';
 import { writeAtomically } from './atomic-write.js';
 import { diffOf, type Diff } from './diff.js';
-import { attempt, ifMissing } from './file-errors.js';
+import { attempt, ifMissing, Unsuitable } from './file-errors.js';
 import { formatBytes, MAX_FILE_BYTES, MAX_LINE_CHARACTERS } from './limits.js';
 import { bytesOf, readTextFile, splitLines, type TextFile } from './text-file.js';
 import type { Workspace } from './workspace.js';
@@ -23,13 +23,27 @@ export interface FileChange extends Target {
   diff: Diff;
 }
 
+const OTHER_WAYS = {
+  write: 'use another path, or bash',
+  delete: 'use bash (rm)',
+  move: 'use bash (mv)',
+};
+export type Purpose = keyof typeof OTHER_WAYS;
+
 /** Every write by a file tool begins here, where the environment can refuse it. */
-export function openTarget(workspace: Workspace, requested: string): Promise<Target> {
+export function openTarget(
+  workspace: Workspace,
+  requested: string,
+  purpose: Purpose = 'write',
+): Promise<Target> {
   const name = workspace.nameOf(requested);
-  return attempt(`write ${name}`, async () => {
+  return attempt(`${purpose} ${name}`, async () => {
     if (requested.endsWith('/')) throw new Error('the path names a folder');
     const path = await workspace.locate(requested, 'write');
-    const file = await readTextFile(path).catch(ifMissing);
+    const file = await readTextFile(path).catch((error: unknown) => {
+      if (error instanceof Unsuitable) throw new Unsuitable(error.why, OTHER_WAYS[purpose]);
+      return ifMissing(error);
+    });
     return { name, path, old: file && { ...file, mode: (await stat(path)).mode } };
   });
 }

@@ -26,10 +26,20 @@ export function ifMissing(error: unknown): undefined {
   return undefined;
 }
 
+/** What is at the path is not for the file tools. Its message advises one who meant to read it. */
+export class Unsuitable extends Error {
+  constructor(
+    readonly why: string,
+    advice: string,
+  ) {
+    super(`${why}; ${advice}`);
+  }
+}
+
 /** Refuses all but a regular file, before it is opened: opening a pipe or a device can block. */
 export function assertRegular(stats: Stats): void {
   if (stats.isFile()) return;
-  if (stats.isDirectory()) throw new Error('it is a folder; use list_files');
+  if (stats.isDirectory()) throw new Unsuitable('it is a folder', 'use list_files');
   const kind = stats.isFIFO() ? 'named pipe' : stats.isSocket() ? 'socket' : 'device';
   throw new Error(`it is a ${kind}, not a regular file`);
 }

@@ -2,7 +2,7 @@ import { constants } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
 import { decode, encode, encodingOf, UTF8 } from '../base/decode.js';
 import { plural } from '../base/format.js';
-import { assertRegular } from './file-errors.js';
+import { assertRegular, Unsuitable } from './file-errors.js';
 import { formatBytes, MAX_FILE_BYTES, MAX_LINE_CHARACTERS } from './limits.js';
 import { characterStart } from './line-buffer.js';
 
@@ -25,7 +25,7 @@ export async function readTextFile(path: string): Promise<TextFile> {
 export function asTextFile(bytes: Buffer): TextFile {
   const file = textFileOf(bytes);
   if (file.text.includes('\0'))
-    throw new Error('it is a binary file; use bash (file, od, strings)');
+    throw new Unsuitable('it is a binary file', 'use bash (file, od, strings)');
   return file;
 }
 
@@ -68,7 +68,10 @@ export async function readBytes(path: string): Promise<Buffer> {
 
 function tooLarge(size: string): Error {
   const limit = formatBytes(MAX_FILE_BYTES);
-  return new Error(`it is ${size}, and the limit is ${limit}; use grep, or bash (head, tail, sed)`);
+  return new Unsuitable(
+    `it is ${size}, and the limit is ${limit}`,
+    'use grep, or bash (head, tail, sed)',
+  );
 }
 
 export function withUnixLineEnds(text: string): string {

@@ -173,3 +173,14 @@ test('a patch of any edit gives the edited file; one that a lost line spoils cha
   );
   await fc.assert(property, { seed: 20, numRuns: 100 });
 });
+
+test.each([
+  ['*** Delete File: a.png', 'delete a.png: it is a binary file; use bash (rm)'],
+  ['*** Delete File: dir', 'delete dir: it is a folder; use bash (rm)'],
+  ['*** Update File: a.png\n*** Move to: b.png', 'move a.png: it is a binary file; use bash (mv)'],
+  ['*** Add File: a.png\n+a', 'write a.png: it is a binary file; use another path, or bash'],
+])('%j is refused with advice that fits', async (part, words) => {
+  const { call } = scratch({ 'a.png': '\0\0\0', 'dir/a': '' });
+  const { output } = await call('apply_patch', { input: patch(part) });
+  expect(output).toBe(`No file was changed. Cannot ${words}.`);
+});
