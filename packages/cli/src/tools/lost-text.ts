@@ -92,8 +92,8 @@ export function assertNotStale({ seen, redact }: Workspace, { path, old }: Targe
   const text = splitLines(redact(old.text)).join('\n').trim();
   if (!text || (text.includes('\n') && seen.hasText(text))) return;
   throw new Error(
-    'it has changed since you read it, and that change would be lost. Read it again first, or ' +
-      'use edit_file.',
+    'it has changed since you read it, and that change would be lost. Read it again and write ' +
+      'in a later reply, or use edit_file.',
   );
 }
 
@@ -126,7 +126,7 @@ export function checkOverwrite(workspace: Workspace, target: Target, content: st
   }
   throw new Error(
     `${plural(lost.length, 'line')} that you have not seen whole would be lost, from line ` +
-      `${lines.indexOf(lost[0] ?? '') + 1}. Read them first, or use edit_file. To replace the file ` +
-      'unseen, delete it first.',
+      `${lines.indexOf(lost[0] ?? '') + 1}. Read them and write in a later reply, or use ` +
+      'edit_file. To replace the file unseen, delete it first.',
   );
 }

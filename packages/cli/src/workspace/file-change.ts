@@ -107,6 +107,7 @@ async function removeFolders(innermost: string, outermost: string): Promise<void
 
 /** The model knows as much of the file as it did, and the lines that it has just written. */
 function noteAsSeen({ seen }: Workspace, { path, old, next }: FileChange): void {
+  seen.outdate(path);
   if (!next) return;
   const before = new Set(splitLines(old?.text ?? ''));
   const isOwn = (line: string) => !before.has(line) && line.length <= MAX_LINE_CHARACTERS;

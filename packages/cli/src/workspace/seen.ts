@@ -20,6 +20,8 @@ export class Seen {
   #versions: Map<string, Version> | undefined;
   readonly #recent: { text: string; source: Source }[] = [];
   #recentLength = 0;
+  /** Set while a step is under way: the notes on its results, and the file that each is about. */
+  #held: { note: () => void; path?: string }[] | undefined;
 
   /** The journal carries the versions over a resume. */
   constructor(journal: string) {
@@ -52,9 +54,30 @@ export class Seen {
       this.#recentLength -= this.#recent.shift()?.text.length ?? 0;
   }
 
+  /** The model writes all calls of a reply before it gets a result, so a note waits for the step's end. */
+  onceShown(note: () => void, path?: string): void {
+    if (this.#held) this.#held.push({ note, path });
+    else note();
+  }
+
+  beginStep(): void {
+    this.#held ??= [];
+  }
+
+  endStep(): void {
+    for (const { note } of this.#held ?? []) note();
+    this.#held = undefined;
+  }
+
+  /** The model has changed the file since a read in this step, whose version must not come back. */
+  outdate(path: string): void {
+    this.#held &&= this.#held.filter((held) => held.path !== path);
+  }
+
   /** The model has been given a fresh context. */
   forget(): void {
     this.#versions = new Map();
+    this.#held &&= [];
     this.#recent.length = this.#recentLength = 0;
     rmSync(this.#journal, { force: true });
   }

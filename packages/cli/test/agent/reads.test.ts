@@ -39,6 +39,24 @@ test('reads run together and keep their order, and none overtakes a write', asyn
   ]);
 });
 
+test('a read counts for a write only from the next reply on', async () => {
+  const write = (path) => ['write_file', { path, content: 'new' }];
+  const edit = ['edit_file', { path: 'c', edits: [{ old_text: 'line 0', new_text: 'top' }] }];
+  const long = (name) => Array.from({ length: 30 }, (_, n) => `${name} line ${n}\n`).join('');
+  const p = await project({
+    files: { a: long('a'), b: long('b'), c: long('c') },
+    script: [
+      reply(read('a'), write('a'), ['bash', { command: 'cat b' }], write('b'), read('c'), edit),
+      reply(write('a'), write('b'), write('c')),
+      'Done.',
+    ],
+  });
+  const { events } = await p.run('go');
+  const refused = expect.stringMatching(/30 lines .* in a later reply/);
+  expect(events('tool.failed').map(({ output }) => output)).toEqual([refused, refused]);
+  expect(['a', 'b', 'c'].map((name) => p.read(name))).toEqual(['new', 'new', 'new']);
+});
+
 test('a question names its own call, and a stop keeps what was read before it', async () => {
   const p = await project({
     files: { a: 'A', '.env': 'made-up' },
