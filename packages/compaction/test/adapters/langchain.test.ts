@@ -4,7 +4,11 @@ import {
   mapChatMessagesToStoredMessages,
   mapStoredMessagesToChatMessages,
 } from '@langchain/core/messages';
-import { ChatOpenAI } from '@langchain/openai';
+import {
+  ChatOpenAI,
+  convertMessagesToResponsesInput,
+  convertResponsesMessageToAIMessage,
+} from '@langchain/openai';
 import { CANNED_SUMMARY } from '@longhaul/testkit';
 import {
   AIMessage,
@@ -54,11 +58,11 @@ function agentOf(server, options = {}, { after = [], ...settings } = {}) {
 }
 
 /** The messages that the middleware passes on for `messages`. */
-async function passedOn(messages) {
+async function passedOn(messages, options = {}) {
   let seen;
   const wrapModelCall = (request) => ((seen = request.messages), new AIMessage('Done.'));
   const after = [createMiddleware({ name: 'Spy', wrapModelCall })];
-  await agentOf(await serve(reader(0)), {}, { after }).invoke({ messages });
+  await agentOf(await serve(reader(0)), options, { after }).invoke({ messages });
   return seen;
 }
 
@@ -248,6 +252,50 @@ test.each(Object.keys(SIGNERS))(
     expect(turnsOf(server).map(textOf).join()).not.toContain('Let me look.');
   },
 );
+
+const thought = (id) => ({ type: 'reasoning', id, summary: [], encrypted_content: 'x' });
+const hosted = { type: 'code_interpreter_call', id: 'ci_1', code: '1 + 1' };
+const callOf = (text) => ({
+  type: 'function_call',
+  id: 'fc_1',
+  call_id: 'a',
+  name: 'read',
+  arguments: JSON.stringify({ text }),
+});
+
+/** The ids that OpenAI is sent for a reply with this output, whose reasoning an edit has voided. */
+async function idsSentFor(output) {
+  const model = 'gpt-6.2';
+  const seen = await passedOn(
+    [
+      new HumanMessage(TASK),
+      new ToolMessage({ content: 'A result with no call is left out.', tool_call_id: 'lost' }),
+      convertResponsesMessageToAIMessage({ output }),
+      new ToolMessage({ content: 'Read.', tool_call_id: 'a' }),
+    ],
+    { model },
+  );
+  const input = convertMessagesToResponsesInput({ messages: seen, model, zdrEnabled: false });
+  return input.flatMap(({ id }) => id ?? []);
+}
+
+test.each([
+  ['a function call', [callOf('')], []],
+  ['hosted work', [hosted, thought('rs_2'), callOf('')], ['rs_1', 'ci_1', 'rs_2', 'fc_1']],
+  ['clipped hosted work', [hosted, thought('rs_2'), callOf(page(1).repeat(20))], []],
+  [
+    'a custom call',
+    [{ type: 'custom_tool_call', id: 'ctc_1', call_id: 'a', name: 'read', input: '' }],
+    ['rs_1', 'ctc_1'],
+  ],
+  [
+    'a computer call',
+    [{ type: 'computer_call', id: 'cu_1', call_id: 'a', action: {} }],
+    ['rs_1', 'cu_1'],
+  ],
+])('OpenAI is sent no id of %s without its reasoning', async (_, items, ids) => {
+  expect(await idsSentFor([thought('rs_1'), ...items])).toEqual(ids);
+});
 
 test('a structured response comes through', async () => {
   const call = (n) => ({ calls: [{ name: 'read', args: { n } }] });

@@ -42,6 +42,7 @@ export const format: Format<BaseMessage, BaseMessage, Block> = {
 
   /** OpenAI refuses the id of a message or a call whose reasoning is gone. */
   withoutReasoning(reply) {
+    if (needsReasoning(reply as AIMessage)) return reply;
     const { reasoning, __openai_function_call_ids__, ...additional_kwargs } =
       reply.additional_kwargs;
     return new AIMessage({
@@ -55,6 +56,15 @@ export const format: Format<BaseMessage, BaseMessage, Block> = {
 
   join: (messages) => messages,
 };
+
+/** LangChain always sends these items with their ids. OpenAI only ignores voided reasoning. */
+function needsReasoning({ additional_kwargs: extras, tool_calls: calls = [] }: AIMessage): boolean {
+  const hasFixedIds =
+    extras.tool_outputs !== undefined ||
+    extras.__openai_custom_tool_call_ids__ !== undefined ||
+    calls.some((call) => 'isComputerTool' in call);
+  return hasFixedIds && extras.reasoning !== undefined;
+}
 
 function reviseReply(original: AIMessage, message: Message, said: Block[] | undefined): AIMessage {
   const before = original.tool_calls ?? [];
@@ -74,6 +84,7 @@ function reviseReply(original: AIMessage, message: Message, said: Block[] | unde
   return new AIMessage({
     ...fieldsOf(original),
     content: contentOf(blocks.map(inStep)),
+    additional_kwargs: withoutOrphanedWork(original),
     response_metadata: withoutRawCopy(original),
     tool_calls: calls,
   });
@@ -83,6 +94,13 @@ function reviseReply(original: AIMessage, message: Message, said: Block[] | unde
 function withoutRawCopy({ response_metadata }: BaseMessage) {
   const { output, ...metadata } = response_metadata as Record<string, unknown>;
   return metadata;
+}
+
+/** Only the raw copy has more than the last reasoning, and hosted work may need an earlier one. */
+function withoutOrphanedWork({ additional_kwargs, response_metadata: { output } }: AIMessage) {
+  const { tool_outputs, ...extras } = additional_kwargs;
+  const thoughts = Array.isArray(output) ? (output as Block[]).filter(isReasoning) : [];
+  return thoughts.length > 1 ? extras : additional_kwargs;
 }
 
 /** Text that was clipped is a new block, and takes over the cache marker of the old one. */
