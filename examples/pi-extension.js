@@ -7,7 +7,10 @@ export default function loopGuard(pi) {
   let step = 0;
 
   function stop({ verdict }, context) {
-    context.ui.notify(`Stopped in a loop. ${verdict.message}`, 'warning');
+    const notice = `Stopped in a loop. ${verdict.message}`;
+    // `pi --print` shows no notifications.
+    if (context.hasUI === false) console.error(notice);
+    else context.ui.notify(notice, 'warning');
     context.abort();
   }
 
