@@ -1,6 +1,1 @@
-import preset from '../../jest.preset.js';
-
-export default {
-  ...preset,
-  moduleNameMapper: { ...preset.moduleNameMapper, '^zod$': '<rootDir>/test/support/zod.cjs' },
-};
+export { default } from '../../jest.preset.js';

@@ -1,7 +1,1 @@
-import preset from '../../jest.preset.js';
-
-export default {
-  ...preset,
-  moduleNameMapper: { ...preset.moduleNameMapper, '^\\./encodings\\.cjs$': './encodings.cts' },
-  transform: { '\\.c?ts$': preset.transform['\\.ts$'] },
-};
+export { default } from '../../jest.preset.js';

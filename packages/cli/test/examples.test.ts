@@ -1,5 +1,5 @@
-import { afterEach, describe, expect, test } from '@jest/globals';
-import { CANNED_SUMMARY, scratchDir, startStrictServer } from '@longhaul/testkit';
+import { describe, expect, test } from '@jest/globals';
+import { afterTest, CANNED_SUMMARY, scratchDir, startStrictServer } from '@longhaul/testkit';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
@@ -25,12 +25,9 @@ const LONG_RUN = [
 ];
 const circling = () => read('missing.txt');
 
-const cleanups = [];
-afterEach(() => Promise.all(cleanups.splice(0).map((cleanup) => cleanup())));
-
 async function serve(script) {
   const server = await startStrictServer({ script, contextWindow: 4000 });
-  cleanups.push(server.close);
+  afterTest(server.close);
   return server;
 }
 
@@ -43,7 +40,7 @@ function start(example, server, { args = [], window = 4000 } = {}) {
     PORT: '0',
   };
   const child = spawn(process.execPath, [path, ...args], { cwd: scratchDir(FILES), env });
-  cleanups.push(() => child.kill());
+  afterTest(() => child.kill());
   return child;
 }
 

@@ -1,5 +1,5 @@
-import { afterEach, expect, test } from '@jest/globals';
-import { KEYS, PseudoTerminal, waitFor } from '@longhaul/testkit';
+import { expect, test } from '@jest/globals';
+import { afterTest, KEYS, PseudoTerminal, waitFor } from '@longhaul/testkit';
 import { constants } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { theme } from '../src/text/theme.js';
@@ -8,12 +8,9 @@ import { find } from './support/dashboard.js';
 const HOST = fileURLToPath(new URL('support/host.mjs', import.meta.url));
 const { enter, ctrl } = KEYS;
 
-const started = [];
-afterEach(() => Promise.all(started.splice(0).map((terminal) => terminal.kill())));
-
 function spawn(command, args, env = {}) {
   const terminal = new PseudoTerminal(command, args, { env: { PATH: process.env.PATH, ...env } });
-  started.push(terminal);
+  afterTest(() => terminal.kill());
   return terminal;
 }
 

@@ -1,5 +1,6 @@
-import { describe, expect, jest, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { InputDecoder } from '../src/terminal/input-decoder.js';
 import { parseDiff } from '../src/text/diff.js';
 import { formatDuration, formatTokens } from '../src/text/format.js';
@@ -111,10 +112,10 @@ test('figures round into the next unit', () => {
 test('a sequence that is cut short is no Escape', async () => {
   const inputs = [];
   const decoder = new InputDecoder((input) => inputs.push(input));
-  jest.useFakeTimers();
   decoder.write('\x1b[<64;3');
-  await jest.runAllTimersAsync();
-  jest.useRealTimers();
+  // Timers of one length run in order, so the decoder has given up by then.
+  await setTimeout(2000);
+  await setImmediate();
   decoder.write('a');
   expect(inputs).toEqual([{ type: 'text', text: 'a' }]);
 });

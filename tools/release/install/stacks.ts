@@ -21,14 +21,14 @@ const PROVIDERS = [
 ];
 const TEST_TOOLS = [
   'jest',
-  '@swc/core',
-  '@swc/jest',
+  'jest-circus',
+  'esbuild',
   '@lydell/node-pty',
   '@xterm/headless',
   'fast-check',
   '@types/node',
 ];
-const JEST = ['node', '--experimental-vm-modules', '../../node_modules/jest/bin/jest.js'] as const;
+const JEST = ['node', '../../node_modules/jest/bin/jest.js'] as const;
 
 /** With the newest frameworks, the adapters' types fit, their tests pass, and the Agents SDK example runs. */
 export async function checkNewestStacks(env: NodeJS.ProcessEnv): Promise<string> {

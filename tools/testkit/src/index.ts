@@ -1,3 +1,4 @@
+export { afterTest } from './after-test.js';
 export { findChromium, launchChromium } from './browser.js';
 export { listen, type Listening } from './listen.js';
 export { parrotModel, type ParrotReply } from './parrot-model.js';

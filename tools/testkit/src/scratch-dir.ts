@@ -4,15 +4,12 @@ import { dirname, join } from 'node:path';
 
 let root: string | undefined;
 
-function removeAll(): void {
+export function removeScratchDirs(): void {
   if (root) rmSync(root, { recursive: true, force: true, maxRetries: 3 });
   root = undefined;
 }
 
-// Inside jest, `process` is a copy that never hears of the exit.
-const { afterAll } = globalThis as { afterAll?: (hook: () => void) => void };
-if (afterAll) afterAll(removeAll);
-else process.once('exit', removeAll);
+process.once('exit', removeScratchDirs);
 
 /** A new folder holding `files` by relative path. It is removed when the test file or script ends. */
 export function scratchDir(files: Record<string, string | Uint8Array> = {}): string {

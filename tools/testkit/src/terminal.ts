@@ -1,8 +1,10 @@
 import type * as Pty from '@lydell/node-pty';
 import type * as Xterm from '@xterm/headless';
+import { createRequire } from 'node:module';
 import { PassThrough, Writable } from 'node:stream';
-import { requireOnce } from './require-once.js';
 import { waitFor } from './wait-for.js';
+
+const require = createRequire(import.meta.url);
 
 export const KEYS = {
   enter: '\r',
@@ -37,7 +39,7 @@ export class Screen {
 
   constructor({ columns = 80, rows = 24 }: ScreenSize) {
     // Loaded on first use: most tests need no terminal.
-    const { Terminal } = requireOnce('@xterm/headless') as typeof Xterm;
+    const { Terminal } = require('@xterm/headless') as typeof Xterm;
     this.xterm = new Terminal({ cols: columns, rows, allowProposedApi: true });
     this.xterm.onWriteParsed(() => (this.#text = undefined));
     this.xterm.onResize(() => (this.#text = undefined));
@@ -116,7 +118,7 @@ export class PseudoTerminal extends Screen {
     super(options);
     const { cols, rows } = this.xterm;
     const { cwd, env } = options;
-    const { spawn } = requireOnce('@lydell/node-pty') as typeof Pty;
+    const { spawn } = require('@lydell/node-pty') as typeof Pty;
     const name = env?.TERM ?? 'xterm-256color';
     this.#pty = spawn(command, args, { name, cols, rows, cwd, env: { ...(env ?? process.env) } });
     this.#pty.onData((data) => this.write(data));

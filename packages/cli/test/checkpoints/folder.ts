@@ -1,5 +1,4 @@
-import { afterEach } from '@jest/globals';
-import { scratchDir } from '@longhaul/testkit';
+import { afterTest, scratchDir } from '@longhaul/testkit';
 import { execFileSync, execSync } from 'node:child_process';
 import {
   lstatSync,
@@ -13,9 +12,6 @@ import {
 import { dirname, join, resolve } from 'node:path';
 import { CheckpointStore } from '../../src/features/checkpoints/store/store.js';
 import { undoOrRedo } from '../../src/features/checkpoints/undo.js';
-
-const stores = [];
-afterEach(() => stores.splice(0).forEach((store) => store.close()));
 
 const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
 const AUTHOR = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
@@ -63,7 +59,8 @@ export function folder(files = {}, overrides = {}) {
     /** As another process would, after this one was killed. */
     reopen() {
       it.store?.close();
-      stores.push((it.store = new CheckpointStore(options)));
+      const store = (it.store = new CheckpointStore(options));
+      afterTest(() => store.close());
       return it.store.recover(step);
     },
     at: (path) => resolve(root, path),

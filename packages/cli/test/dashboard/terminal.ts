@@ -1,18 +1,14 @@
-import { afterEach } from '@jest/globals';
-import { KEYS, PseudoTerminal } from '@longhaul/testkit';
+import { afterTest, KEYS, PseudoTerminal } from '@longhaul/testkit';
 import { BIN } from '../support/project.js';
 
 /** A permission dialog shows its keys once it takes them. */
 export const ASKING = 'a  Allow once';
 export const IDLE = '● Idle';
 
-const started = [];
-afterEach(() => Promise.all(started.splice(0).map((terminal) => terminal.kill())));
-
 /** A program in a pseudo-terminal, with a project's folder and environment. */
 export function inTerminal({ cwd, env }, command, args, size = { columns: 100, rows: 40 }) {
   const terminal = new PseudoTerminal(command, args, { cwd, env, ...size });
-  started.push(terminal);
+  afterTest(() => terminal.kill());
   return Object.assign(terminal, {
     /** Types a line and sends it. */
     enter: (line) => terminal.type(line, KEYS.enter),

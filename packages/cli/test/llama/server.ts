@@ -2,8 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { afterEach } from '@jest/globals';
-import { listen, parrotModel, scratchDir, waitFor } from '@longhaul/testkit';
+import { afterTest, listen, parrotModel, scratchDir, waitFor } from '@longhaul/testkit';
 
 if (spawnSync('llama-server', ['--version']).error) {
   throw new Error(
@@ -11,9 +10,6 @@ if (spawnSync('llama-server', ['--version']).error) {
       "  micromamba create -p DIR -c conda-forge 'llama.cpp=*=cpu*'",
   );
 }
-
-const stops = [];
-afterEach(() => Promise.all(stops.splice(0).map((stop) => stop())));
 
 /** Serves a model that always gives `reply`, until the test ends. */
 export async function startLlama(reply, contextWindow) {
@@ -28,7 +24,7 @@ export async function startLlama(reply, contextWindow) {
     ...['--jinja', '--offline', '--parallel', '1', '--threads', '1'],
   ]);
   const closed = once(child, 'close');
-  stops.push(() => (child.kill('SIGKILL'), closed));
+  afterTest(() => (child.kill('SIGKILL'), closed));
   let log = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (log += text));
 
@@ -53,6 +49,6 @@ export async function watch(server) {
     );
     incoming.pipe(onward.on('error', () => outgoing.destroy()));
   });
-  stops.push(close);
+  afterTest(close);
   return { url: `${origin}/v1`, statuses };
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { afterEach, expect, test } from '@jest/globals';
-import { listen, waitFor } from '@longhaul/testkit';
+import { expect, test } from '@jest/globals';
+import { afterTest, listen, waitFor } from '@longhaul/testkit';
 import { systemClock } from '../../src/base/clock.js';
 import { connectServers } from '../../src/features/mcp/connect.js';
 import type { ServerConfig } from '../../src/features/mcp/link.js';
@@ -10,11 +10,7 @@ import { isRunning } from '../support/processes.js';
 import { KEY, savedPath, scratch } from '../workspace/scratch.js';
 import { NEWER_STDIO, serveHttp, serveNewerHttp, STDIO, TOKEN } from './servers.js';
 
-const open: { close(): Promise<void> }[] = [];
-afterEach(async () => {
-  for (const each of open.splice(0).reverse()) await each.close();
-});
-const closing = <T extends (typeof open)[0]>(thing: T) => (open.push(thing), thing);
+const closing = (thing) => (afterTest(() => thing.close()), thing);
 
 async function connect(
   servers: Record<string, ServerConfig>,

@@ -1,6 +1,5 @@
 import { json } from 'node:stream/consumers';
-import { afterEach } from '@jest/globals';
-import { listen, startStrictServer } from '@longhaul/testkit';
+import { afterTest, listen, startStrictServer } from '@longhaul/testkit';
 import { createModel } from '../../src/model/client.js';
 import { resolveEndpoint } from '../../src/model/endpoint.js';
 
@@ -10,12 +9,9 @@ export const tools = [
   { type: 'function', function: { name: 'ls', description: 'Lists.', parameters: {} } },
 ];
 
-const open = [];
-afterEach(() => Promise.all(open.splice(0).map((server) => server.close())));
-
 /** Closes the server after the test. */
 export function closing(server) {
-  open.push(server);
+  afterTest(() => server.close());
   return server;
 }
 

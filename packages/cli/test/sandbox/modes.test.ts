@@ -1,14 +1,12 @@
+import { afterTest } from '@longhaul/testkit';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, expect, test } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import * as z from 'zod';
 import { createAgent } from '../../src/runtime/create-agent.js';
 import { bash, call, project, promptOf } from '../support/project.js';
 import { inSandbox } from './available.js';
 import { runningWith, uniqueSleep } from './sandboxed.js';
-
-const agents = [];
-afterEach(() => Promise.all(agents.splice(0).map((agent) => agent.close())));
 
 /** `turn` has the model make these calls and stop, and gives their results. */
 async function open(options = {}, place = {}) {
@@ -17,7 +15,7 @@ async function open(options = {}, place = {}) {
   const events = [];
   const listener = (event) => events.push(event);
   const agent = await createAgent({ cwd: made.cwd, env: made.env, ...options }, { listener });
-  agents.push(agent);
+  afterTest(() => agent.close());
   async function turn(...calls) {
     replies.push(...calls);
     const from = events.length;

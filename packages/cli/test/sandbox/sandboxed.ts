@@ -4,14 +4,10 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { afterEach } from '@jest/globals';
 import { PermissionManager } from '@longhaul/loopguard';
-import { scratchDir } from '@longhaul/testkit';
+import { afterTest, scratchDir } from '@longhaul/testkit';
 import { Sandbox } from '../../src/workspace/sandbox/sandbox.js';
 import { scratch } from '../workspace/scratch.js';
-
-const sandboxes = [];
-afterEach(() => Promise.all(sandboxes.splice(0).map((sandbox) => sandbox.close())));
 
 export const GITCONFIG = '[user]\nname = A\nemail = a@example.com\n[init]\ndefaultBranch = main\n';
 export const INIT = 'git init -q && git add -A && git commit -qm first --allow-empty';
@@ -57,7 +53,7 @@ export function sandboxed({
     tell: (message) => told.push(message),
     ...policy,
   });
-  sandboxes.push(sandbox);
+  afterTest(() => sandbox.close());
   const { workspace, call } = scratch({}, { cwd: project, dataDir, env });
   workspace.environment = sandbox;
   return {

@@ -1,17 +1,13 @@
-import { afterEach } from '@jest/globals';
+import { afterTest } from '@longhaul/testkit';
 import { Command } from 'commander';
-import { fileURLToPath } from 'node:url';
 import { addRunFlags } from '../../src/commands/flags.js';
 import { flagValues } from '../../src/config/overrides.js';
 import { EXIT_CODES } from '../../src/frontends/headless/exit-codes.js';
 import { project as projectOnDisk } from './project.js';
 
 /** The built agent, which test files share: from source, each would load and warm it up anew. */
-const built = globalThis.requireOnce(fileURLToPath(new URL('../../dist/main.js', import.meta.url)));
+const built = await import('../../dist/main.js');
 const { createAgent } = await built.loadAgent();
-
-const agents = [];
-afterEach(() => Promise.all(agents.splice(0).map((agent) => agent.close())));
 
 /** A clock that moves only when it is told to. */
 export function manualClock() {
@@ -48,7 +44,7 @@ export async function project(settings = {}) {
       { cwd: p.cwd, env: p.env, yes: true, ...options },
       { clock, listener: (event) => seen.push(event) },
     );
-    agents.push(agent);
+    afterTest(() => agent.close());
     const events = (type?) => seen.filter((event) => !type || event.type === type);
     return { agent, events };
   }

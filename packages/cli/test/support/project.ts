@@ -1,5 +1,4 @@
-import { afterEach } from '@jest/globals';
-import { scratchDir, startStrictServer, waitFor } from '@longhaul/testkit';
+import { afterTest, scratchDir, startStrictServer, waitFor } from '@longhaul/testkit';
 import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -10,11 +9,6 @@ export const BIN = fileURLToPath(new URL('../../dist/longhaul.js', import.meta.u
 
 export const call = (name, args = {}) => ({ calls: [{ name, args }] });
 export const bash = (command) => call('bash', { command });
-
-const cleanUps = [];
-afterEach(async () => {
-  for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
-});
 
 function parseLines(text) {
   const wholeLines = text.split('\n').slice(0, -1);
@@ -29,7 +23,7 @@ export async function project({ files = {}, config, env: extra, ...serverOptions
   const cwd = scratchDir(files);
   const home = scratchDir();
   const server = serverOptions.script ? await startStrictServer(serverOptions) : undefined;
-  if (server) cleanUps.push(() => server.close());
+  if (server) afterTest(() => server.close());
 
   const configFile = join(home, '.config/longhaul/config.toml');
   const sessionsDir = join(home, '.local/state/longhaul/sessions');
@@ -74,7 +68,7 @@ export async function project({ files = {}, config, env: extra, ...serverOptions
     child.stderr.setEncoding('utf8').on('data', (text) => (run.stderr += text));
     child.stdin.on('error', () => {});
     if (input !== null) child.stdin.end(input);
-    cleanUps.push(() => child.kill('SIGKILL') && run.exited);
+    afterTest(() => child.kill('SIGKILL') && run.exited);
     return run;
   }
 

@@ -1,6 +1,7 @@
-import { expect, jest, test } from '@jest/globals';
-import { scratchDir } from '@longhaul/testkit';
+import { expect, test } from '@jest/globals';
+import { afterTest, scratchDir } from '@longhaul/testkit';
 import { execSync } from 'node:child_process';
+import { mock } from 'node:test';
 import { Fingerprint } from '../../src/workspace/fingerprint.js';
 
 function watched(files) {
@@ -32,12 +33,13 @@ test.each([
 });
 
 test('after a costly look, the next is taken only if the caller insists or time has passed', () => {
-  const now = jest.spyOn(performance, 'now').mockReturnValueOnce(0).mockReturnValue(100);
-  jest.spyOn(process, 'cpuUsage').mockReturnValue({ user: 100_000, system: 0 });
+  afterTest(() => mock.reset());
+  const now = mock.method(performance, 'now', () => 100).mock;
+  now.mockImplementationOnce(() => 0);
+  mock.method(process, 'cpuUsage', () => ({ user: 100_000, system: 0 }));
   const { fingerprint, first } = watched({ a: '' });
   const looks = [fingerprint.take({ insist: false })];
-  now.mockReturnValue(2000);
+  now.mockImplementation(() => 2000);
   looks.push(fingerprint.take({ insist: false }), fingerprint.take({ insist: true }));
-  jest.restoreAllMocks();
   expect(looks).toEqual([undefined, first, first]);
 });

@@ -1,16 +1,12 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { afterEach } from '@jest/globals';
-import { scratchDir } from '@longhaul/testkit';
+import { afterTest, scratchDir } from '@longhaul/testkit';
 import { builtinTools } from '../../src/tools/index.js';
 import type { ToolContext } from '../../src/tools/tool.js';
 import { Toolbox } from '../../src/tools/toolbox.js';
 import { Workspace, type WorkspaceOptions } from '../../src/workspace/workspace.js';
 
 export const KEY = 'sk-test-0123456789abcdef';
-
-const workspaces: Workspace[] = [];
-afterEach(() => Promise.all(workspaces.splice(0).map((workspace) => workspace.endProcesses())));
 
 /** A project with no git, in a folder whose name has a space, an accent and a quote. */
 export function scratch(
@@ -46,7 +42,7 @@ export function scratch(
   const toolbox = new Toolbox(tools);
   const resolve = (name: string, args: unknown) =>
     toolbox.resolve({ name, arguments: JSON.stringify(args) ?? '' });
-  workspaces.push(workspace);
+  afterTest(() => workspace.endProcesses());
   return {
     root,
     cwd,

@@ -1,5 +1,5 @@
-import { afterEach, expect } from '@jest/globals';
-import { CANNED_SUMMARY, startStrictServer } from '@longhaul/testkit';
+import { expect } from '@jest/globals';
+import { afterTest, CANNED_SUMMARY, startStrictServer } from '@longhaul/testkit';
 
 export const WINDOW = 4000;
 export const SYSTEM = 'You audit ledgers.';
@@ -11,9 +11,6 @@ export const PIXEL =
 export const page = (n) =>
   `${`Row of page ${n} is in order. `.repeat(50)}The total is ${7000 + n}.`;
 
-const servers = [];
-afterEach(() => Promise.all(servers.splice(0).map((server) => server.close())));
-
 /** A strict server whose model follows `script`, and which knows a summary request in parts too. */
 export async function serve(script, options = {}) {
   const server = await startStrictServer({
@@ -21,7 +18,7 @@ export async function serve(script, options = {}) {
     ...options,
     script: (request, index) => (request.tools ? script(request, index) : CANNED_SUMMARY),
   });
-  servers.push(server);
+  afterTest(() => server.close());
   return server;
 }
 

@@ -1,14 +1,5 @@
-import { afterEach, expect } from '@jest/globals';
-import { startStrictServer } from '@longhaul/testkit';
-
-const servers = [];
-
-afterEach(async () => {
-  for (const server of servers.splice(0)) {
-    await server.close();
-    expect(server.refused).toEqual([]);
-  }
-});
+import { expect } from '@jest/globals';
+import { afterTest, startStrictServer } from '@longhaul/testkit';
 
 /** `script` gets the number of steps since the user spoke, and what the user said. */
 export async function serve(script) {
@@ -19,7 +10,10 @@ export async function serve(script) {
       return script(step, messages[at].content);
     },
   });
-  servers.push(server);
+  afterTest(async () => {
+    await server.close();
+    expect(server.refused).toEqual([]);
+  });
   return server;
 }
 

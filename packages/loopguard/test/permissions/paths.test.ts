@@ -192,8 +192,8 @@ describe('defaults', () => {
   });
 
   test("the user's config asks even when the workspace holds it", () => {
-    const before = { ...process.env };
-    process.env.XDG_CONFIG_HOME = join(top, 'project/settings');
+    const before = process.env;
+    process.env = { ...before, XDG_CONFIG_HOME: join(top, 'project/settings') };
     const permissions = manager({ allow: ['edit(**)'] });
     process.env = before;
     expect(permissions.check(write('settings/longhaul/config.toml')).rule).toBe('default:config');

@@ -1,11 +1,7 @@
-import { afterEach } from '@jest/globals';
 import { EventBus } from '@longhaul/core';
-import { StreamTerminal } from '@longhaul/testkit';
+import { afterTest, StreamTerminal } from '@longhaul/testkit';
 import { openDashboard } from '../../src/index.js';
 import { SESSION } from './events.js';
-
-const opened = [];
-afterEach(() => opened.splice(0).forEach((dashboard) => dashboard.close()));
 
 /** A dashboard on an emulated terminal, with a session begun and its commands kept in `sent`. */
 export function open({ session = SESSION, options = {}, ...size } = {}) {
@@ -21,7 +17,7 @@ export function open({ session = SESSION, options = {}, ...size } = {}) {
     output,
     ...options,
   });
-  opened.push(dashboard);
+  afterTest(() => dashboard.close());
 
   const publish = (...drafts) => {
     for (const draft of drafts.flat()) events.publish(draft);

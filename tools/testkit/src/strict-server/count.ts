@@ -1,12 +1,11 @@
 /** Counts independently of the product. */
-import { fileURLToPath } from 'node:url';
-import { requireOnce } from '../require-once.js';
-import type * as Encoding from './encoding.js';
+import { get_encoding, type Tiktoken } from 'tiktoken';
 import { Refusal } from './refusal.js';
 import type { ChatPart } from './script.js';
 
 /** tiktoken is quadratic in the length of one piece, so long texts are counted in slices. */
 const SLICE = 2000;
+const MAX_COUNTS = 5000;
 export const MESSAGE_OVERHEAD = 4;
 export const REPLY_OVERHEAD = 3;
 
@@ -18,14 +17,19 @@ const MAGIC: Record<string, string | undefined> = {
   'image/webp': 'RIFF',
 };
 
-const ENCODING = fileURLToPath(new URL('encoding.js', import.meta.url));
-let encoding: typeof Encoding | undefined;
+let encoding: Tiktoken | undefined;
+/** Tests send the same prompts and pages again and again. */
+const counts = new Map<string, number>();
 
 export function countText(text: string): number {
-  encoding ??= requireOnce(ENCODING) as typeof Encoding;
+  encoding ??= get_encoding('o200k_base');
+  if (counts.size > MAX_COUNTS) counts.clear();
   let tokens = 0;
   for (let start = 0; start < text.length; start += SLICE) {
-    tokens += encoding.count(text.slice(start, start + SLICE));
+    const slice = text.slice(start, start + SLICE);
+    const count = counts.get(slice) ?? encoding.encode_ordinary(slice).length;
+    counts.set(slice, count);
+    tokens += count;
   }
   return tokens;
 }
