@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { countRequest } from '@longhaul/compaction';
+import { LoopGuard } from '@longhaul/loopguard';
 import { inspectTranscript } from '../../src/frontends/inspect/analyse/inspection.js';
 import { report } from '../../src/frontends/inspect/report/report.js';
 import { ask, reading, result, stuck, times, user } from './transcripts.js';
@@ -35,6 +36,23 @@ test('a result pairs only with a call of the reply before it', async () => {
     { message: 10, missing: 'call', id: 'same', tool: null },
   ]);
 });
+
+test.each(['', 'Blocked by a hook: '])(
+  'a loop that the guard cut short is found: %j',
+  async (lead) => {
+    const guard = new LoopGuard();
+    const call = { tool: 'bash', args: { command: 'make' } };
+    const messages = [];
+    for (let step = 0; step < 6; step++) {
+      const { decision, message } = await guard.beforeToolExecution(call);
+      const output = decision === 'proceed' ? 'Error: no rule' : lead + message;
+      if (decision === 'proceed') await guard.afterToolExecution(call, { output });
+      messages.push(ask('a', call.tool, call.args), result('a', output));
+    }
+    const { loops } = await inspect(messages);
+    expect(loops).toMatchObject([{ firstStep: 4, lastStep: 6, status: 'confirmed' }]);
+  },
+);
 
 test('a loop is reported once, with its strongest verdict, and real work is not', async () => {
   const { loops } = await inspect([

@@ -11,6 +11,9 @@ export interface Loop extends Pick<LoopVerdict, 'status' | 'kind' | 'message' | 
 
 /** Alarms this close together are one loop. */
 const MAX_GAP = 3;
+/** The guard's words in place of a result. An agent may put a few of its own before them. */
+const REFUSAL =
+  /^.{0,100}(This call was not run, because it would continue|<loop-guard>\nThe run was stopped because of) a loop/;
 
 /** Replays the transcript through a default detector. Each loop keeps its strongest verdict. */
 export function findLoops({ messages }: Transcript, calls: Call[]): Loop[] {
@@ -35,9 +38,9 @@ export function findLoops({ messages }: Transcript, calls: Call[]): Loop[] {
     const call = answers.get(index);
     if (call) {
       const attempt = { tool: call.tool, args: parseJson(call.args) ?? call.args, step };
-      const { isError, isSkipped, durationMs } = message;
-      const result = { output: plainText(message), isError, durationMs };
-      // A call that the guard skipped as a loop has the guard's words for a result.
+      const output = plainText(message);
+      const { isError, isSkipped = REFUSAL.test(output), durationMs } = message;
+      const result = { output, isError, durationMs };
       const skipped = isSkipped && detector.check(attempt).status !== 'none';
       note(skipped ? detector.recordSkipped(attempt) : detector.record(attempt, result));
     } else if (message.role === 'assistant') {
