@@ -145,7 +145,8 @@ test('an answer for the session does not expire, and one saved as a rule outlive
   screen.type('R', enter);
   await screen.shows(/Saved .* in [^]*■ Done/);
   screen.enter('/permissions');
-  await screen.shows(/allow bash\(node.* for this session/);
+  const review = await screen.shows(/allow bash\(node.* for this session/);
+  expect(review).toMatch(/allow: bash\(uname \*\), .*(touch|edit)/);
   await screen.quit();
 
   const run = await shop.longhaul('run', '--json', 'Once more');

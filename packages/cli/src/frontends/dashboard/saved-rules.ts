@@ -10,7 +10,7 @@ import type { Setup } from '../../runtime/setup.js';
  * Adds rules to the project's config, and says so. The file stays trusted, since the user knows all
  * that is new in it; one that was not trusted before is left alone.
  */
-export function saveRules({ configFolder: cwd, env }: Setup, rules: string[]): string {
+export function saveRules({ config, configFolder: cwd, env }: Setup, rules: string[]): string {
   const path = projectConfigFile(cwd) ?? join(projectRoot(cwd), '.longhaul.toml');
   const before = readConfigFile(path);
   if (before && !isTrusted(stateDir(env), before)) {
@@ -20,6 +20,7 @@ export function saveRules({ configFolder: cwd, env }: Setup, rules: string[]): s
     );
   }
   addAllowRules(path, rules);
+  config.permissions.allow = [...new Set([...config.permissions.allow, ...rules])];
   const after = readConfigFile(path);
   if (after) trust(stateDir(env), after);
   return `Saved ${rules.join(', ')} in ${path}.`;
