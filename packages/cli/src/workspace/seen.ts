@@ -61,7 +61,8 @@ export class Seen {
   }
 
   beginStep(): void {
-    this.#held ??= [];
+    this.endStep();
+    this.#held = [];
   }
 
   endStep(): void {
