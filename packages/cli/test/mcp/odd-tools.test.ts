@@ -139,14 +139,17 @@ describe('a null stands for a field that is absent, except in data', () => {
   const message = JSON.stringify({ jsonrpc: '2.0', id: 1, result, error: null });
   const mended = { jsonrpc: '2.0', id: 1, result: { content: [{ type: 'text', text: 'é' }] } };
 
-  test('in an event stream', async () => {
+  test.each([
+    ['one line', message],
+    ['many lines', JSON.stringify(JSON.parse(message), null, 2).replaceAll('\n', '\r\ndata: ')],
+  ])('in an event of %s', async (_name, data) => {
     remote = await listen((_, response) => {
       response.writeHead(200, { 'content-type': 'text/event-stream' });
-      response.write(`id: 7\r\ndata: ${message.slice(0, 40)}`);
-      setTimeout(() => response.end(`${message.slice(40)}\r\n\r\n`), 10);
+      response.write(`retry: 5\r\nid: 7\r\ndata: ${data.slice(0, 40)}`);
+      setTimeout(() => response.end(`${data.slice(40)}\r\n\r\n`), 10);
     });
     const text = await (await fetchWithoutNulls(remote.origin)).text();
-    expect(text).toBe(`id: 7\r\ndata:${JSON.stringify(mended)}\r\n\r\n`);
+    expect(text).toBe(`retry: 5\n\nid: 7\ndata: ${JSON.stringify(mended)}\n\n`);
   });
 
   test('from a process', async () => {

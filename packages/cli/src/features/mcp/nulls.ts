@@ -1,5 +1,6 @@
 // Many servers write null for a field that is absent. The SDK refuses such a message, or drops it
 // and waits in vain, as early as in its transports. So the text is mended before they read it.
+import { createParser, type EventSourceParser } from 'eventsource-parser';
 import { isFields, parseJson } from '../../base/json.js';
 
 /** These hold the tool's own data, in which a null means something. */
@@ -27,16 +28,24 @@ export async function fetchWithoutNulls(url: string | URL, init?: RequestInit): 
   if (response.status !== 200 || !response.body) return response;
   if (/json/i.test(type)) return new Response(withoutNulls(await response.text()), response);
 
-  let begun = '';
-  const byLine = new TransformStream<string, Uint8Array>({
-    transform(text, stream) {
-      const end = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1;
-      if (end === 0) return void (begun += text);
-      const lines = begun + text.slice(0, end);
-      begun = text.slice(end);
-      stream.enqueue(Buffer.from(lines.replace(/(?<=^data:)[^\r\n]+/gm, withoutNulls)));
+  let parser: EventSourceParser;
+  const mend = new TransformStream<string, Uint8Array>({
+    start(stream) {
+      const send = (text: string) => stream.enqueue(Buffer.from(text));
+      parser = createParser({
+        onEvent: ({ id, event, data }) => send(eventText({ id, event, data: withoutNulls(data) })),
+        onRetry: (ms) => send(eventText({ retry: `${ms}` })),
+      });
     },
+    transform: (text) => parser.feed(text),
   });
-  const events = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(byLine);
+  const events = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(mend);
   return new Response(events, response);
+}
+
+function eventText(fields: Record<string, string | undefined>): string {
+  const lines = Object.entries(fields).flatMap(
+    ([name, value]) => value?.split('\n').map((line) => `${name}: ${line}\n`) ?? [],
+  );
+  return `${lines.join('')}\n`;
 }
