@@ -84,6 +84,8 @@ test.each([
   ['rate-limit', 429, says('Usage limit reached for 5 hour.', { code: 1308 })],
   ['transient', undefined, says('Usage limit reached.')],
   ['quota', 429, says('Usage limit reached.', { code: 'insufficient_quota' })],
+  ['quota', 429, says('Insufficient balance. Please recharge.')],
+  ['quota', 429, says('余额不足', { code: 1113 })],
   ['quota', 403, says('Key limit exceeded.')],
 ])('with a wait, %s: %s %j', (cause, status, body) => {
   expect(classifyError(body, status, new Headers({ 'retry-after': '2' })).cause).toBe(cause);

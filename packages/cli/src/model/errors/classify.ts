@@ -6,9 +6,13 @@ import type { Fault } from './fault.js';
 const anyOf = (...patterns: RegExp[]) =>
   new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
 
-const QUOTA = anyOf(
-  /insufficient.(quota|balance|credits?|funds)|exceeded.(your.)?current.quota|billing_(hard|not)/,
+const UNPAID = anyOf(
+  /insufficient.(balance|credits?|funds)|billing_(hard|not)/,
   /(credit|account) balance|(out of|no|more|available) credits|payment required|arrearage/,
+);
+const QUOTA = anyOf(
+  UNPAID,
+  /insufficient.quota|exceeded.(your.)?current.quota/,
   /(usage|spending|spend|key|monthly|weekly) limit|budget (has been )?exceeded/,
 );
 const AUTH = anyOf(
@@ -26,6 +30,7 @@ const PASSING = /overload|server_error|unavailable|timed? ?out|try again/i;
 
 /** Z.ai tells causes apart by number, and may word them in Chinese. */
 const NUMBERED: Record<string, Fault['cause']> = { 1113: 'quota', 1261: 'overflow', 1308: 'quota' };
+const TIMED_CAP = '1308';
 
 /** What a server's error means. One that arrives inside a stream has no HTTP status. */
 export function classifyError(body: unknown, httpStatus?: number, headers?: Headers): Fault {
@@ -44,8 +49,9 @@ function causeOf(error: ServerError, status: number | undefined, wait?: number):
   const text = [error.message, ...error.codes].join(' ');
   const numbered = error.codes.map((code) => /^\d+$/.test(code) && NUMBERED[code]).find(Boolean);
   // A cap on usage that names a wait will lift. Patience decides whether that is soon enough.
-  const lifts = wait !== undefined && ((status ?? 429) === 429 || RATE_LIMIT.test(text));
-  if (numbered) return numbered === 'quota' && lifts ? 'rate-limit' : numbered;
+  const isCap = RATE_LIMIT.test(text) || ((status ?? 429) === 429 && !UNPAID.test(text));
+  const lifts = isCap && wait !== undefined;
+  if (numbered) return lifts && error.codes.includes(TIMED_CAP) ? 'rate-limit' : numbered;
   if (BAD_CALL.test(text)) return 'bad-call';
   if (status === 402 || isSpent(error, text, lifts)) return 'quota';
   if (OVER_ALLOWANCE.test(text)) return 'over-allowance';
