@@ -6,7 +6,8 @@ const HELD_CHARACTERS = 8192;
 // eslint-disable-next-line no-control-regex
 const MOVE = /(\r|\x08+|\x1b\[[01]?G|\x1b\[\d*[ADF])/;
 /** A percentage, a count such as 3/10, a bar, curl's meter, or a spinner. */
-const PROGRESS = /\d ?%|(?<![\d/])\d+\/\d+(?![\d/])|[#=]{3}|[━█-▏⠁-⣿]|--:--|^.$/u;
+const PROGRESS =
+  /\d ?%|(?<![\d/])\d+\/\d+(?![\d/])|[#=]{3}|[━█-▏⠁-⣿]|--:--|(\d:\d\d:\d\d +){2}|^.$/u;
 /** A counter cannot be told from a file's lines, and may be redrawn without end. */
 const MAX_KEPT_LINES = 10;
 const LEFT_OUT = String.raw`[More lines that end in a carriage return are left out; tr '\r' '\n' shows them]`;

@@ -36,6 +36,11 @@ test.each([
     String.raw`printf 'v1.2\r is set\n1%%\r2%%'`,
     'v1.2\n is set\n2%',
   ],
+  [
+    "the last of curl's meter",
+    String.raw`printf '%s 0:00:14  0:00:0%d  0:00:11 99k\r' 20 3 27 4`,
+    '27 0:00:14  0:00:04  0:00:11 99k',
+  ],
   ['no status that was wiped', String.raw`printf 'one\r\033[Ktwo\nwait\r    \rok'`, 'two\nok'],
   [
     'the start and end of a counter, and a way to the rest',
