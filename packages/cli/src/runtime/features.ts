@@ -100,7 +100,6 @@ export async function startFeatures(
       onEvent({ type }) {
         if (type === 'task.started' || type === 'session.restarted') workspace.seen.forget();
         if (type === 'step.started') workspace.seen.beginStep();
-        if (type === 'step.completed') workspace.seen.endStep();
       },
       commands: {
         async 'shell.run'({ command, private: isPrivate }, signal) {

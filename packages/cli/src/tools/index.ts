@@ -41,7 +41,7 @@ export function contained(tool: Tool, workspace: Workspace): Tool {
         summary: redact(summary),
       };
       const source = tool.definition.function.name === 'read_file' ? 'page' : 'result';
-      workspace.seen.onceShown(() => workspace.seen.noteText(outcome.output, source));
+      workspace.seen.noteText(outcome.output, source);
       return diff ? { ...outcome, diff: redact(diff) } : outcome;
     },
     ...(preview && { preview: (args) => preview(args).then((diff) => diff && redact(diff)) }),

@@ -46,15 +46,12 @@ async function readLines(
   if ('mediaType' in file) {
     return { output: `[${describeImage(file)}]`, summary: describeImage(file), images: [file] };
   }
-  const { seen } = workspace;
-  const noteRead = (isWhole: boolean) =>
-    seen.onceShown(() => seen.noteVersion(real, file.bytes, isWhole), real);
   const lines = splitLines(file.text);
   const total = plural(lines.length, 'line');
   const first = Math.max(1, offset < 0 ? lines.length + 1 + offset : offset);
   if (first > lines.length) {
     if (lines.length > 0) return failure(`No line ${first}: ${name} has ${total}.`);
-    noteRead(true);
+    workspace.seen.noteRead(real, file.bytes, true);
     return { output: '(empty file)', summary: 'empty file' };
   }
 
@@ -65,7 +62,7 @@ async function readLines(
     .every((line, index) => page.add(numberLine(first + index, workspace.redact(line), width)));
 
   const hasAll = page.length === lines.length;
-  noteRead(hasAll && lines.every((it) => it.length <= width));
+  workspace.seen.noteRead(real, file.bytes, hasAll && lines.every((it) => it.length <= width));
   const last = first + page.length - 1;
   const range = `${first}-${last} of ${lines.length}`;
   const goOn = last < lines.length && `Lines ${range}. Go on with offset ${last + 1}.`;

@@ -18,7 +18,7 @@ export function writeFileTool(workspace: Workspace): Tool {
       const note = await orUnchanged(target.name, () => checkWrite(workspace, target, content));
       const change = await planChange(target, withLinesOf(target.old?.text ?? '', content));
       const { next } = change;
-      const onApplied = () => next && workspace.seen.noteVersion(target.path, next.bytes, true);
+      const onApplied = () => next && workspace.seen.noteWritten(target.path, next.bytes);
       const meansLineEnds =
         change.kind === 'none' && content.replace(/^\ufeff/, '') !== target.old?.text;
       return { changes: [change], notes: [meansLineEnds ? LINE_ENDS_KEPT : note], onApplied };

@@ -107,11 +107,11 @@ async function removeFolders(innermost: string, outermost: string): Promise<void
 
 /** The model knows as much of the file as it did, and the lines that it has just written. */
 function noteAsSeen({ seen }: Workspace, { path, old, next }: FileChange): void {
-  seen.outdate(path);
   if (!next) return;
   const before = new Set(splitLines(old?.text ?? ''));
   const isOwn = (line: string) => !before.has(line) && line.length <= MAX_LINE_CHARACTERS;
-  const known = old ? seen.of(path, old.bytes) : next.mode === undefined ? 'whole' : 'never';
-  if (known !== 'whole') seen.noteText(splitLines(next.text).filter(isOwn).join('\n'), 'own');
-  if (known === 'whole' || known === 'part') seen.noteVersion(path, next.bytes, known === 'whole');
+  const isWhole = old ? seen.of(path, old.bytes) === 'whole' : next.mode === undefined;
+  if (!isWhole) seen.noteText(splitLines(next.text).filter(isOwn).join('\n'), 'own');
+  if (old) seen.noteEdited(path, old.bytes, next.bytes);
+  else if (isWhole) seen.noteWritten(path, next.bytes);
 }

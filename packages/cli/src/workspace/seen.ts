@@ -8,6 +8,11 @@ const RECENT_CHARACTERS = 2_000_000;
 /** Text is a page of `read_file`, another tool's result, or what the model wrote. */
 type Source = 'page' | 'result' | 'own';
 
+interface Shown {
+  text: string;
+  source: Source;
+}
+
 interface Version {
   hash: string;
   /** The model was shown, or wrote, every line of it. */
@@ -18,10 +23,13 @@ interface Version {
 export class Seen {
   readonly #journal: string;
   #versions: Map<string, Version> | undefined;
-  readonly #recent: { text: string; source: Source }[] = [];
+  readonly #recent: Shown[] = [];
   #recentLength = 0;
-  /** Set while a step is under way: the notes on its results, and the file that each is about. */
-  #held: { note: () => void; path?: string }[] | undefined;
+  /**
+   * The model writes all calls of a reply before it gets a result. So for this step's calls, it
+   * knows each file as it did before the step's reads, and has none of the step's results.
+   */
+  #step: { before: Map<string, Version | undefined>; results: Shown[] } | undefined;
 
   /** The journal carries the versions over a resume. */
   constructor(journal: string) {
@@ -30,55 +38,45 @@ export class Seen {
 
   /** How the model's last look at the file compares with these bytes. */
   of(path: string, bytes: Buffer): 'never' | 'stale' | 'part' | 'whole' {
-    const version = this.#load().get(path);
+    const version = (this.#step?.before.has(path) ? this.#step.before : this.#load()).get(path);
     if (!version) return 'never';
     if (version.hash !== hashOf(bytes)) return 'stale';
     return version.isWhole ? 'whole' : 'part';
   }
 
-  noteVersion(path: string, bytes: Buffer, isWhole: boolean): void {
-    const [known, hash] = [this.#load().get(path), hashOf(bytes)];
-    if (known?.hash === hash && (known.isWhole || !isWhole)) return;
-    this.#load().set(path, { hash, isWhole });
-    try {
-      appendFileSync(this.#journal, `\n${JSON.stringify([path, hash, isWhole])}`, { mode: 0o600 });
-    } catch {
-      // After a resume, the file will have to be read again.
-    }
+  noteRead(path: string, bytes: Buffer, isWhole: boolean): void {
+    if (!this.#step?.before.has(path)) this.#step?.before.set(path, this.#load().get(path));
+    this.#save(path, { hash: hashOf(bytes), isWhole });
+  }
+
+  /** The model has given all of the file's text. */
+  noteWritten(path: string, bytes: Buffer): void {
+    this.#step?.before.delete(path);
+    this.#save(path, { hash: hashOf(bytes), isWhole: true });
+  }
+
+  /** After its own edit, the model knows as much of a file as it did. */
+  noteEdited(path: string, old: Buffer, next: Buffer): void {
+    const [earlier, latest] = [this.#step?.before.get(path), this.#load().get(path)];
+    const [from, hash] = [hashOf(old), hashOf(next)];
+    if (earlier?.hash === from) this.#step?.before.set(path, { ...earlier, hash });
+    if (latest?.hash === from) this.#save(path, { ...latest, hash });
   }
 
   noteText(text: string, source: Source): void {
-    this.#recent.push({ text, source });
-    this.#recentLength += text.length;
-    while (this.#recentLength > RECENT_CHARACTERS)
-      this.#recentLength -= this.#recent.shift()?.text.length ?? 0;
-  }
-
-  /** The model writes all calls of a reply before it gets a result, so a note waits for the step's end. */
-  onceShown(note: () => void, path?: string): void {
-    if (this.#held) this.#held.push({ note, path });
-    else note();
+    if (this.#step && source !== 'own') this.#step.results.push({ text, source });
+    else this.#remember({ text, source });
   }
 
   beginStep(): void {
-    this.endStep();
-    this.#held = [];
-  }
-
-  endStep(): void {
-    for (const { note } of this.#held ?? []) note();
-    this.#held = undefined;
-  }
-
-  /** The model has changed the file since a read in this step, whose version must not come back. */
-  outdate(path: string): void {
-    this.#held &&= this.#held.filter((held) => held.path !== path);
+    for (const result of this.#step?.results ?? []) this.#remember(result);
+    this.#step = { before: new Map(), results: [] };
   }
 
   /** The model has been given a fresh context. */
   forget(): void {
     this.#versions = new Map();
-    this.#held &&= [];
+    this.#step &&= { before: new Map(), results: [] };
     this.#recent.length = this.#recentLength = 0;
     rmSync(this.#journal, { force: true });
   }
@@ -96,6 +94,24 @@ export class Seen {
         source === 'page' ? [text, text.replace(/^\d+\t/gm, '')] : [text],
       );
     return new Set(texts.flatMap(splitLines).map((line) => line.trim()));
+  }
+
+  #remember(shown: Shown): void {
+    this.#recent.push(shown);
+    this.#recentLength += shown.text.length;
+    while (this.#recentLength > RECENT_CHARACTERS)
+      this.#recentLength -= this.#recent.shift()?.text.length ?? 0;
+  }
+
+  #save(path: string, { hash, isWhole }: Version): void {
+    const known = this.#load().get(path);
+    if (known?.hash === hash && (known.isWhole || !isWhole)) return;
+    this.#load().set(path, { hash, isWhole });
+    try {
+      appendFileSync(this.#journal, `\n${JSON.stringify([path, hash, isWhole])}`, { mode: 0o600 });
+    } catch {
+      // After a resume, the file will have to be read again.
+    }
   }
 
   #load(): Map<string, Version> {

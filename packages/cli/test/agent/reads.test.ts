@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import { waitFor } from '@longhaul/testkit';
 import * as z from 'zod';
 import { project } from '../support/in-process.js';
@@ -55,6 +55,29 @@ test('a read counts for a write only from the next reply on', async () => {
   const refused = expect.stringMatching(/30 lines .* in a later reply/);
   expect(events('tool.failed').map(({ output }) => output)).toEqual([refused, refused]);
   expect(['a', 'b', 'c'].map((name) => p.read(name))).toEqual(['new', 'new', 'new']);
+});
+
+describe('a read and an edit in one reply', () => {
+  const files = { a: Array.from({ length: 30 }, (_, n) => `line ${n}\n`).join('') };
+  const edit = ['edit_file', { path: 'a', edits: [{ old_text: 'line 0', new_text: 'top' }] }];
+  const write = ['write_file', { path: 'a', content: 'new' }];
+  const remove = ['apply_patch', { input: '*** Begin Patch\n*** Delete File: a\n*** End Patch' }];
+  const change = ['bash', { command: 'echo theirs >> a' }];
+
+  test.each([write, remove])('still let %s see a later change', async (name, args) => {
+    const script = [reply(read('a'), edit), reply(change), reply([name, args]), 'Done.'];
+    const p = await project({ files, script });
+    const { events } = await p.run('go');
+    expect(events('tool.failed')[0].output).toMatch(/changed since you read it/);
+    expect(p.read('a')).toMatch(/^top\n[^]*theirs\n$/);
+  });
+
+  test('make up for an earlier change', async () => {
+    const script = [reply(read('a'), change), reply(read('a'), edit), reply(write), 'Done.'];
+    const p = await project({ files, script });
+    await p.run('go');
+    expect(p.read('a')).toBe('new');
+  });
 });
 
 test('a question names its own call, and a stop keeps what was read before it', async () => {
