@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
 import { scratch } from '../workspace/scratch.js';
 
 const SIXTY = Array.from({ length: 60 }, (_, n) => `const v${n} = ${n};\n`).join('');
@@ -186,4 +187,35 @@ test.each([
   const { look, takes } = project(SIXTY);
   await look();
   await takes(`one\n${line}\n`);
+});
+
+test('whatever the order of reads and edits, a write keeps a line that no earlier reply read', async () => {
+  const moves = fc.array(fc.constantFrom('reply', 'read', 'edit', 'write', 'theirs'), {
+    minLength: 8,
+    maxLength: 16,
+  });
+  const property = fc.asyncProperty(moves, async (list) => {
+    const { call, read, write, workspace } = scratch({ a: 'top\nend\n' });
+    // What the model's copy holds, and will hold once it has this reply's results.
+    let [copy, coming] = ['', ''];
+    for (const [n, move] of ['reply', 'read', 'edit', 'reply', ...list].entries()) {
+      const before = read('a');
+      if (move === 'reply') {
+        workspace.seen.beginStep();
+        copy = coming;
+      } else if (move === 'theirs') {
+        write('a', `${before}theirs ${n}.\n`);
+      } else if (move === 'read') {
+        await call('read_file', { path: 'a' });
+        coming = before;
+      } else if (move === 'edit') {
+        await call('edit_file', { path: 'a', edits: [{ old_text: 'top', new_text: `top\n${n}` }] });
+      } else {
+        const { isError = false } = await call('write_file', { path: 'a', content: 'top\nend\n' });
+        const unseen = before.match(/theirs \d+\./g)?.some((line) => !copy.includes(line));
+        expect(isError).toBe(unseen ?? false);
+      }
+    }
+  });
+  await fc.assert(property, { seed: 20, numRuns: 30 });
 });
